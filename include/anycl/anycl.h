@@ -1,0 +1,12 @@
+/* All of anycl, but for the native handles in <anycl/opencl.h>. */
+#ifndef ANYCL_H
+#define ANYCL_H
+
+#include <anycl/base.h>
+#include <anycl/buffer.h>
+#include <anycl/context.h>
+#include <anycl/device.h>
+#include <anycl/profile.h>
+#include <anycl/workloads.h>
+
+#endif

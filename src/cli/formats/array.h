@@ -1,0 +1,41 @@
+/* Arrays on the host, read from and written to .npy files (npy.c) or text with one number a line (array.c). */
+#ifndef ANYCL_CLI_ARRAY_H
+#define ANYCL_CLI_ARRAY_H
+
+#include "cli/error.h"
+#include <stdio.h>
+
+enum { CLI_MAX_DIMENSIONS = 8 };
+
+/* Elements are in C order and the host's byte order. Start as {0}. */
+typedef struct cli_array {
+    anycl_type type;
+    bool is_bool; /* NumPy's bool, held as u8 */
+    uint64_t count;
+    size_t dimensions; /* 0 is written as one dimension of `count` */
+    uint64_t shape[CLI_MAX_DIMENSIONS];
+    void *data;          /* writable, and aligned to 64 bytes where NumPy or cli_array_new laid it out */
+    void *block;         /* what to release: the allocation or the mapping that holds `data` */
+    size_t mapped_bytes; /* 0 unless `block` is a private mapping of the file */
+} cli_array;
+
+/* An uninitialised array of one dimension. */
+bool cli_array_new(cli_array *array, anycl_type type, uint64_t count, anycl_error *err);
+void cli_array_free(cli_array *array);
+
+/* Reads .npy or text, by the file's first bytes; "-" is standard input. Text is read as `type`; given ANYCL_RECORD,
+ * as i64 if every number is whole and otherwise as f64. An .npy file of another type than a given one is an error. */
+bool cli_array_read(cli_array *array, const char *path, anycl_type type, anycl_error *err);
+
+/* Writes .npy if `path` ends so, and otherwise text; NULL is standard output. See output.h. */
+bool cli_array_write(const cli_array *array, const char *path, anycl_error *err);
+
+/* The array as a buffer that borrows its memory. An output is not uploaded. */
+anycl_buffer *cli_array_input(anycl_context *ctx, cli_array *array, anycl_error *err);
+anycl_buffer *cli_array_output(anycl_context *ctx, cli_array *array, anycl_error *err);
+
+/* The two halves of npy.c. The reader starts after the six bytes of the magic string. */
+bool cli_npy_read(cli_array *array, FILE *stream, const char *path, anycl_error *err);
+void cli_npy_write_header(const cli_array *array, FILE *stream);
+
+#endif

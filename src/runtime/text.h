@@ -1,0 +1,21 @@
+/* A growing string. Running out of memory is remembered, so that one check serves many appends. */
+#ifndef ANYCL_RUNTIME_TEXT_H
+#define ANYCL_RUNTIME_TEXT_H
+
+#include <anycl/base.h>
+
+/* Start as {0}. */
+typedef struct anycl_text {
+    char *data;
+    size_t length, capacity;
+    bool failed;
+} anycl_text;
+
+void anycl_text_append(anycl_text *text, const void *bytes, size_t length);
+void anycl_text_print(anycl_text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* The string so far, or NULL with an error if an append failed. */
+const char *anycl_text_get(const anycl_text *text, anycl_error *err);
+void anycl_text_free(anycl_text *text);
+
+#endif
