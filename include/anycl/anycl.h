@@ -6,7 +6,11 @@
 #include <anycl/buffer.h>
 #include <anycl/context.h>
 #include <anycl/device.h>
+#include <anycl/image.h>
+#include <anycl/kernel.h>
+#include <anycl/layout.h>
 #include <anycl/profile.h>
+#include <anycl/query.h>
 #include <anycl/workloads.h>
 
 #endif

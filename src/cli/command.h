@@ -43,6 +43,11 @@ typedef struct cli_command {
 /* Fills `call` from the words after the command's name. False if there is nothing to run: an error, or --help. */
 bool cli_parse(cli_call *call, int argc, char **argv);
 
+void cli_print_help(const cli_command *command);
+
+/* The monotonic clock, which profiles use too. */
+double cli_now_ms(void);
+
 /* Records wrong usage, which exits with status 2. Returns false. */
 bool cli_misuse(cli_call *call, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

@@ -7,6 +7,9 @@
 /* Context options that profile if the command line asks for a report. */
 anycl_options cli_context_options(const cli_call *call);
 
+/* anycl_devices, with a malformed selector counted as wrong usage. */
+anycl_device_list *cli_devices(cli_call *call, const char *selector);
+
 /* Opens the device that --device names, with a progress bar if standard error is a terminal. */
 anycl_context *cli_open(cli_call *call);
 

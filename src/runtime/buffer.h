@@ -9,6 +9,7 @@ typedef struct anycl_storage {
     cl_mem memory; /* at least one byte long, since OpenCL has no empty buffers */
     uint64_t bytes;
     size_t references;
+    size_t handles; /* buffers and views that the caller has not freed; at 0, `wrapped` is theirs again */
     char *wrapped;  /* the caller's memory, if borrowed */
     bool zero_copy; /* `memory` is `wrapped` itself */
     bool scratch;   /* goes back to the context's idle list */

@@ -26,15 +26,17 @@ struct anycl_context {
     uint32_t lane;          /* what profiles call `queue` */
     anycl_owned owned;      /* head of a circular list */
 
-    struct anycl_pending *pending;  /* queue.c */
-    struct anycl_storage *idle;     /* storage.c: scratch memory, most recently used first */
-    uint64_t idle_bytes;            /* storage.c */
-    uint64_t allocated_bytes;       /* storage.c */
-    struct anycl_pinned *pinned;    /* pinned.c */
-    struct anycl_ring *ring;        /* ring.c */
-    struct anycl_module *modules;   /* module.c: most recently used first */
-    char *build_log;                /* build.c */
-    anycl_profile *profile;         /* profile.c: NULL unless profiling */
+    struct anycl_pending *pending; /* queue.c */
+    struct anycl_storage *idle;    /* storage.c: scratch memory, most recently used first */
+    uint64_t idle_bytes;           /* storage.c */
+    uint64_t allocated_bytes;      /* storage.c */
+    struct anycl_pinned *pinned;   /* pinned.c */
+    struct anycl_ring *ring;       /* ring.c */
+    struct anycl_module *modules;  /* module.c: most recently used first */
+    anycl_buffer *lookback_state;  /* lookback.c */
+    uint32_t lookback_epoch;       /* lookback.c */
+    char *build_log;               /* build.c */
+    anycl_profile *profile;        /* profile.c: NULL unless profiling */
 
     double slice_ms;
     anycl_progress progress;

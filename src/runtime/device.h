@@ -13,10 +13,10 @@ typedef struct anycl_device {
     anycl_tuning overrides; /* tunables named in a traits string */
     cl_platform_id platform;
     cl_device_id id;
-    size_t max_items[3];       /* in a group, along each dimension */
-    bool understates_group;    /* a kernel runs at its required group size whatever limit the driver reports */
-    bool reports_faults_late;  /* a failed kernel shows in the next wait, so launches need no event of their own */
-    bool exact_f32_divide;     /* -cl-fp32-correctly-rounded-divide-sqrt is accepted */
+    size_t max_items[3];      /* in a group, along each dimension */
+    bool understates_group;   /* a kernel runs at its required group size whatever limit the driver reports */
+    bool reports_faults_late; /* a failed kernel shows in the next wait, so launches need no event of their own */
+    bool exact_f32_divide;    /* -cl-fp32-correctly-rounded-divide-sqrt is accepted */
 } anycl_device;
 
 struct anycl_device_list {

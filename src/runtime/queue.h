@@ -23,6 +23,9 @@ bool anycl_queue_end(anycl_context *ctx, cl_int status, anycl_error *err);
 /* Waits for the whole queue, even if `err` holds an error, and reports the first failure since the last wait. */
 bool anycl_queue_wait(anycl_context *ctx, anycl_error *err);
 
+/* Waits too, for a caller that cannot report: a failure is left for the next call that can. */
+void anycl_queue_settle(anycl_context *ctx);
+
 /* Reports the first failure among the commands that have ended, without waiting for the rest. */
 bool anycl_queue_poll(anycl_context *ctx, anycl_error *err);
 

@@ -18,4 +18,7 @@ void anycl_text_print(anycl_text *text, const char *format, ...) __attribute__((
 const char *anycl_text_get(const anycl_text *text, anycl_error *err);
 void anycl_text_free(anycl_text *text);
 
+/* Cuts the next piece off `*rest` at `separator` and returns it with no spaces around it; NULL after the last. */
+char *anycl_next_piece(char **rest, char separator);
+
 #endif

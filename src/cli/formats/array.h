@@ -1,4 +1,4 @@
-/* Arrays on the host, read from and written to .npy files (npy.c) or text with one number a line (array.c). */
+/* Arrays on the host, read from and written to .npy files (npy.c) or text with one number a line (lines.c). */
 #ifndef ANYCL_CLI_ARRAY_H
 #define ANYCL_CLI_ARRAY_H
 
@@ -21,10 +21,13 @@ typedef struct cli_array {
 
 /* An uninitialised array of one dimension. */
 bool cli_array_new(cli_array *array, anycl_type type, uint64_t count, anycl_error *err);
+/* An uninitialised array of `model`'s shape. */
+bool cli_array_like(cli_array *array, const cli_array *model, anycl_type type, anycl_error *err);
 void cli_array_free(cli_array *array);
 
 /* Reads .npy or text, by the file's first bytes; "-" is standard input. Text is read as `type`; given ANYCL_RECORD,
- * as i64 if every number is whole and otherwise as f64. An .npy file of another type than a given one is an error. */
+ * as i64 if every number is written as an integer, and otherwise as f64. An .npy file of another type than a given one
+ * is an error. */
 bool cli_array_read(cli_array *array, const char *path, anycl_type type, anycl_error *err);
 
 /* Writes .npy if `path` ends so, and otherwise text; NULL is standard output. See output.h. */
@@ -33,6 +36,10 @@ bool cli_array_write(const cli_array *array, const char *path, anycl_error *err)
 /* The array as a buffer that borrows its memory. An output is not uploaded. */
 anycl_buffer *cli_array_input(anycl_context *ctx, cli_array *array, anycl_error *err);
 anycl_buffer *cli_array_output(anycl_context *ctx, cli_array *array, anycl_error *err);
+
+/* Reads numbers, one a line, from the `start_length` bytes at `start` and then `stream` (lines.c). */
+bool cli_lines_read(cli_array *array, const char *start, size_t start_length, FILE *stream, const char *path,
+                    anycl_type type, anycl_error *err);
 
 /* The two halves of npy.c. The reader starts after the six bytes of the magic string. */
 bool cli_npy_read(cli_array *array, FILE *stream, const char *path, anycl_error *err);

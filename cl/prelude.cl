@@ -1,0 +1,176 @@
+/* What every built-in kernel starts with, and what a user's kernel gets from #include "anycl/prelude.cl".
+ *
+ * The runtime defines the traits before this file: ANYCL_SHAPE_GPU, ANYCL_SHAPE_CPU, ANYCL_FP64, ANYCL_IMAGES,
+ * ANYCL_LOOKBACK, ANYCL_WARPS and ANYCL_BUILTINS as 0 or 1, and the limits ANYCL_MAX_GROUP and ANYCL_LOCAL_MEM.
+ * ANYCL_GROUP, if defined, promises the size of every work-group, which makes the collectives below faster. */
+#ifndef ANYCL_PRELUDE
+#define ANYCL_PRELUDE
+
+#if ANYCL_FP64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+#define ANYCL_INLINE static inline __attribute__((always_inline))
+#define ANYCL_JOIN_TOKENS(a, b) a##b
+#define ANYCL_JOIN(a, b) ANYCL_JOIN_TOKENS(a, b)
+
+#ifdef ANYCL_GROUP
+#define ANYCL_KERNEL kernel __attribute__((reqd_work_group_size(ANYCL_GROUP, 1, 1)))
+ANYCL_INLINE uint anycl_group_size(void) { return ANYCL_GROUP; }
+ANYCL_INLINE uint anycl_item(void) { return (uint)get_local_id(0); }
+#else
+ANYCL_INLINE uint anycl_group_size(void) { return (uint)(get_local_size(0) * get_local_size(1) * get_local_size(2)); }
+ANYCL_INLINE uint anycl_item(void) {
+    return (uint)((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0));
+}
+#endif
+
+ANYCL_INLINE bool anycl_is_aligned(global const void *address, uint bytes) { return (size_t)address % bytes == 0; }
+
+/* A store that bypasses the cache, for output that is not read again soon. It spares a CPU from fetching the line
+ * that it is about to overwrite. The address must be aligned to the value's size, and the work-item must call
+ * anycl_end_streaming before it ends, because such stores are not ordered with others. */
+#if ANYCL_BUILTINS
+#define ANYCL_STREAM(value, address) __builtin_nontemporal_store(value, address)
+ANYCL_INLINE void anycl_end_streaming(void) { __sync_synchronize(); }
+ANYCL_INLINE void anycl_prefetch(global const void *address) {
+    __builtin_prefetch((const void *)(size_t)address, 0, 3);
+}
+#else
+#define ANYCL_STREAM(value, address) (*(address) = (value))
+ANYCL_INLINE void anycl_end_streaming(void) {}
+ANYCL_INLINE void anycl_prefetch(global const void *address) {}
+#endif
+
+/* Whether any bit of any lane is set. CPU drivers compile any() to a branch for each lane. */
+ANYCL_INLINE bool anycl_any16(int16 lanes) {
+    int8 eight = lanes.lo | lanes.hi;
+    int4 four = eight.lo | eight.hi;
+    int2 two = four.lo | four.hi;
+    return (two.lo | two.hi) != 0;
+}
+
+/* NVIDIA's driver has no sub-groups, so its warps are reached through PTX. All 32 lanes must make each call. */
+#if ANYCL_WARPS
+#define ANYCL_WARP 32
+ANYCL_INLINE uint anycl_lane(void) { return anycl_item() % ANYCL_WARP; }
+ANYCL_INLINE uint anycl_warp(void) { return anycl_item() / ANYCL_WARP; }
+
+/* The word of the given lane, which is taken modulo 32. */
+ANYCL_INLINE uint anycl_warp_shuffle(uint word, uint lane) {
+    uint result;
+    __asm__ volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(result) : "r"(word), "r"(lane));
+    return result;
+}
+
+/* A bit for each lane that passed true. */
+ANYCL_INLINE uint anycl_warp_ballot(bool vote) {
+    uint lanes;
+    __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; }"
+                     : "=r"(lanes)
+                     : "r"((uint)vote));
+    return lanes;
+}
+
+/* Orders the warp's accesses to memory. */
+ANYCL_INLINE void anycl_warp_barrier(void) { __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory"); }
+#endif
+
+/* ANYCL_DEFINE_COLLECTIVES(name, type, combine, identity) defines, for an associative `combine` that need not be
+ * commutative, and a `type` of 4 bytes or a multiple:
+ *
+ *     type name_reduce(type value, local type *scratch)             all the group's values, combined in order
+ *     type name_scan(type value, local type *scratch, type *total)  the values of the work-items before this one
+ *
+ * Every work-item of the group must make the call. `scratch` holds an element for each work-item (with warps and
+ * ANYCL_GROUP, ANYCL_SCRATCH elements are enough), and is free again on return. */
+#if ANYCL_WARPS && defined(ANYCL_GROUP) && ANYCL_GROUP % 32 == 0
+#define ANYCL_SCRATCH (ANYCL_GROUP / ANYCL_WARP)
+#define ANYCL_DEFINE_GROUP_SCAN(name, type, combine, identity)                                                         \
+    ANYCL_INLINE type name##_shuffle(type value, uint lane) {                                                          \
+        union {                                                                                                        \
+            type whole;                                                                                                \
+            uint words[sizeof(type) / 4];                                                                              \
+        } parts = {value};                                                                                             \
+        _Pragma("unroll") for (uint i = 0; i < sizeof(type) / 4; i++) parts.words[i] =                                 \
+            anycl_warp_shuffle(parts.words[i], lane);                                                                  \
+        return parts.whole;                                                                                            \
+    }                                                                                                                  \
+    /* Inclusive. */                                                                                                   \
+    ANYCL_INLINE type name##_warp_scan(type value) {                                                                   \
+        _Pragma("unroll") for (uint distance = 1; distance < ANYCL_WARP; distance *= 2) {                              \
+            type earlier = name##_shuffle(value, anycl_lane() - distance);                                             \
+            if (anycl_lane() >= distance) value = combine(earlier, value);                                             \
+        }                                                                                                              \
+        return value;                                                                                                  \
+    }                                                                                                                  \
+    ANYCL_INLINE type name##_scan(type value, local type *scratch, type *total) {                                      \
+        type inclusive = name##_warp_scan(value), before = name##_shuffle(inclusive, anycl_lane() - 1);                \
+        if (anycl_lane() == ANYCL_WARP - 1) scratch[anycl_warp()] = inclusive;                                         \
+        if (anycl_lane() == 0) before = identity;                                                                      \
+        barrier(CLK_LOCAL_MEM_FENCE); /* each warp's total is written before any is read */                            \
+        type running = scratch[0];                                                                                     \
+        _Pragma("unroll") for (uint warp = 1; warp < ANYCL_SCRATCH; warp++) {                                          \
+            if (warp == anycl_warp()) before = combine(running, before);                                               \
+            running = combine(running, scratch[warp]);                                                                 \
+        }                                                                                                              \
+        barrier(CLK_LOCAL_MEM_FENCE); /* all are read before the caller reuses the scratch */                          \
+        *total = running;                                                                                              \
+        return before;                                                                                                 \
+    }
+#else
+#ifdef ANYCL_GROUP
+#define ANYCL_SCRATCH ANYCL_GROUP
+#else
+#define ANYCL_SCRATCH ANYCL_MAX_GROUP
+#endif
+/* One work-item scans each run of 16, then every work-item combines the runs before its own. No barrier is in a loop,
+ * which CPU drivers compile slowly and sometimes wrongly. */
+#define ANYCL_DEFINE_GROUP_SCAN(name, type, combine, identity)                                                         \
+    ANYCL_INLINE type name##_scan(type value, local type *scratch, type *total) {                                      \
+        const uint item = anycl_item(), size = anycl_group_size(), run = 16;                                           \
+        scratch[item] = value;                                                                                         \
+        barrier(CLK_LOCAL_MEM_FENCE); /* the values are written before the runs are scanned */                         \
+        if (item * run < size) {                                                                                       \
+            type running = scratch[item * run];                                                                        \
+            for (uint i = item * run + 1; i < min(item * run + run, size); i++)                                        \
+                scratch[i] = running = combine(running, scratch[i]);                                                   \
+        }                                                                                                              \
+        barrier(CLK_LOCAL_MEM_FENCE); /* the runs are scanned before they are read */                                  \
+        type before = identity, running = scratch[min(run, size) - 1];                                                 \
+        if (item % run) before = scratch[item - 1];                                                                    \
+        for (uint start = run; start < size; start += run) {                                                           \
+            if (start == item / run * run) before = combine(running, before);                                          \
+            running = combine(running, scratch[min(start + run, size) - 1]);                                           \
+        }                                                                                                              \
+        barrier(CLK_LOCAL_MEM_FENCE); /* all are read before the caller reuses the scratch */                          \
+        *total = running;                                                                                              \
+        return before;                                                                                                 \
+    }
+#endif
+
+#define ANYCL_DEFINE_COLLECTIVES(name, type, combine, identity)                                                        \
+    ANYCL_DEFINE_GROUP_SCAN(name, type, combine, identity)                                                             \
+    ANYCL_INLINE type name##_reduce(type value, local type *scratch) {                                                 \
+        type total;                                                                                                    \
+        name##_scan(value, scratch, &total);                                                                           \
+        return total;                                                                                                  \
+    }
+
+/* Ready-made collectives: anycl_sum_uint_scan, anycl_max_float_reduce and so on. */
+#define ANYCL_ADD(a, b) ((a) + (b))
+#define ANYCL_DEFINE_STANDARD_COLLECTIVES(type, least, greatest, lesser, greater)                                      \
+    ANYCL_DEFINE_COLLECTIVES(anycl_sum_##type, type, ANYCL_ADD, (type)0)                                               \
+    ANYCL_DEFINE_COLLECTIVES(anycl_min_##type, type, lesser, greatest)                                                 \
+    ANYCL_DEFINE_COLLECTIVES(anycl_max_##type, type, greater, least)
+
+ANYCL_DEFINE_STANDARD_COLLECTIVES(int, INT_MIN, INT_MAX, min, max)
+ANYCL_DEFINE_STANDARD_COLLECTIVES(uint, 0u, UINT_MAX, min, max)
+ANYCL_DEFINE_STANDARD_COLLECTIVES(long, LONG_MIN, LONG_MAX, min, max)
+ANYCL_DEFINE_STANDARD_COLLECTIVES(ulong, 0ul, ULONG_MAX, min, max)
+ANYCL_DEFINE_STANDARD_COLLECTIVES(float, -INFINITY, INFINITY, fmin, fmax)
+#if ANYCL_FP64
+ANYCL_DEFINE_STANDARD_COLLECTIVES(double, -(double)INFINITY, (double)INFINITY, fmin, fmax)
+#endif
+
+#endif

@@ -1,0 +1,173 @@
+/* NumPy's .npy format, versions 1 to 3: a magic string, a Python dictionary that describes the array, then its bytes.
+ */
+#include "cli/formats/array.h"
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+enum { MAX_HEADER_BYTES = 65535, HEADER_ALIGNMENT = 64, MAGIC_BYTES = 6 };
+
+typedef struct layout {
+    bool big_endian, fortran_order;
+} layout;
+
+static char kind_of(anycl_type type) {
+    if (type <= ANYCL_I64) return 'i';
+    return type <= ANYCL_U64 ? 'u' : 'f';
+}
+
+static const char *name_kind(char kind) {
+    switch (kind) {
+    case 'c': return "complex numbers";
+    case 'f': return "floats of another width";
+    case 'O': return "Python objects";
+    case 'S':
+    case 'U': return "strings";
+    case 'M':
+    case 'm': return "dates or durations";
+    default: return "elements of an unknown type";
+    }
+}
+
+/* What follows `'key':`, or "" if the key is missing. */
+static const char *value_of(const char *header, const char *key) {
+    const char *at = strstr(header, key);
+    return at ? at + strlen(key) + strspn(at + strlen(key), "'\": ") : "";
+}
+
+static bool parse_type(cli_array *array, layout *stored, const char *descr, const char *path, anycl_error *err) {
+    if (*descr == '[')
+        return cli_fail(err, ANYCL_ERROR_FORMAT, "%s holds records; save each field as an array of its own", path);
+    int length = (int)strcspn(descr, "'\"");
+    const char *kind = descr + (*descr && strchr("<>|=", *descr));
+    stored->big_endian = *descr == '>';
+    array->is_bool = *kind == 'b';
+    for (anycl_type type = ANYCL_I8; type <= ANYCL_F64 && kind + 2 == descr + length; type++) {
+        bool same_kind = array->is_bool ? type == ANYCL_U8 : *kind == kind_of(type);
+        if (same_kind && kind[1] - '0' == (int)anycl_type_size(type)) array->type = type;
+    }
+    if (array->type != ANYCL_RECORD) return true;
+    return cli_fail(err, ANYCL_ERROR_FORMAT, "%s holds %s ('%.*s'); anycl reads bool, integers, float32 and float64",
+                    path, name_kind(*kind), length < 32 ? length : 32, descr);
+}
+
+/* shape = "(" { digits [ "L" ] "," } ")" */
+static bool parse_shape(cli_array *array, const char *at, const char *path, anycl_error *err) {
+    uint64_t bytes = anycl_type_size(array->type);
+    array->count = 1;
+    for (at += 1 + strspn(at + 1, " "); isdigit((unsigned char)*at); at += strspn(at, "L, ")) {
+        if (array->dimensions == CLI_MAX_DIMENSIONS)
+            return cli_fail(err, ANYCL_ERROR_LIMIT, "%s has over %d dimensions", path, CLI_MAX_DIMENSIONS);
+        char *end = NULL;
+        uint64_t extent = array->shape[array->dimensions++] = strtoull(at, &end, 10);
+        if (extent && bytes > INT64_MAX / extent)
+            return cli_fail(err, ANYCL_ERROR_FORMAT, "%s claims an impossible size", path);
+        bytes *= extent;
+        array->count *= extent;
+        at = end;
+    }
+    return *at == ')' || cli_fail(err, ANYCL_ERROR_FORMAT, "%s has a malformed shape in its .npy header", path);
+}
+
+static bool read_header(cli_array *array, layout *stored, FILE *stream, const char *path, anycl_error *err) {
+    uint8_t version[2];
+    uint32_t length = 0;
+    bool whole = fread(version, sizeof version, 1, stream) == 1;
+    if (whole && (version[0] < 1 || version[0] > 3))
+        return cli_fail(err, ANYCL_ERROR_FORMAT, "%s is version %d of .npy; anycl reads versions 1 to 3", path,
+                        version[0]);
+    whole = whole && fread(&length, version[0] == 1 ? 2 : 4, 1, stream) == 1;
+    if (length > MAX_HEADER_BYTES)
+        return cli_fail(err, ANYCL_ERROR_LIMIT, "%s has an .npy header of over %d bytes", path, MAX_HEADER_BYTES);
+    char header[MAX_HEADER_BYTES + 1];
+    if (!whole || fread(header, 1, length, stream) != length)
+        return cli_fail(err, ANYCL_ERROR_FORMAT, "%s is cut short in its .npy header", path);
+    header[length] = '\0';
+    const char *descr = value_of(header, "descr"), *order = value_of(header, "fortran_order"),
+               *shape = value_of(header, "shape");
+    stored->fortran_order = strncmp(order, "True", 4) == 0;
+    if (*descr != '[' && (!*descr || *shape != '(' || (!stored->fortran_order && strncmp(order, "False", 5) != 0)))
+        return cli_fail(err, ANYCL_ERROR_FORMAT, "%s has a malformed .npy header", path);
+    return parse_type(array, stored, descr, path, err) && parse_shape(array, shape, path, err);
+}
+
+static bool fail_length(const char *path, uint64_t wanted, uint64_t present, anycl_error *err) {
+    return cli_fail(err, ANYCL_ERROR_FORMAT,
+                    "%s %s: its header promises %" PRIu64 " bytes of data, and %" PRIu64 " follow", path,
+                    present < wanted ? "is cut short" : "holds more than one array", wanted, present);
+}
+
+/* A file is mapped, so that its pages are read only when used and can be dropped again. A pipe is read. */
+static bool read_elements(cli_array *array, FILE *stream, const char *path, anycl_error *err) {
+    uint64_t bytes = array->count * anycl_type_size(array->type);
+    struct stat status;
+    off_t start = ftello(stream);
+    if (start >= 0 && fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode)) {
+        if ((uint64_t)(status.st_size - start) != bytes)
+            return fail_length(path, bytes, (uint64_t)(status.st_size - start), err);
+        void *mapping = start % 8 ? MAP_FAILED
+                                  : mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE,
+                                         MAP_PRIVATE | MAP_NORESERVE, fileno(stream), 0);
+        if (mapping != MAP_FAILED) {
+            array->block = mapping;
+            array->mapped_bytes = (size_t)status.st_size;
+            array->data = (char *)mapping + start;
+            return true;
+        }
+    }
+    if (!cli_array_like(array, array, array->type, err)) return false;
+    uint64_t present = fread(array->data, 1, bytes, stream);
+    if (ferror(stream)) return cli_fail(err, ANYCL_ERROR_IO, "cannot read %s: %s", path, strerror(errno));
+    return present == bytes || fail_length(path, bytes, present, err);
+}
+
+static void swap_bytes(cli_array *array) {
+    size_t size = anycl_type_size(array->type);
+    for (char *element = array->data, *end = element + array->count * size; element < end; element += size) {
+        for (size_t i = 0; i < size / 2; i++) {
+            char kept = element[i];
+            element[i] = element[size - 1 - i];
+            element[size - 1 - i] = kept;
+        }
+    }
+}
+
+static void to_c_order(cli_array *array, anycl_error *err) {
+    cli_array ordered = {0};
+    if (!cli_array_like(&ordered, array, array->type, err)) return;
+    size_t size = anycl_type_size(array->type);
+    for (uint64_t place = 0; place < array->count; place++) {
+        uint64_t stored_place = 0, rest = place;
+        for (size_t axis = array->dimensions; axis-- > 0; rest /= array->shape[axis])
+            stored_place = stored_place * array->shape[axis] + rest % array->shape[axis];
+        memcpy((char *)ordered.data + place * size, (char *)array->data + stored_place * size, size);
+    }
+    cli_array_free(array);
+    *array = ordered;
+}
+
+bool cli_npy_read(cli_array *array, FILE *stream, const char *path, anycl_error *err) {
+    layout stored = {0};
+    if (!read_header(array, &stored, stream, path, err) || !read_elements(array, stream, path, err)) return false;
+    if (stored.big_endian) swap_bytes(array);
+    if (stored.fortran_order && array->dimensions > 1) to_c_order(array, err);
+    return !err->code;
+}
+
+void cli_npy_write_header(const cli_array *array, FILE *stream) {
+    char header[512];
+    size_t size = anycl_type_size(array->type), dimensions = array->dimensions ? array->dimensions : 1;
+    int length = snprintf(header, sizeof header, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
+                          size == 1 ? '|' : '<', array->is_bool ? 'b' : kind_of(array->type), size);
+    for (size_t axis = 0; axis < dimensions; axis++)
+        length += snprintf(header + length, sizeof header - (size_t)length, "%" PRIu64 ",",
+                           array->dimensions ? array->shape[axis] : array->count);
+    length += snprintf(header + length, sizeof header - (size_t)length, "), }");
+    int lead = MAGIC_BYTES + 4,
+        padded = (lead + length + HEADER_ALIGNMENT) / HEADER_ALIGNMENT * HEADER_ALIGNMENT - lead;
+    fprintf(stream, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, padded % 256, padded / 256, padded - 1, header);
+}

@@ -1,0 +1,127 @@
+/* Error codes, their names, and OpenCL statuses in words. */
+#include "runtime/error.h"
+#include <CL/cl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *anycl_version(void) { return ANYCL_VERSION; }
+
+const char *anycl_code_name(anycl_code code) {
+    static const char *const names[] = {
+        [ANYCL_OK] = "ok",
+        [ANYCL_ERROR_ARGUMENT] = "argument",
+        [ANYCL_ERROR_NO_DEVICE] = "no_device",
+        [ANYCL_ERROR_UNSUPPORTED] = "unsupported",
+        [ANYCL_ERROR_LIMIT] = "limit",
+        [ANYCL_ERROR_MEMORY] = "memory",
+        [ANYCL_ERROR_BUILD] = "build",
+        [ANYCL_ERROR_DEVICE] = "device",
+        [ANYCL_ERROR_IO] = "io",
+        [ANYCL_ERROR_FORMAT] = "format",
+        [ANYCL_ERROR_QUERY] = "query",
+        [ANYCL_ERROR_ARITHMETIC] = "arithmetic",
+        [ANYCL_ERROR_CANCELLED] = "cancelled",
+        [ANYCL_ERROR_FORKED] = "forked",
+    };
+    return (size_t)code < ANYCL_COUNT_OF(names) ? names[code] : "unknown";
+}
+
+bool anycl_fail(anycl_error *err, anycl_code code, const char *format, ...) {
+    if (err->code) return false;
+    err->code = code;
+    err->cl_status = 0;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(err->message, sizeof err->message, format, arguments);
+    va_end(arguments);
+    if (length >= (int)sizeof err->message) memcpy(err->message + sizeof err->message - 4, "...", 4);
+    return false;
+}
+
+static const char *status_name(cl_int status) {
+#define NAMED(status)                                                                                                  \
+    { status, #status }
+    static const struct {
+        cl_int status;
+        const char *name;
+    } names[] = {
+        NAMED(CL_DEVICE_NOT_FOUND),
+        NAMED(CL_DEVICE_NOT_AVAILABLE),
+        NAMED(CL_COMPILER_NOT_AVAILABLE),
+        NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE),
+        NAMED(CL_OUT_OF_RESOURCES),
+        NAMED(CL_OUT_OF_HOST_MEMORY),
+        NAMED(CL_MEM_COPY_OVERLAP),
+        NAMED(CL_IMAGE_FORMAT_NOT_SUPPORTED),
+        NAMED(CL_BUILD_PROGRAM_FAILURE),
+        NAMED(CL_MAP_FAILURE),
+        NAMED(CL_MISALIGNED_SUB_BUFFER_OFFSET),
+        NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+        NAMED(CL_KERNEL_ARG_INFO_NOT_AVAILABLE),
+        NAMED(CL_INVALID_VALUE),
+        NAMED(CL_INVALID_DEVICE),
+        NAMED(CL_INVALID_CONTEXT),
+        NAMED(CL_INVALID_COMMAND_QUEUE),
+        NAMED(CL_INVALID_MEM_OBJECT),
+        NAMED(CL_INVALID_IMAGE_SIZE),
+        NAMED(CL_INVALID_BINARY),
+        NAMED(CL_INVALID_BUILD_OPTIONS),
+        NAMED(CL_INVALID_PROGRAM_EXECUTABLE),
+        NAMED(CL_INVALID_KERNEL_NAME),
+        NAMED(CL_INVALID_ARG_INDEX),
+        NAMED(CL_INVALID_ARG_VALUE),
+        NAMED(CL_INVALID_ARG_SIZE),
+        NAMED(CL_INVALID_KERNEL_ARGS),
+        NAMED(CL_INVALID_WORK_GROUP_SIZE),
+        NAMED(CL_INVALID_WORK_ITEM_SIZE),
+        NAMED(CL_INVALID_GLOBAL_OFFSET),
+        NAMED(CL_INVALID_EVENT),
+        NAMED(CL_INVALID_OPERATION),
+        NAMED(CL_INVALID_BUFFER_SIZE),
+        NAMED(CL_INVALID_GLOBAL_WORK_SIZE),
+    };
+#undef NAMED
+    for (size_t i = 0; i < ANYCL_COUNT_OF(names); i++)
+        if (names[i].status == status) return names[i].name;
+    return "an OpenCL error";
+}
+
+bool anycl_check_status(int32_t status, const char *action, anycl_error *err) {
+    if (status == CL_SUCCESS) return true;
+    if (err->code) return false;
+    bool out_of_memory = status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
+    anycl_fail(err, out_of_memory ? ANYCL_ERROR_MEMORY : ANYCL_ERROR_DEVICE, "%s failed with %s (%d)%s", action,
+               status_name(status), status, out_of_memory ? "; free some buffers or work on less at a time" : "");
+    err->cl_status = status;
+    return false;
+}
+
+void *anycl_allocate(size_t count, size_t size, anycl_error *err) {
+    if (err->code) return NULL;
+    void *memory = calloc(count ? count : 1, size ? size : 1);
+    if (!memory) anycl_fail(err, ANYCL_ERROR_MEMORY, "the host has no memory for %zu items of %zu bytes", count, size);
+    return memory;
+}
+
+char *anycl_duplicate(const char *text, anycl_error *err) {
+    size_t size = strlen(text) + 1;
+    char *copy = anycl_allocate(size, 1, err);
+    return copy ? memcpy(copy, text, size) : NULL;
+}
+
+bool anycl_take_options(void *defaults, const void *given, anycl_error *err) {
+    if (err->code) return false;
+    if (!given) return true;
+    size_t known_size = *(const size_t *)defaults, given_size = *(const size_t *)given;
+    if (given_size <= sizeof(size_t))
+        return anycl_fail(err, ANYCL_ERROR_ARGUMENT,
+                          "the options have no struct_size: start them from their _INIT macro");
+    if (given_size > known_size)
+        return anycl_fail(err, ANYCL_ERROR_ARGUMENT,
+                          "the options are from a later anycl than this library, " ANYCL_VERSION
+                          ", or were not started from their _INIT macro");
+    memcpy((char *)defaults + sizeof(size_t), (const char *)given + sizeof(size_t), given_size - sizeof(size_t));
+    return true;
+}

@@ -1,0 +1,144 @@
+/* The vendor table, overrides of traits, and traits as defines for cl/prelude.cl. */
+#include "runtime/device.h"
+#include "runtime/error.h"
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* From cl_nv_device_attribute_query. */
+enum { QUERY_NV_CAPABILITY_MAJOR = 0x4000, QUERY_NV_EXEC_TIMEOUT = 0x4005 };
+
+static void learn_nvidia(anycl_device *device) {
+    cl_uint generation = 0;
+    cl_bool timeout = CL_TRUE;
+    clGetDeviceInfo(device->id, QUERY_NV_CAPABILITY_MAJOR, sizeof generation, &generation, NULL);
+    clGetDeviceInfo(device->id, QUERY_NV_EXEC_TIMEOUT, sizeof timeout, &timeout, NULL);
+    /* The driver has no sub-groups, but takes inline PTX. Volta (7) brought the instructions that the prelude uses,
+     * and a guarantee of progress for threads that wait. */
+    device->traits.warps = device->traits.lookback = generation >= 7;
+    device->traits.watchdog = timeout;
+    /* It reports 256 as every kernel's limit, yet fits a kernel's registers to its reqd_work_group_size. */
+    device->understates_group = true;
+    /* A fault poisons the whole context, so the next wait fails; and each event makes a launch dearer. */
+    device->reports_faults_late = true;
+}
+
+static void learn_pocl(anycl_device *device) {
+    /* On a CPU each group runs to its end on a thread of the operating system, in coherent memory. */
+    bool on_cpu = device->info.device_class == ANYCL_CPU;
+    device->traits.lookback = on_cpu;
+    /* Kernels go through Clang and LLVM's own back end, with no SPIR-V in between. */
+    device->traits.builtins = on_cpu;
+}
+
+static void learn_oclgrind(anycl_device *device) {
+    /* It exists to check barriers and local memory, and would take minutes over cache-sized runs. */
+    device->traits.shape = ANYCL_SHAPE_GPU;
+    /* As with pocl, a group that has started keeps its thread. */
+    device->traits.lookback = true;
+}
+
+void anycl_traits_from_vendor(anycl_device *device) {
+    static const struct {
+        const char *platform;
+        void (*learn)(anycl_device *device);
+    } vendors[] = {
+        {"NVIDIA CUDA", learn_nvidia},
+        {"Portable Computing Language", learn_pocl},
+        {"Oclgrind", learn_oclgrind},
+    };
+    /* Any GPU may drive a display, unless its driver says otherwise. */
+    device->traits.watchdog = device->info.device_class <= ANYCL_INTEGRATED;
+    for (size_t i = 0; i < ANYCL_COUNT_OF(vendors); i++)
+        if (strcmp(device->info.platform, vendors[i].platform) == 0) vendors[i].learn(device);
+    /* Look-back passes a flag and a value in one word. */
+    device->traits.lookback &= anycl_has_extension(&device->info, "cl_khr_int64_base_atomics");
+}
+
+/* size = digits [ "K" | "M" | "G" ] */
+static bool parse_size(const char *text, uint64_t *size) {
+    if (!isdigit((unsigned char)*text)) return false;
+    char *suffix = NULL;
+    errno = 0;
+    uint64_t number = strtoull(text, &suffix, 10);
+    static const char units[] = "KMG";
+    const char *unit = *suffix ? strchr(units, toupper((unsigned char)*suffix)) : NULL;
+    unsigned shift = unit ? 10 * (unsigned)(unit - units + 1) : 0;
+    *size = number << shift;
+    return !errno && !suffix[unit != NULL] && *size >> shift == number;
+}
+
+static bool *feature_named(anycl_traits *traits, const char *name) {
+    const struct {
+        const char *name;
+        bool *feature;
+    } features[] = {{"fp64", &traits->fp64},         {"images", &traits->images}, {"unified", &traits->unified},
+                    {"lookback", &traits->lookback}, {"warps", &traits->warps},   {"builtins", &traits->builtins},
+                    {"watchdog", &traits->watchdog}};
+    for (size_t i = 0; i < ANYCL_COUNT_OF(features); i++)
+        if (strcmp(name, features[i].name) == 0) return features[i].feature;
+    return NULL;
+}
+
+/* Returns what is wrong with the override, or NULL. */
+static const char * override(anycl_device *device, const char *name, const char *value) {
+    anycl_traits *traits = &device->traits;
+    if (strcmp(name, "shape") == 0) {
+        traits->shape = strcasecmp(value, "cpu") == 0 ? ANYCL_SHAPE_CPU : ANYCL_SHAPE_GPU;
+        return traits->shape == ANYCL_SHAPE_CPU || strcasecmp(value, "gpu") == 0 ? NULL : "the shape is gpu or cpu";
+    }
+    uint64_t number = 0;
+    bool is_number = parse_size(value, &number), is_vendor = strcmp(name, "vendor") == 0;
+    bool *feature = feature_named(traits, name);
+    if (feature || is_vendor) {
+        if (!is_number || number > 1) return "a feature is 0 or 1";
+        if (feature)
+            *feature &= number == 1;
+        else if (!number)
+            traits->lookback = traits->warps = traits->builtins = false;
+        return NULL;
+    }
+    if (strchr(name, '.'))
+        return is_number && anycl_tuning_set(&device->overrides, name, number)
+                   ? NULL
+                   : "no such tunable, or its value is out of range";
+    if (strcmp(name, "max_group") == 0)
+        traits->max_group = (uint32_t)anycl_min(traits->max_group, number);
+    else if (strcmp(name, "local_mem") == 0)
+        traits->local_mem = anycl_min(traits->local_mem, number);
+    else if (strcmp(name, "max_alloc") == 0)
+        traits->max_alloc = anycl_min(traits->max_alloc, number);
+    else if (strcmp(name, "global_mem") == 0)
+        traits->global_mem = anycl_min(traits->global_mem, number);
+    else
+        return "the traits are shape, max_group, local_mem, max_alloc, global_mem, fp64, images, unified, lookback, "
+               "warps, builtins, watchdog and vendor";
+    return is_number && number ? NULL : "a limit is a number above 0, such as 64 or 16K";
+}
+
+bool anycl_traits_override(anycl_device *device, const char *overrides, const char *origin, anycl_error *err) {
+    char *copy = overrides ? anycl_duplicate(overrides, err) : NULL, *rest = copy;
+    for (char *pair; !err->code && (pair = anycl_next_piece(&rest, ','));) {
+        if (!*pair) continue;
+        const char *name = anycl_next_piece(&pair, '='), *value = pair ? pair + strspn(pair, " \t") : "";
+        const char *problem = override(device, name, value);
+        if (problem) anycl_fail(err, ANYCL_ERROR_ARGUMENT, "bad '%.64s=%.64s' in %s: %s", name, value, origin, problem);
+    }
+    free(copy);
+    anycl_traits *traits = &device->traits;
+    traits->max_alloc = anycl_min(traits->max_alloc, traits->global_mem);
+    traits->warps &= traits->shape == ANYCL_SHAPE_GPU && traits->max_group >= 32;
+    return !err->code;
+}
+
+void anycl_traits_define(const anycl_traits *traits, anycl_text *source) {
+    anycl_text_print(source,
+                     "#define ANYCL_SHAPE_GPU %d\n#define ANYCL_SHAPE_CPU %d\n#define ANYCL_MAX_GROUP %u\n"
+                     "#define ANYCL_LOCAL_MEM %" PRIu64 "\n#define ANYCL_FP64 %d\n#define ANYCL_IMAGES %d\n"
+                     "#define ANYCL_LOOKBACK %d\n#define ANYCL_WARPS %d\n#define ANYCL_BUILTINS %d\n",
+                     traits->shape == ANYCL_SHAPE_GPU, traits->shape == ANYCL_SHAPE_CPU, traits->max_group,
+                     traits->local_mem, traits->fp64, traits->images, traits->lookback, traits->warps,
+                     traits->builtins);
+}

@@ -1,0 +1,20 @@
+find_library(CRITERION_LIBRARY criterion REQUIRED)
+
+# Folders with a CMakeLists.txt of their own build something other than suites.
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.c)
+file(GLOB subprojects CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(subproject ${subprojects})
+  cmake_path(GET subproject PARENT_PATH folder)
+  file(GLOB_RECURSE own_sources ${folder}/*.c)
+  list(REMOVE_ITEM test_sources ${own_sources})
+  add_subdirectory(${folder})
+endforeach()
+
+add_executable(anycl-tests ${test_sources})
+anycl_use_internals(anycl-tests)
+# Criterion's macros convert freely, and tests do not need to be fast.
+target_compile_options(anycl-tests PRIVATE -Wno-conversion -Wno-sign-conversion -Wno-shadow -O1)
+target_include_directories(anycl-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(anycl-tests PRIVATE anycl_static ${CRITERION_LIBRARY})
+set_target_properties(anycl-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_test(NAME library COMMAND anycl-tests)

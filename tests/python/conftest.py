@@ -1,0 +1,40 @@
+"""Runs the built tool. ANYCL_BUILD names the build folder, by default build/."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("ANYCL_BUILD", ROOT / "build")).resolve()
+
+
+@pytest.fixture(scope="session")
+def build_dir():
+    return BUILD
+
+
+@pytest.fixture
+def anycl(tmp_path):
+    """Call with the command's words. It runs in tmp_path, and must exit with `status` (None for any).
+
+    The cache on disk is off unless `env` names one, since pocl has its own.
+    """
+
+    def run(*words, status=0, stdin=None, env=None, timeout=120):
+        result = subprocess.run(
+            [BUILD / "anycl", *map(str, words)],
+            cwd=tmp_path,
+            input=stdin if isinstance(stdin, bytes) else (stdin or "").encode(),
+            env={**os.environ, "ANYCL_CACHE_DIR": os.devnull, **{k: str(v) for k, v in (env or {}).items()}},
+            capture_output=True,
+            timeout=timeout,
+            check=False,
+        )
+        result.stdout = result.stdout.decode(errors="replace")
+        result.stderr = result.stderr.decode(errors="replace")
+        assert status is None or result.returncode == status, result.stderr
+        return result
+
+    return run

@@ -1,0 +1,55 @@
+/* Contexts, folders and read-backs for tests. */
+#include "support/support.h"
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+anycl_context *test_open(const char *traits) {
+    anycl_options options = ANYCL_OPTIONS_INIT;
+    options.traits = traits;
+    options.cache_dir = "";
+    options.profile = true;
+    anycl_error err = {0};
+    anycl_context *ctx = anycl_open(NULL, &options, &err);
+    ASSERT_OK(err);
+    return ctx;
+}
+
+bool test_is_simulated(const anycl_context *ctx) {
+    return strcmp(anycl_context_device(ctx)->platform, "Oclgrind") == 0;
+}
+
+static char folder[4096];
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+static void remove_folder(void) { nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS); }
+
+const char *test_folder(void) {
+    if (*folder) return folder;
+    snprintf(folder, sizeof folder, "%s/anycl-test-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
+    cr_assert_not_null(mkdtemp(folder));
+    atexit(remove_folder);
+    return folder;
+}
+
+void *test_read(anycl_buffer *buffer) {
+    anycl_error err = {0};
+    void *data = malloc(anycl_buffer_count(buffer) * anycl_buffer_element_size(buffer) + 1);
+    cr_assert_not_null(data);
+    anycl_read(buffer, data, anycl_buffer_count(buffer), &err);
+    ASSERT_OK(err);
+    return data;
+}
+
+anycl_event test_phase(anycl_context *ctx, anycl_phase phase) {
+    anycl_error err = {0};
+    anycl_profile *profile = anycl_profile_take(ctx, &err);
+    ASSERT_OK(err);
+    anycl_event total = *anycl_profile_phase(profile, phase);
+    anycl_profile_free(profile);
+    return total;
+}
