@@ -9,6 +9,7 @@
 #include <anycl/image.h>
 #include <anycl/kernel.h>
 #include <anycl/layout.h>
+#include <anycl/primitives.h>
 #include <anycl/profile.h>
 #include <anycl/query.h>
 #include <anycl/workloads.h>
