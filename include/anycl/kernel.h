@@ -98,7 +98,11 @@ ANYCL_API anycl_kernel *anycl_kernel_new(anycl_program *program, const char *nam
 ANYCL_API void anycl_kernel_free(anycl_kernel *kernel);
 ANYCL_API const anycl_signature *anycl_kernel_signature(const anycl_kernel *kernel);
 
-/* A binding lasts until it is replaced, and one that is refused leaves the last in place.
+/* The most work-items in a group that the driver promises for this kernel, which may be below the device's. */
+ANYCL_API uint64_t anycl_kernel_max_group(const anycl_kernel *kernel);
+
+/* A binding lasts until it is replaced, and one that is refused leaves the last in place. It keeps its buffer
+ * or image alive, but for a wrapped buffer: once that is freed, a launch is refused.
  *
  * A buffer has the parameter's type. It may hold the scalars of a vector type, in whole vectors, or records of the
  * size of a vector or a struct. A view must start at a multiple of the `alignment` trait. */
