@@ -1,0 +1,125 @@
+/* Fruchterman-Reingold layout. A round is two kernels: `layout_forces` sums the repulsion of every other node and the
+ * attraction of its neighbours, and `layout_move` moves each node along its force, at most as far as the temperature.
+ *
+ * A work-item holds several nodes in the lanes of a vector, so that each position that it loads is used several times.
+ * Nodes alone would not fill a large GPU, so the other nodes are cut into parts, one for each row of the range, and
+ * `layout_move` adds the parts up in order. Positions are padded to whole groups. This is an ordinary user's program:
+ * layout.c builds it through the public API, and gives it the constants of layout.h. */
+#include "anycl/prelude.cl"
+
+/* Forces are sums of rounded reciprocals, so no two devices agree to the bit anyway. */
+#pragma OPENCL FP_CONTRACT ON
+
+#if LAYOUT_LANES == 4
+typedef float4 lanes;
+typedef float8 lane_pairs;
+#define store_lanes vstore4
+#else
+typedef float16 lanes;
+#define store_lanes vstore16
+#endif
+
+typedef struct {
+    lanes x, y;
+} points;
+
+/* Repulsion falls as 1 / distance. Softening makes a node's own term, and a coincident node's, exactly zero. */
+void repel(points *force, const points *own, float2 other) {
+    lanes dx = own->x - other.x, dy = own->y - other.y;
+    lanes strength = native_recip(dx * dx + (dy * dy + LAYOUT_SOFTENING));
+    force->x += dx * strength;
+    force->y += dy * strength;
+}
+
+#if LAYOUT_LANES == 4
+
+points load_points(global const float2 *positions) {
+    lane_pairs pairs = *(global const lane_pairs *)positions;
+    points loaded = {pairs.even, pairs.odd};
+    return loaded;
+}
+
+/* A group stages a tile of positions in local memory, from where each is broadcast to all its work-items. */
+void repel_range(points *force, const points *own, global const float2 *positions, uint first, uint end,
+                 local float2 *tile) {
+    uint item = get_local_id(0), group = get_local_size(0);
+    for (uint start = first; start < end; start += group) {
+        uint count = min(group, end - start);
+        if (item < count) tile[item] = positions[start + item];
+        barrier(CLK_LOCAL_MEM_FENCE); /* the tile is written before it is read */
+#pragma unroll 8
+        for (uint other = 0; other < count; other++) repel(force, own, tile[other]);
+        barrier(CLK_LOCAL_MEM_FENCE); /* and read before the next is written */
+    }
+}
+
+#else
+
+points load_points(global const float2 *positions) {
+    lanes low = vload16(0, (global const float *)positions), high = vload16(1, (global const float *)positions);
+    points loaded = {(lanes)(low.even, high.even), (lanes)(low.odd, high.odd)};
+    return loaded;
+}
+
+/* The cache is the tile. Division is the slowest step, so two nodes share one: 1/a = b/ab and 1/b = a/ab. */
+void repel_range(points *force, const points *own, global const float2 *positions, uint first, uint end,
+                 local float2 *tile) {
+    points second = {(lanes)0.0f, (lanes)0.0f};
+    uint other = first;
+    for (; other + 1 < end; other += 2) {
+        lanes ax = own->x - positions[other].x, ay = own->y - positions[other].y;
+        lanes bx = own->x - positions[other + 1].x, by = own->y - positions[other + 1].y;
+        lanes a = ax * ax + (ay * ay + LAYOUT_SOFTENING), b = bx * bx + (by * by + LAYOUT_SOFTENING);
+        lanes both = 1.0f / (a * b), over_a = b * both, over_b = a * both;
+        force->x += ax * over_a;
+        force->y += ay * over_a;
+        second.x += bx * over_b;
+        second.y += by * over_b;
+    }
+    if (other < end) repel(force, own, positions[other]);
+    force->x += second.x;
+    force->y += second.y;
+}
+
+#endif
+
+/* Attraction grows as distance squared. Each part takes its share of the neighbours, which spreads a hub's. */
+float2 attraction(uint node, global const float2 *positions, global const uint *starts, global const uint *neighbours) {
+    float2 sum = 0.0f;
+    for (uint edge = starts[node] + get_global_id(1); edge < starts[node + 1]; edge += get_global_size(1)) {
+        float2 toward = positions[neighbours[edge]] - positions[node];
+        sum += toward * sqrt(toward.x * toward.x + toward.y * toward.y);
+    }
+    return sum;
+}
+
+kernel void layout_forces(global const float2 *positions, uint node_count, global const uint *starts,
+                          global const uint *neighbours, global float2 *forces, local float2 *tile) {
+    uint node = get_global_id(0) * LAYOUT_LANES, part = get_global_id(1), part_count = get_global_size(1);
+    uint span = (node_count + part_count - 1) / part_count, first = min(part * span, node_count);
+    points own = load_points(positions + node), force = {(lanes)0.0f, (lanes)0.0f};
+    repel_range(&force, &own, positions, first, min(first + span, node_count), tile);
+
+    float x[LAYOUT_LANES], y[LAYOUT_LANES];
+    store_lanes(force.x, 0, x);
+    store_lanes(force.y, 0, y);
+    for (uint lane = 0; lane < LAYOUT_LANES && node + lane < node_count; lane++)
+        forces[(size_t)part * node_count + node + lane] =
+            (float2)(x[lane], y[lane]) + attraction(node + lane, positions, starts, neighbours);
+}
+
+/* A slight push that differs from node to node, and so parts those that coincide. */
+float2 nudge(uint node) {
+    uint2 turns = (uint2)(node * LAYOUT_NUDGE_X, node * LAYOUT_NUDGE_Y);
+    return (convert_float2(turns) * 0x1p-32f - 0.5f) * LAYOUT_NUDGE;
+}
+
+kernel void layout_move(global float2 *positions, uint node_count, global const float2 *forces, uint part_count,
+                        float gravity, float temperature) {
+    uint node = get_global_id(0);
+    if (node >= node_count) return;
+    float2 force = nudge(node) - gravity * positions[node];
+    for (uint part = 0; part < part_count; part++) force += forces[(size_t)part * node_count + node];
+    float strength = hypot(force.x, force.y);
+    positions[node] += strength > temperature ? force * (temperature / strength) : force;
+}
