@@ -1,0 +1,40 @@
+/* Running work in a child process, where a kernel may crash or never end without taking the tool with it. A driver
+ * does not survive fork, so a command that uses these must itself leave OpenCL alone. */
+#ifndef ANYCL_CLI_CHILD_H
+#define ANYCL_CLI_CHILD_H
+
+#include "cli/command.h"
+#include <stdio.h>
+
+/* Runs in the child, on a copy of the parent's memory. What it writes to `reply` and leaves in `err` comes back. */
+typedef void (*cli_child_work)(void *input, FILE *reply, anycl_error *err);
+
+typedef enum cli_child_end { CLI_CHILD_RETURNED, CLI_CHILD_CRASHED, CLI_CHILD_TIMED_OUT } cli_child_end;
+
+typedef struct cli_child {
+    cli_child_end end;
+    anycl_error error; /* the work's own; after a crash or a timeout, ANYCL_ERROR_DEVICE and what happened */
+    void *reply;       /* page-aligned; all that the work had flushed, however it ended; NULL if that is nothing */
+    size_t reply_size;
+    double seconds;
+} cli_child;
+
+/* Waits for the work, at most `timeout_seconds` unless that is 0. False only if no child could be run; how the work
+ * went is in `child`, which is to be freed either way. */
+bool cli_child_run(cli_child *child, cli_child_work work, void *input, double timeout_seconds, anycl_error *err);
+void cli_child_free(cli_child *child);
+
+/* For the work to call. The first names what it is doing ("kernel blur"), as the subject of "... crashed". The second
+ * replaces the time limit with one that starts now; 0 is none. Outside a child they do nothing. */
+void cli_child_doing(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void cli_child_limit(double timeout_seconds);
+
+typedef struct cli_child_device {
+    char selector[24]; /* names this device alone */
+    char name[232];    /* "device 0 (NVIDIA H100)" */
+} cli_child_device;
+
+/* cli_devices, asked in a child. Released with free(). */
+cli_child_device *cli_child_devices(cli_call *call, const char *selector, size_t *count);
+
+#endif

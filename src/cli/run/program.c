@@ -1,0 +1,79 @@
+/* Building the program that a command line names, and listing its kernels. */
+#include "cli/run/program.h"
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Every value of an option, ending in NULL. */
+static const char **all_values(const cli_call *call, const char *name, anycl_error *err) {
+    const char **values = (const char **)cli_allocate(call->setting_count + 1, sizeof *values, err);
+    for (size_t i = 0, count = 0; values && i < call->setting_count; i++)
+        if (strcmp(call->settings[i].name, name) == 0) values[count++] = call->settings[i].value;
+    return values;
+}
+
+static char *joined_values(const cli_call *call, const char *name, anycl_error *err) {
+    const char **values = all_values(call, name, err);
+    size_t size = 1, length = 0;
+    for (size_t i = 0; values && values[i]; i++) size += strlen(values[i]) + 1;
+    char *joined = cli_allocate(size, 1, err);
+    for (size_t i = 0; joined && values && values[i]; i++)
+        length += (size_t)snprintf(joined + length, size - length, "%s%s", i ? " " : "", values[i]);
+    free((void *)values);
+    return joined;
+}
+
+static void print_further_errors(anycl_context *ctx) {
+    const char *log = anycl_build_log(ctx), *first = strstr(log, "error:");
+    if (first && strstr(first + 1, "error:")) fprintf(stderr, "%s\n", log);
+}
+
+anycl_program *run_build_program(const cli_call *call, anycl_context *ctx, anycl_error *err) {
+    anycl_program_options options = ANYCL_PROGRAM_OPTIONS_INIT;
+    options.defines = all_values(call, "define", err);
+    options.include_dirs = all_values(call, "include", err);
+    options.build_options = joined_values(call, "build-options", err);
+    anycl_source *sources = cli_allocate(call->operand_count, sizeof *sources, err);
+    for (size_t i = 0; sources && i < call->operand_count; i++) sources[i].name = call->operands[i];
+    anycl_program *program = anycl_program_new(ctx, sources, call->operand_count, &options, err);
+    if (sources && err->code == ANYCL_ERROR_BUILD) print_further_errors(ctx);
+    free(sources);
+    free((void *)options.defines);
+    free((void *)options.include_dirs);
+    free((void *)options.build_options);
+    return program;
+}
+
+/* What a typedef or a struct comes to; the declaration of a built-in type says it already. */
+static void print_resolved_type(const anycl_parameter *parameter) {
+    static const char *const spelled[] = {"",       "char", "short", "int",   "long",  "uchar",
+                                          "ushort", "uint", "ulong", "float", "double"};
+    if (parameter->kind > ANYCL_PARAMETER_LOCAL || !parameter->size) return;
+    if (parameter->type == ANYCL_RECORD) {
+        printf(" /* %" PRIu32 " bytes */", parameter->size);
+        return;
+    }
+    char name[24];
+    int length = snprintf(name, sizeof name, " %s%.0" PRIu32 " ", spelled[parameter->type],
+                          parameter->width == 1 ? 0 : parameter->width);
+    if (!strstr(parameter->declaration, name) && strncmp(parameter->declaration, name + 1, (size_t)length - 1) != 0)
+        printf(" /*%s*/", name);
+}
+
+void run_list_kernels(const anycl_program *program) {
+    const anycl_signature *signature = NULL;
+    for (size_t position = 0; (signature = anycl_program_signature(program, position)); position++) {
+        printf("%s(", signature->name);
+        for (size_t i = 0; i < signature->parameter_count; i++) {
+            const anycl_parameter *parameter = anycl_signature_parameter(signature, i);
+            printf("%s%s", i ? ", " : "", parameter->declaration);
+            print_resolved_type(parameter);
+        }
+        const uint64_t *required = signature->required_local;
+        if (required[0])
+            printf(") local %" PRIu64 "x%" PRIu64 "x%" PRIu64 "\n", required[0], required[1], required[2]);
+        else
+            printf(")\n");
+    }
+}
