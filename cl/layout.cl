@@ -12,7 +12,6 @@
 
 #if LAYOUT_LANES == 4
 typedef float4 lanes;
-typedef float8 lane_pairs;
 #define store_lanes vstore4
 #else
 typedef float16 lanes;
@@ -33,10 +32,10 @@ void repel(points *force, const points *own, float2 other) {
 
 #if LAYOUT_LANES == 4
 
-points load_points(global const float2 *positions) {
-    lane_pairs pairs = *(global const lane_pairs *)positions;
-    points loaded = {pairs.even, pairs.odd};
-    return loaded;
+void load_points(points *loaded, global const float2 *positions) {
+    float8 pairs = *(global const float8 *)positions;
+    loaded->x = pairs.even;
+    loaded->y = pairs.odd;
 }
 
 /* A group stages a tile of positions in local memory, from where each is broadcast to all its work-items. */
@@ -55,10 +54,10 @@ void repel_range(points *force, const points *own, global const float2 *position
 
 #else
 
-points load_points(global const float2 *positions) {
+void load_points(points *loaded, global const float2 *positions) {
     lanes low = vload16(0, (global const float *)positions), high = vload16(1, (global const float *)positions);
-    points loaded = {(lanes)(low.even, high.even), (lanes)(low.odd, high.odd)};
-    return loaded;
+    loaded->x = (lanes)(low.even, high.even);
+    loaded->y = (lanes)(low.odd, high.odd);
 }
 
 /* The cache is the tile. Division is the slowest step, so two nodes share one: 1/a = b/ab and 1/b = a/ab. */
@@ -97,7 +96,8 @@ kernel void layout_forces(global const float2 *positions, uint node_count, globa
                           global const uint *neighbours, global float2 *forces, local float2 *tile) {
     uint node = get_global_id(0) * LAYOUT_LANES, part = get_global_id(1), part_count = get_global_size(1);
     uint span = (node_count + part_count - 1) / part_count, first = min(part * span, node_count);
-    points own = load_points(positions + node), force = {(lanes)0.0f, (lanes)0.0f};
+    points own, force = {(lanes)0.0f, (lanes)0.0f};
+    load_points(&own, positions + node);
     repel_range(&force, &own, positions, first, min(first + span, node_count), tile);
 
     float x[LAYOUT_LANES], y[LAYOUT_LANES];

@@ -53,9 +53,6 @@ ANYCL_API void anycl_program_free(anycl_program *program);
 /* True if the program came as a binary, from a bundle or the cache, so that no source was compiled. */
 ANYCL_API bool anycl_program_precompiled(const anycl_program *program);
 
-/* The one text that the compiler is given: traits, defines and includes written out, with #line marks. */
-ANYCL_API const char *anycl_program_text(const anycl_program *program);
-
 /* ---- Signatures. They live as long as the program, or any of its kernels. ---- */
 
 typedef enum anycl_parameter_kind {

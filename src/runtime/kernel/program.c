@@ -83,8 +83,8 @@ static void store_cached(const anycl_program *program) {
 static void compile(anycl_program *program, anycl_error *err) {
     anycl_context *ctx = program->ctx;
     program->cl = anycl_build_source(ctx, program->name, program->text, program->options, err);
-    if (program->cl &&
-        anycl_signatures_read(&program->signatures, ctx, program->cl, program->text, program->options, err))
+    if (err->code == ANYCL_ERROR_BUILD) anycl_relocate_diagnostics(program, err);
+    if (program->cl && anycl_signatures_read(&program->signatures, ctx, program->cl, program->text, program->options, err))
         store_cached(program);
 }
 
@@ -254,8 +254,6 @@ void anycl_program_free(anycl_program *program) {
 }
 
 bool anycl_program_precompiled(const anycl_program *program) { return program && program->precompiled; }
-
-const char *anycl_program_text(const anycl_program *program) { return program ? program->text : ""; }
 
 const anycl_signature *anycl_program_signature(const anycl_program *program, size_t position) {
     return program && position < program->signatures.count ? &program->signatures.kernels[position].signature : NULL;
