@@ -68,6 +68,21 @@ Test(bind, signatures_resolve_typedefs_and_structs) {
     }
 }
 
+Test(bind, names_that_are_also_built_in_functions_stay_the_users) {
+    program =
+        anycl_program_from_text(ctx, "kernel void step(global int *max, int length) { *max = length; }", NULL, &err);
+    if (err.code == ANYCL_ERROR_BUILD) cr_skip_test("needs a compiler that lets a kernel be called step");
+    anycl_kernel *kernel = anycl_kernel_new(program, "step", &err);
+    anycl_buffer *out = anycl_buffer_new(ctx, ANYCL_I32, 1, &err);
+    int32_t result = 0;
+    anycl_bind_buffer(kernel, "max", out, &err);
+    anycl_bind_i32(kernel, "length", 5, &err);
+    anycl_launch(kernel, 1, &err);
+    anycl_read(out, &result, 1, &err);
+    ASSERT_OK(err);
+    cr_assert_eq(result, 5);
+}
+
 Test(bind, every_kind_of_argument_reaches_the_kernel_though_its_handles_are_freed) {
     anycl_kernel *kernel = anycl_kernel_new(program, "mix_all", &err);
     anycl_program_free(program);

@@ -49,8 +49,8 @@ Test(program, joins_sources_defines_includes_and_options) {
         {.name = write_file("first.cl", "#include \"once.h\"\n # /* a\n b */ include \"once.h\"\n"
                                         "#if 0\n#include \"absent.h\"\n#include \"late.h\"\n#endif\n"
                                         "/*\n#include \"absent.h\"\n*/ // \\\n#include \"absent.h\"\n")},
-        {.name = "second.cl",
-         .text = "#include CHOSEN\n#include \"memory.h\"\nkernel void k(global int *out) {\n"
+        {.name = "folder/second.cl",
+         .text = "#include CHOSEN\n#include \"./../memory.h\"\nkernel void k(global int *out) {\n"
                  "    *out = once() + CYCLE + LATE + IN_MEMORY + SUM + FLAG * OPTION; }"}};
     anycl_program_options options = ANYCL_PROGRAM_OPTIONS_INIT;
     options.defines = (const char *[]){"SUM=20000 + 30000", "FLAG", "CHOSEN=<late.h>", NULL};

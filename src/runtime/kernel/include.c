@@ -77,12 +77,41 @@ static char *read_source(const char *path, anycl_error *err) {
     return NULL;
 }
 
+/* Steps back to the last name in a path that no "." or ".." after it cancels. Empty when there is none left. */
+static anycl_span previous_name(anycl_span *path, size_t *parents) {
+    while (path->length) {
+        size_t end = path->length, start = end;
+        while (start && path->start[start - 1] != '/') start--;
+        anycl_span name = {path->start + start, end - start};
+        path->length = start ? start - 1 : 0;
+        if (!name.length || anycl_span_is(name, ".")) continue;
+        if (anycl_span_is(name, ".."))
+            ++*parents;
+        else if (*parents)
+            --*parents;
+        else
+            return name;
+    }
+    return *path;
+}
+
+/* On paper, for sources in memory: "a/../b.h" is "b.h". */
+static bool same_path(const char *first, const char *second) {
+    anycl_span paths[] = {{first, strlen(first)}, {second, strlen(second)}};
+    size_t parents[] = {0, 0};
+    for (;;) {
+        anycl_span a = previous_name(&paths[0], &parents[0]), b = previous_name(&paths[1], &parents[1]);
+        if (a.length != b.length || memcmp(a.start, b.start, a.length) != 0) return false;
+        if (!a.length) return parents[0] == parents[1] && (*first == '/') == (*second == '/');
+    }
+}
+
 /* Expands the file at `path`, if there is one. True also after an error, which ends the search. */
 static bool include_path(expansion *state, const char *path, const open_file *includer) {
     for (size_t i = 0; i < state->source_count; i++) {
         const anycl_source *source = &state->sources[i];
-        if (!source->text || strcmp(source->name, path) != 0) continue;
-        expand_file(state, path, source->text, includer);
+        if (!source->text || !same_path(source->name, path)) continue;
+        expand_file(state, source->name, source->text, includer);
         return true;
     }
     anycl_error attempt = {0};

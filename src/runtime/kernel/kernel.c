@@ -75,9 +75,8 @@ static anycl_kernel *create_kernel(anycl_program *program, const anycl_entry_poi
     *kernel = (anycl_kernel){.ctx = program->ctx, .program = program, .entry = entry};
     program->references++;
     anycl_own(program->ctx, &kernel->owned, destroy_kernel);
-    cl_int status = CL_SUCCESS;
-    kernel->cl = clCreateKernel(program->cl, entry->signature.name, &status);
-    if (anycl_check_status(status, "creating a kernel", err)) read_limits(kernel, err);
+    kernel->cl = anycl_create_driver_kernel(program->cl, entry->signature.name, err);
+    if (kernel->cl) read_limits(kernel, err);
     kernel->bindings = anycl_allocate(entry->signature.parameter_count, sizeof *kernel->bindings, err);
     if (!err->code) return kernel;
     destroy_kernel(&kernel->owned);

@@ -56,6 +56,26 @@ static void leave_to_probe(unresolved_list *list, anycl_parameter *parameter, co
     items[list->count++] = (anycl_unresolved){parameter, text.data};
 }
 
+/* pocl's headers put this in front of any identifier that is also a built-in function, such as `step` or `length`. */
+#define POCL_PREFIX "_cl_"
+
+static char *without_prefix(char *name) {
+    size_t length = strlen(POCL_PREFIX);
+    return strncmp(name, POCL_PREFIX, length) == 0 ? memmove(name, name + length, strlen(name + length) + 1) : name;
+}
+
+cl_kernel anycl_create_driver_kernel(cl_program program, const char *name, anycl_error *err) {
+    cl_int status = CL_SUCCESS;
+    cl_kernel kernel = clCreateKernel(program, name, &status);
+    if (status == CL_INVALID_KERNEL_NAME) {
+        anycl_text renamed = {0};
+        anycl_text_print(&renamed, POCL_PREFIX "%s", name);
+        if (anycl_text_get(&renamed, err)) kernel = clCreateKernel(program, renamed.data, &status);
+        anycl_text_free(&renamed);
+    }
+    return anycl_check_status(status, "creating a kernel", err) ? kernel : NULL;
+}
+
 static char *argument_text(cl_kernel kernel, cl_uint index, cl_kernel_arg_info what, anycl_error *err) {
     size_t size = 0;
     if (err->code || !anycl_check_status(clGetKernelArgInfo(kernel, index, what, 0, NULL, &size),
@@ -65,7 +85,7 @@ static char *argument_text(cl_kernel kernel, cl_uint index, cl_kernel_arg_info w
     if (text)
         anycl_check_status(clGetKernelArgInfo(kernel, index, what, size, text, NULL), "reading a kernel's signature",
                            err);
-    return text;
+    return text ? without_prefix(text) : NULL;
 }
 
 typedef struct qualifiers {
@@ -152,12 +172,11 @@ static void read_parameter(anycl_parameter *parameter, cl_kernel kernel, cl_uint
 
 static void read_entry_point(anycl_entry_point *entry, const anycl_context *ctx, cl_program program,
                              unresolved_list *unresolved, anycl_error *err) {
-    cl_int status = CL_SUCCESS;
-    cl_kernel kernel = clCreateKernel(program, entry->signature.name, &status);
-    if (!anycl_check_status(status, "creating a kernel", err)) return;
+    cl_kernel kernel = anycl_create_driver_kernel(program, entry->signature.name, err);
+    if (!kernel) return;
     cl_uint count = 0;
     size_t required[3] = {0};
-    status = clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    cl_int status = clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
     if (!status)
         status = clGetKernelWorkGroupInfo(kernel, ctx->device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required,
                                           required, NULL);
@@ -188,7 +207,7 @@ static void read_names(anycl_signatures *signatures, cl_program program, anycl_e
     for (char *name = names; !err->code && *name && signatures->count < count;) {
         char *end = name + strcspn(name, ";"), *next = *end ? end + 1 : end;
         *end = '\0';
-        signatures->kernels[signatures->count++].signature.name = anycl_duplicate(name, err);
+        signatures->kernels[signatures->count++].signature.name = anycl_duplicate(without_prefix(name), err);
         name = next;
     }
     if (!err->code) qsort(signatures->kernels, signatures->count, sizeof *signatures->kernels, compare_names);

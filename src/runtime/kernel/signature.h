@@ -23,6 +23,9 @@ bool anycl_signatures_read(anycl_signatures *signatures, anycl_context *ctx, cl_
                            const char *options, anycl_error *err);
 void anycl_signatures_free(anycl_signatures *signatures);
 
+/* clCreateKernel, by the name that the source gave the kernel. */
+cl_kernel anycl_create_driver_kernel(cl_program program, const char *name, anycl_error *err);
+
 /* OpenCL C's own scalar and vector types, numbered from 0 to ANYCL_BUILTIN_TYPES - 1. */
 enum { ANYCL_BUILTIN_TYPES = 66, ANYCL_BUILTIN_NAME_LENGTH = 16 };
 
