@@ -17,6 +17,8 @@ typedef struct edge_reader {
     const char *label;
     size_t line_number;
     cli_header header; /* CLI_HEADER_NO once past the first line */
+    bool uses_semicolons;
+    size_t doubtful_line; /* split at a blank though it has a semicolon; or 0 */
     size_t name_room, edge_room;
     uint32_t *slots; /* open addressing, at most half full; a slot holds one more than a node, or 0 */
     anycl_error *err;
@@ -85,22 +87,50 @@ static bool add_edge(edge_reader *reader, char *const names[2]) {
     return true;
 }
 
-/* The characters that split this line: the strongest that stands outside quotes, so "New York,Boston" has two names. */
-static const char *separators_of(const char *line) {
-    static const char *const candidates[] = {"\t", ",", ";"};
-    for (size_t i = 0; i < sizeof candidates / sizeof *candidates; i++) {
-        bool quoted = false, seen_text = false, seen_separator = false;
-        for (const char *at = line; *at; at++) {
-            quoted ^= *at == '"';
-            bool separates = !quoted && *at == candidates[i][0], is_text = !separates && !strchr(BLANKS, *at);
-            /* A tab beside a comma, or at either end, is only a blank. */
-            if (i == 0 && !quoted && strchr(",;", *at) && (at[1] == '\t' || (at > line && at[-1] == '\t'))) break;
-            if (i ? separates : is_text && seen_separator) return candidates[i];
-            seen_separator |= separates && seen_text;
-            seen_text |= is_text;
-        }
+/* What stands in a line outside its quotes. */
+typedef struct line_survey {
+    size_t words; /* if blanks split it */
+    bool inner_tab, comma, semicolon;
+    bool loose_semicolon; /* beside a blank, and not the end of something like &amp; */
+} line_survey;
+
+static line_survey survey_line(const char *line) {
+    line_survey found = {0};
+    bool quoted = false, entity = false;
+    for (const char *at = line; *at; at++) {
+        bool after_blank = at == line || strchr(BLANKS, at[-1]);
+        if (!quoted && after_blank && !strchr(BLANKS, *at)) found.words++;
+        quoted ^= *at == '"';
+        if (quoted) continue;
+        const char *next = at + 1 + strspn(at + 1, BLANKS);
+        /* A tab beside a comma, or at either end, is only a blank. */
+        if (!strchr(BLANKS ",;", *at) && *next && !strchr(",;", *next) && memchr(at, '\t', (size_t)(next - at)))
+            found.inner_tab = true;
+        found.comma |= *at == ',';
+        found.semicolon |= *at == ';';
+        found.loose_semicolon |= *at == ';' && !entity && (after_blank || next > at + 1);
+        entity = *at == '&' || (entity && *at != ';');
     }
-    return BLANKS;
+    return found;
+}
+
+/* A tab or a comma is stronger than a blank, so "New York,Boston" has two names. A spreadsheet's semicolon is weaker,
+ * since names may hold one, until the file shows that it uses them. */
+static const char *separators_of(edge_reader *reader, const char *line) {
+    line_survey found = survey_line(line);
+    if (found.inner_tab) return "\t";
+    if (found.comma && !(found.semicolon && reader->uses_semicolons)) return ",";
+    if (!found.semicolon) return BLANKS;
+    if (!reader->uses_semicolons && found.words == 2 && !found.loose_semicolon) {
+        reader->doubtful_line = reader->line_number;
+        return BLANKS;
+    }
+    if (reader->doubtful_line)
+        cli_fail(reader->err, ANYCL_ERROR_FORMAT,
+                 "%s:%zu: a blank and a semicolon could each split this line; put its names in double quotes",
+                 reader->label, reader->doubtful_line);
+    reader->uses_semicolons = true;
+    return ";";
 }
 
 /* Ends the name at `*cursor` in place, without its quotes and outer blanks, and moves on. NULL for a stray quote. */
@@ -141,7 +171,7 @@ static bool read_line(edge_reader *reader, char *line) {
     cli_header header = reader->header;
     reader->header = CLI_HEADER_NO;
     if (header == CLI_HEADER_YES) return true;
-    const char *separators = separators_of(line);
+    const char *separators = separators_of(reader, line);
     char *names[2] = {take_name(&line, separators), NULL};
     if (names[0]) names[1] = take_name(&line, separators);
     if (!names[1]) return refuse_line(reader, "a quoted name must end in a quote, on its own line");

@@ -1,0 +1,171 @@
+/* anycl run: a user's kernels with no host code. Each device gets a child process; this side judges the results. */
+#include "cli/formats/output.h"
+#include "cli/run/check.h"
+#include "cli/run/compare.h"
+#include "cli/run/device.h"
+#include "cli/run/program.h"
+#include "cli/run/value.h"
+#include "cli/run/verdicts.h"
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct trial {
+    run_request request;
+    run_verdicts verdicts;
+    cli_child baseline; /* the first device on which the kernels ran to their end */
+    const char *baseline_device;
+} trial;
+
+static const char *name_of(const trial *state, const run_result *result) {
+    return state->request.arguments.items[result->argument].name;
+}
+
+/* The child has checked the name, so there is one. */
+static const run_result *result_named(const trial *state, const cli_child *child, const char *name) {
+    const run_result *result = run_next_result(child, NULL);
+    while (!result->is_last || strcmp(name_of(state, result), name) != 0) result = run_next_result(child, result);
+    return result;
+}
+
+/* The path, if the file holds plain bytes: as written with raw:, and for structs unless it is an .npy file. */
+static const char *raw_path(const char *text, const run_result *result) {
+    if (run_after(text, "raw:")) return run_after(text, "raw:");
+    return result->record_size && !cli_has_extension(text, ".npy") && strcmp(text, "-") != 0 ? text : NULL;
+}
+
+static void check_expectation(trial *state, const cli_child *child, const char *device, const run_pair *expect) {
+    const run_result *result = result_named(state, child, expect->name);
+    const char *raw = raw_path(expect->text, result);
+    run_verdict verdict = {.device = device};
+    char subject[RUN_VERDICT_NAME_LENGTH];
+    snprintf(verdict.name, sizeof verdict.name, "%s matches %s", expect->name, expect->text);
+    snprintf(subject, sizeof subject, "'%s' differs from %s", expect->name, expect->text);
+    cli_array expected = {0};
+    if (raw ? run_read_raw(&expected, raw, result->array.type, &verdict.error)
+            : cli_array_read(&expected, expect->text, result->array.type, &verdict.error))
+        run_compare(&result->array, &expected, &state->request.tolerance, subject, &verdict.error);
+    cli_array_free(&expected);
+    run_verdicts_add(&state->verdicts, &verdict, state->request.call->err);
+}
+
+static void compare_with_baseline(trial *state, const cli_child *child, const char *device) {
+    for (const run_result *result = NULL; (result = run_next_result(child, result));) {
+        if (!result->compared) continue;
+        const run_result *first = run_next_result(&state->baseline, NULL);
+        while (first && first->argument != result->argument) first = run_next_result(&state->baseline, first);
+        run_verdict verdict = {.device = device};
+        char subject[RUN_VERDICT_NAME_LENGTH];
+        snprintf(verdict.name, sizeof verdict.name, "%s matches %s", name_of(state, result), state->baseline_device);
+        snprintf(subject, sizeof subject, "'%s' differs from %s", name_of(state, result), state->baseline_device);
+        if (first)
+            run_compare(&result->array, &first->array, &state->request.tolerance, subject, &verdict.error);
+        else
+            cli_fail(&verdict.error, ANYCL_ERROR_DEVICE, "%s, where it is read only", subject);
+        run_verdicts_add(&state->verdicts, &verdict, state->request.call->err);
+    }
+}
+
+static void try_device(trial *state, const cli_child_device *device) {
+    const run_request *request = &state->request;
+    anycl_error *err = request->call->err;
+    cli_child child;
+    run_on_device(&child, request, device->selector, err);
+    run_verdict verdict = {.device = device->name, .seconds = child.seconds, .error = child.error};
+    snprintf(verdict.name, sizeof verdict.name, "%s", request->list ? "builds" : "runs");
+    run_verdicts_add(&state->verdicts, &verdict, err);
+    bool ran = !err->code && !child.error.code;
+    for (size_t i = 0; ran && i < request->expects.count; i++)
+        check_expectation(state, &child, device->name, &request->expects.items[i]);
+    if (ran && !state->baseline_device) {
+        state->baseline = child;
+        state->baseline_device = device->name;
+        return;
+    }
+    if (ran) compare_with_baseline(state, &child, device->name);
+    cli_child_free(&child);
+}
+
+static void save(const trial *state, const run_pair *pair, anycl_error *err) {
+    const run_result *result = result_named(state, &state->baseline, pair->name);
+    const char *raw = raw_path(pair->text, result);
+    FILE *stream = raw ? cli_output(raw, err) : NULL;
+    if (stream) fwrite(result->array.data, 1, run_array_bytes(&result->array), stream);
+    if (!raw) cli_array_write(&result->array, pair->text, err);
+}
+
+/* Being unable to try at all is a failure that --junit records too. */
+static cli_child_device *choose_devices(trial *state, size_t *count) {
+    cli_call *call = state->request.call;
+    const char *selector = cli_value(call, "device");
+    if (state->request.check && run_check_enter(call, call->err)) {
+        if (selector) fprintf(stderr, "anycl: --check runs on Oclgrind's own device, not on '%s'\n", selector);
+        selector = "platform=oclgrind";
+    }
+    cli_child_device *devices = cli_child_devices(call, selector, count);
+    state->request.several_devices = *count > 1;
+    if (*count > 1 && (cli_value(call, "profile-json") || cli_value(call, "trace")))
+        cli_misuse(call, "--profile-json and --trace describe one device, and several are chosen");
+    if (call->err->code && !call->misused) {
+        run_verdict verdict = {.device = "anycl", .name = "finds a device", .error = *call->err};
+        *call->err = (anycl_error){0};
+        run_verdicts_add(&state->verdicts, &verdict, call->err);
+    }
+    return devices;
+}
+
+static void run(cli_call *call) {
+    trial state = {0};
+    size_t count = 0;
+    cli_child_device *devices = run_request_parse(&state.request, call) ? choose_devices(&state, &count) : NULL;
+    for (size_t i = 0; i < count && !call->err->code; i++) try_device(&state, &devices[i]);
+    for (size_t i = 0; i < state.request.saves.count && !call->err->code && !state.verdicts.failures; i++)
+        save(&state, &state.request.saves.items[i], call->err);
+    if (!call->err->code) run_verdicts_conclude(&state.verdicts, call, count > 1);
+    if (!call->err->code && count > 1 && !state.request.list) fprintf(stderr, "%zu devices agree\n", count);
+    cli_child_free(&state.baseline);
+    free(state.verdicts.items);
+    free(devices);
+    run_request_free(&state.request);
+}
+
+static const cli_option options[] = {
+    RUN_PROGRAM_OPTIONS,
+    {"list", NULL, "only build the program, and print its kernels", 0},
+    {"kernel", "NAME", "the kernel to launch, if there are several", 0},
+    {"global", "N[xN[xN]]", "work-items", 0},
+    {"local", "N[xN[xN]]", "work-items in a group (default: anycl's choice)", 0},
+    {"independent", NULL, "the kernel uses get_global_id alone, so its launch may be cut up", 0},
+    {"arg", "NAME=VALUE", "bind an argument; see above", 0},
+    {"then", NULL, "start another launch, which shares earlier arguments by name", 0},
+    {"repeat", "N", "run all the launches N times", 0},
+    {"swap", "A,B", "exchange two buffers between rounds", 0},
+    {"while", "FLAG", "clear this buffer before each round, and stop once it stays clear", 0},
+    {"seed", "N", "for random:N (default 0)", 0},
+    {"save", "NAME[=FILE]", "write a buffer or an image: .npy, text, raw:FILE, or standard output", 0},
+    {"expect", "NAME=FILE", "compare a buffer or an image with a file", 0},
+    {"rtol", "R", "floats may differ by this fraction of the expected value", 0},
+    {"atol", "A", "floats may differ by this much more", 0},
+    {"ulp", "N", "floats may be this many representable values apart", 0},
+    {"check", NULL, "look for races, divergence and bad accesses, with Oclgrind", 0},
+    {"time", NULL, "print each launch's median time", 0},
+    {"timeout", "SECONDS", "fail if the launches take longer", 0},
+    {"junit", "FILE", "write the result for a CI system", 0},
+    {0}};
+
+const cli_command cli_command_run = {
+    .name = "run",
+    .summary = "Run and check your own kernels, with no host code",
+    .operands = "FILE.cl... | BUNDLE",
+    .details = "Types come from the kernel's signature, or are written (f32:2.5). Counts are in elements.\n"
+               "  a value        2.5   1,2,3,4   raw:FILE   round\n"
+               "  a buffer       FILE.npy   FILE.txt   1,2,3   zeros:N   iota:N   random:N   poison:N   raw:FILE\n"
+               "  local memory   local:N\n"
+               "  an image       image:FILE.npy   image:WxH:rgba32f\n"
+               "  a sampler      sampler:nearest   sampler:linear\n"
+               "  another --arg  @NAME\n"
+               "With --device all, every buffer that a kernel may write is compared between the devices.",
+    .example = "anycl run saxpy.cl --global 1000 --arg a=2.5 --arg x=iota:1000 --arg y=zeros:1000 --save y=y.npy",
+    .options = options,
+    .computes = true,
+    .run = run,
+};

@@ -1,0 +1,122 @@
+/* The child's side of `anycl run`: build, load, launch, and reply with the buffers that the parent needs. */
+#include "cli/run/device.h"
+#include "cli/formats/output.h"
+#include "cli/run/check.h"
+#include "cli/run/pipeline.h"
+#include "cli/run/program.h"
+#include "cli/session.h"
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { REPLY_ALIGNMENT = 8 };
+
+typedef struct device_job {
+    const run_request *request;
+    const char *selector;
+} device_job;
+
+static size_t padded_bytes(const cli_array *array) {
+    return (run_array_bytes(array) + REPLY_ALIGNMENT - 1) / REPLY_ALIGNMENT * REPLY_ALIGNMENT;
+}
+
+const run_result *run_next_result(const cli_child *child, const run_result *previous) {
+    size_t offset =
+        previous ? (size_t)((const char *)(previous + 1) - (char *)child->reply) + padded_bytes(&previous->array) : 0;
+    if (offset >= child->reply_size) return NULL;
+    run_result *result = (run_result *)((char *)child->reply + offset);
+    result->array.data = result + 1;
+    return result;
+}
+
+static bool is_named_in(const run_pairs *pairs, const char *name) {
+    for (size_t i = 0; i < pairs->count; i++)
+        if (strcmp(pairs->items[i].name, name) == 0) return true;
+    return false;
+}
+
+static void reply_with(const run_pipeline *pipeline, size_t argument, FILE *reply, anycl_error *err) {
+    const run_wiring *wiring = pipeline->wiring;
+    const run_request *request = wiring->request;
+    const char *name = request->arguments.items[argument].name;
+    size_t target = wiring->targets[argument];
+    const run_value *value = &wiring->values[target];
+    bool wanted = is_named_in(&request->saves, name) || is_named_in(&request->expects, name);
+    run_result result = {.argument = argument, .record_size = value->record_size, .array = value->array};
+    result.is_last = wanted && run_wiring_find(wiring, name, "save", err) == target;
+    result.compared = request->several_devices && value->writable && target == argument;
+    if (!result.is_last && !result.compared) return;
+    result.array.block = NULL;
+    result.array.is_bool &= !value->writable; /* a kernel may have stored any byte */
+    void *data = cli_allocate(padded_bytes(&value->array), 1, err);
+    if (data && run_resident_read(&pipeline->residents[target], data, err)) {
+        fwrite(&result, sizeof result, 1, reply);
+        fwrite(data, 1, padded_bytes(&value->array), reply);
+    }
+    free(data);
+}
+
+static anycl_context *open_device(const device_job *job, bool profile, anycl_error *err) {
+    anycl_options options = cli_context_options(job->request->call);
+    options.profile |= profile;
+    if (job->request->check) options.cache_dir = ""; /* a binary has no source lines */
+    cli_child_doing("the driver, while it built the program,");
+    return anycl_open(job->selector, &options, err);
+}
+
+/* On a context of its own, so that it changes neither the results nor the profile. */
+static void time_launches(const device_job *job, run_wiring *wiring, anycl_error *err) {
+    run_pipeline pipeline = {0};
+    anycl_context *ctx = open_device(job, true, err);
+    anycl_program *program = run_build_program(job->request->call, ctx, err);
+    cli_child_doing("a launch that was being timed");
+    if (program && run_pipeline_create(&pipeline, wiring, ctx, program, err)) run_pipeline_time(&pipeline, err);
+    run_pipeline_free(&pipeline);
+    anycl_close(ctx);
+}
+
+static void run_launches(run_wiring *wiring, anycl_context *ctx, anycl_program *program, FILE *reply,
+                         anycl_error *err) {
+    const run_request *request = wiring->request;
+    run_pipeline pipeline = {0};
+    if (isatty(STDERR_FILENO)) anycl_set_slicing(ctx, 0, cli_draw_progress, NULL, err);
+    if (run_pipeline_create(&pipeline, wiring, ctx, program, err)) {
+        cli_child_limit(request->timeout_seconds);
+        run_pipeline_run(&pipeline, err);
+        cli_child_limit(0);
+    }
+    for (size_t i = 0; i < request->arguments.count && !err->code; i++) reply_with(&pipeline, i, reply, err);
+    run_pipeline_free(&pipeline);
+}
+
+static void work(void *input, FILE *reply, anycl_error *err) {
+    const device_job *job = input;
+    const run_request *request = job->request;
+    request->call->err = err;
+    run_wiring wiring = {0};
+    anycl_context *ctx = open_device(job, false, err);
+    anycl_program *program = run_build_program(request->call, ctx, err);
+    cli_child_doing("loading the arguments");
+    if (program && request->list) {
+        if (request->several_devices) printf("# %s\n", anycl_context_device(ctx)->name);
+        run_list_kernels(program);
+    } else if (program && run_wiring_build(&wiring, request, program, anycl_context_device(ctx)->traits, err)) {
+        run_launches(&wiring, ctx, program, reply, err);
+    }
+    /* After a stray write, the driver's own memory cannot be trusted, and it may never finish. */
+    if (!err->code) cli_close(request->call, ctx);
+    if (request->time && !request->list && !err->code) time_launches(job, &wiring, err);
+    if (!err->code) cli_outputs_commit(err);
+    cli_outputs_discard();
+    if (!err->code) run_wiring_free(&wiring);
+}
+
+bool run_on_device(cli_child *child, const run_request *request, const char *selector, anycl_error *err) {
+    for (;; cli_child_free(child)) {
+        FILE *log = request->check ? run_check_open_log(err) : NULL;
+        cli_child_run(child, work, &(device_job){request, selector}, 0, err);
+        bool settled = !log || run_check_read_log(log, &child->error);
+        if (log) fclose(log);
+        if (settled) return !err->code;
+    }
+}

@@ -1,0 +1,27 @@
+/* The launches of a request, on one context. */
+#ifndef ANYCL_CLI_RUN_PIPELINE_H
+#define ANYCL_CLI_RUN_PIPELINE_H
+
+#include "cli/run/resident.h"
+#include "cli/run/wiring.h"
+
+typedef struct run_pipeline {
+    run_wiring *wiring;
+    anycl_context *ctx;
+    anycl_kernel **kernels;  /* one for each launch */
+    run_resident *residents; /* one for each value; a swap exchanges two */
+} run_pipeline;
+
+/* Puts the values on the device. Free the pipeline even after a failure; its context frees the rest. */
+bool run_pipeline_create(run_pipeline *pipeline, run_wiring *wiring, anycl_context *ctx, anycl_program *program,
+                         anycl_error *err);
+void run_pipeline_free(run_pipeline *pipeline);
+
+/* Runs all the rounds, waits for them, and checks the guards. */
+bool run_pipeline_run(run_pipeline *pipeline, anycl_error *err);
+
+/* Runs the first round several times, each from the first values, and prints each launch's median. The context must
+ * be profiling. */
+bool run_pipeline_time(run_pipeline *pipeline, anycl_error *err);
+
+#endif
