@@ -1,0 +1,2 @@
+/* The precision of every kernel. */
+typedef float real;
