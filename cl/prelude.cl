@@ -72,6 +72,21 @@ ANYCL_INLINE uint anycl_warp_ballot(bool vote) {
     return lanes;
 }
 
+/* A bit for each lane whose low byte equals this one's. Eight votes are faster than the match instruction. */
+ANYCL_INLINE uint anycl_warp_peers(uint byte) {
+    uint peers = ~0u;
+#pragma unroll
+    for (uint bit = 0; bit < 8; bit++) {
+        uint agreeing;
+        __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff;"
+                         "@!p not.b32 %0, %0; }"
+                         : "=r"(agreeing)
+                         : "r"(byte & 1u << bit));
+        peers &= agreeing;
+    }
+    return peers;
+}
+
 /* Orders the warp's accesses to memory. */
 ANYCL_INLINE void anycl_warp_barrier(void) { __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory"); }
 #endif

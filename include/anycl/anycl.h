@@ -12,6 +12,7 @@
 #include <anycl/primitives.h>
 #include <anycl/profile.h>
 #include <anycl/query.h>
+#include <anycl/schedule.h>
 #include <anycl/workloads.h>
 
 #endif

@@ -30,6 +30,9 @@ bool anycl_reference_sort(anycl_type type, void *keys, void *values, size_t valu
 bool anycl_histogram_check(anycl_type type, double low, double high, uint64_t bins, anycl_error *err);
 
 /* The lower edge of a bin, or with `bin` equal to `bins` the top of the range, rounded as NumPy rounds it. */
-double anycl_histogram_edge(anycl_type type, double low, double high, uint64_t bins, uint64_t bin);
+static inline double anycl_histogram_edge(anycl_type type, double low, double high, uint64_t bins, uint64_t bin) {
+    double edge = bin == bins ? high : (double)bin * ((high - low) / (double)bins) + low;
+    return type == ANYCL_F32 ? (float)edge : edge;
+}
 
 #endif

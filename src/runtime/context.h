@@ -38,6 +38,8 @@ struct anycl_context {
     char *build_log;               /* build.c */
     anycl_profile *profile;        /* profile.c: NULL unless profiling */
 
+    uint64_t last_tile; /* elements in a tile of the latest primitive, so that checks can probe its edges */
+
     double slice_ms;
     anycl_progress progress;
     void *progress_user;

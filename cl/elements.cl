@@ -1,0 +1,117 @@
+/* What the primitives share: the order of elements, and moving them in tiles.
+ *
+ * src/primitives/elements.c defines `element`, ELEMENT (its name, if a scalar), IS_FLOAT, LEAST and GREATEST; LANES,
+ * the elements in one vector of up to 16 bytes, and RAW, a type of that size; and VECTORS, the vectors that each
+ * work-item holds of a tile. In the GPU shape they are striped, so that neighbours touch neighbouring memory. In the
+ * CPU shape a group is one work-item, and a tile is a run that fits its cache. */
+
+enum { TILE = ANYCL_GROUP * VECTORS * LANES };
+
+/* These work on vectors too. NaN is the largest value, and of two equal values the first is kept. */
+#if IS_FLOAT
+#define IS_LESS(a, b) (((a) < (b)) | (((a) == (a)) & ((b) != (b))))
+#else
+#define IS_LESS(a, b) ((a) < (b))
+#endif
+#define OP_SUM(a, b) ((a) + (b))
+#define OP_MIN(a, b) (IS_LESS(b, a) ? (b) : (a))
+#define OP_MAX(a, b) (IS_LESS(a, b) ? (b) : (a))
+
+/* The elements of tile `tile` that lie within `count`. */
+ANYCL_INLINE uint tile_length(ulong tile, ulong count) { return (uint)min((ulong)TILE, count - tile * TILE); }
+
+#if ANYCL_SHAPE_GPU
+typedef union {
+    RAW raw;
+    element lanes[LANES];
+} pack;
+
+/* Where this work-item's vector `v` starts in a tile. */
+ANYCL_INLINE uint place_of(uint v) { return (v * ANYCL_GROUP + anycl_item()) * LANES; }
+
+ANYCL_INLINE bool is_whole_and_aligned(global const element *tile, uint length) {
+    return length == TILE && (LANES == 1 || anycl_is_aligned(tile, sizeof(RAW)));
+}
+
+/* Every load is issued before any is used. Places past `length` get `padding`. */
+ANYCL_INLINE void load_tile(pack held[VECTORS], global const element *tile, uint length, element padding) {
+    if (is_whole_and_aligned(tile, length)) {
+#pragma unroll
+        for (uint v = 0; v < VECTORS; v++) held[v].raw = *(global const RAW *)(tile + place_of(v));
+        return;
+    }
+#pragma unroll
+    for (uint v = 0; v < VECTORS; v++) {
+#pragma unroll
+        for (uint lane = 0; lane < LANES; lane++)
+            held[v].lanes[lane] = place_of(v) + lane < length ? tile[place_of(v) + lane] : padding;
+    }
+}
+
+ANYCL_INLINE void store_tile(const pack held[VECTORS], global element *tile, uint length) {
+    if (is_whole_and_aligned(tile, length)) {
+#pragma unroll
+        for (uint v = 0; v < VECTORS; v++) *(global RAW *)(tile + place_of(v)) = held[v].raw;
+        return;
+    }
+#pragma unroll
+    for (uint v = 0; v < VECTORS; v++) {
+#pragma unroll
+        for (uint lane = 0; lane < LANES; lane++)
+            if (place_of(v) + lane < length) tile[place_of(v) + lane] = held[v].lanes[lane];
+    }
+}
+
+/* The one-byte flags beside this work-item's vectors, a word for each vector; 0 past `length`. */
+ANYCL_INLINE void load_flags(uint held[VECTORS], global const uchar *flags, uint length) {
+    if (length == TILE && anycl_is_aligned(flags, LANES)) {
+#pragma unroll
+        for (uint v = 0; v < VECTORS; v++) {
+            global const uchar *place = flags + place_of(v);
+            held[v] = LANES == 4 ? *(global const uint *)place : LANES == 2 ? *(global const ushort *)place : *place;
+        }
+        return;
+    }
+#pragma unroll
+    for (uint v = 0; v < VECTORS; v++) {
+        held[v] = 0;
+#pragma unroll
+        for (uint lane = 0; lane < LANES; lane++)
+            if (place_of(v) + lane < length) held[v] |= (uint)flags[place_of(v) + lane] << 8 * lane;
+    }
+}
+
+ANYCL_INLINE bool is_flagged(uint flags, uint lane) { return (flags & 0xFFu << 8 * lane) != 0; }
+
+/* Defines `type name(local type *slots, local type *scratch)`, from the collectives of the same operator. Each
+ * work-item has put the total of its vector v in slots[v * ANYCL_GROUP + item]. After the call and one more barrier,
+ * that slot holds all that comes before the vector in the tile. The call returns the tile's total. Only totals pass
+ * through local memory, and the elements stay in registers. An odd VECTORS avoids bank conflicts. */
+#define DEFINE_TILE_SCAN(name, type, combine, collectives)                                                             \
+    ANYCL_INLINE type name(local type *slots, local type *scratch) {                                                   \
+        barrier(CLK_LOCAL_MEM_FENCE); /* the slots are written in stripes before they are read in runs */              \
+        local type *run = slots + anycl_item() * VECTORS;                                                              \
+        type run_total = run[0], tile_total;                                                                           \
+        _Pragma("unroll") for (uint v = 1; v < VECTORS; v++) run_total = combine(run_total, run[v]);                   \
+        type before = collectives##_scan(run_total, scratch, &tile_total);                                             \
+        _Pragma("unroll") for (uint v = 0; v < VECTORS; v++) {                                                         \
+            type own = run[v];                                                                                         \
+            run[v] = before;                                                                                           \
+            before = combine(before, own);                                                                             \
+        }                                                                                                              \
+        return tile_total;                                                                                             \
+    }
+
+#elif defined(ELEMENT)
+typedef ANYCL_JOIN(ELEMENT, 16) element16;
+
+/* One unaligned load or store. Drivers' vload16 and vstore16 are sometimes sixteen. */
+#if ANYCL_BUILTINS
+typedef element16 __attribute__((aligned(1))) loose_element16;
+ANYCL_INLINE element16 load16(global const element *place) { return *(global const loose_element16 *)place; }
+ANYCL_INLINE void store16(element16 values, global element *place) { *(global loose_element16 *)place = values; }
+#else
+ANYCL_INLINE element16 load16(global const element *place) { return vload16(0, place); }
+ANYCL_INLINE void store16(element16 values, global element *place) { vstore16(values, 0, place); }
+#endif
+#endif

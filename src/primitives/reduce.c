@@ -1,0 +1,85 @@
+/* The host's side of cl/reduce.cl. */
+#include "primitives/scan.h"
+
+/* With GROUPS_PER_UNIT, the partials of an exact reduction fit one group on the largest cards. */
+enum { PARTIALS_PER_ITEM = 32, PARTIAL_BYTES = 16, GROUPS_PER_UNIT = 32 };
+
+static bool finds_index(anycl_op op) { return op == ANYCL_ARGMIN || op == ANYCL_ARGMAX; }
+
+anycl_type anycl_reduce_type(anycl_type type, anycl_op op) {
+    if (finds_index(op)) return ANYCL_U64;
+    if (op != ANYCL_SUM || anycl_type_is_float(type) || type == ANYCL_RECORD) return type;
+    return anycl_type_is_signed(type) ? ANYCL_I64 : ANYCL_U64;
+}
+
+/* Sums wrap in unsigned 64 bits, and collectives move whole words. */
+static anycl_type accumulator_type(anycl_type type, anycl_op op) {
+    if (anycl_type_is_float(type)) return type;
+    if (op == ANYCL_SUM) return ANYCL_U64;
+    return anycl_type_size(type) < 4 ? ANYCL_I32 : type;
+}
+
+static anycl_tiled get_module(const anycl_buffer *input, anycl_op op, anycl_error *err) {
+    anycl_tiled_recipe recipe = {.file = "reduce.cl",
+                                 .type = input->type,
+                                 .element_size = input->element_size,
+                                 .group = ANYCL_TUNE_REDUCE_GROUP,
+                                 .vectors = ANYCL_TUNE_REDUCE_VECTORS,
+                                 .local_per_item = PARTIAL_BYTES};
+    anycl_define_op(&recipe.preamble, op);
+    anycl_text_print(
+        &recipe.preamble,
+        "#define ACCUMULATOR %s\n#define RESULT %s\n#define FINDS_INDEX %d\n#define PARTIALS_PER_ITEM %d\n",
+        anycl_type_cl_name(accumulator_type(input->type, op)), anycl_type_cl_name(anycl_reduce_type(input->type, op)),
+        finds_index(op), PARTIALS_PER_ITEM);
+    return anycl_tiled_get(input->ctx, &recipe, err);
+}
+
+static anycl_buffer *partials_for(anycl_context *ctx, uint64_t groups, anycl_error *err) {
+    return groups > 1 ? anycl_scratch_records(ctx, PARTIAL_BYTES, groups, err) : NULL;
+}
+
+static void run(anycl_context *ctx, const anycl_buffer *input, const anycl_buffer *result, anycl_op op,
+                anycl_error *err) {
+    anycl_tiled tiled = get_module(input, op, err);
+    uint64_t tiles = anycl_max(1, anycl_divide_up(input->count, tiled.tile));
+    bool rounds = op == ANYCL_SUM && anycl_type_is_float(input->type);
+    uint64_t tiles_per_group =
+        rounds ? 1 : anycl_divide_up(tiles, (uint64_t)ctx->device->info.compute_units * GROUPS_PER_UNIT);
+    uint64_t groups = anycl_divide_up(tiles, tiles_per_group);
+    anycl_buffer *partials = partials_for(ctx, groups, err);
+    ANYCL_LAUNCH(tiled.module, "reduce", groups, err, ANYCL_BUFFER(input), ANYCL_VALUE(uint64_t, input->count),
+                 ANYCL_VALUE(uint32_t, (uint32_t)tiles_per_group), ANYCL_BUFFER(partials), ANYCL_BUFFER(result));
+    while (partials) {
+        groups = anycl_divide_up(partials->count, (uint64_t)anycl_module_group(tiled.module) * PARTIALS_PER_ITEM);
+        anycl_buffer *fewer = partials_for(ctx, groups, err);
+        ANYCL_LAUNCH(tiled.module, "reduce_partials", groups, err, ANYCL_BUFFER(partials),
+                     ANYCL_VALUE(uint64_t, partials->count), ANYCL_BUFFER(fewer), ANYCL_BUFFER(result));
+        anycl_buffer_free(partials);
+        partials = fewer;
+    }
+}
+
+anycl_code anycl_reduce(anycl_buffer *input, anycl_buffer *result, const anycl_reduce_options *given,
+                        anycl_error *err) {
+    err = ANYCL_ERROR_OR_SPARE(err);
+    anycl_reduce_options options = ANYCL_REDUCE_OPTIONS_INIT;
+    anycl_take_options(&options, given, err);
+    anycl_context *ctx = anycl_enter_buffer(input, "the input", err);
+    if (!ctx) return err->code;
+    if (options.combine || options.identity || input->type == ANYCL_RECORD) {
+        anycl_scan_options own = {
+            .combine = options.combine, .identity = options.identity, .definitions = options.definitions};
+        if (anycl_buffer_expect(ctx, result, "the result", input->type, 1, err) &&
+            result->element_size != input->element_size)
+            anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the result must be a record of %zu bytes, not %zu",
+                       input->element_size, result->element_size);
+        anycl_reduce_in_order(input, result, &own, err);
+    } else if ((unsigned)options.op > ANYCL_ARGMAX) {
+        anycl_fail(err, ANYCL_ERROR_ARGUMENT, "a reduction's op is sum, min, max, argmin or argmax");
+    } else if (anycl_check_elements(input, "a reduction", err) &&
+               anycl_buffer_expect(ctx, result, "the result", anycl_reduce_type(input->type, options.op), 1, err)) {
+        run(ctx, input, result, options.op, err);
+    }
+    return anycl_leave(ctx, err);
+}

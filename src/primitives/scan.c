@@ -1,0 +1,114 @@
+/* The host's side of cl/scan.cl. */
+#include "primitives/scan.h"
+#include "runtime/lookback.h"
+
+/* An upper bound, since the flag of a segmented scan is padded to the element's alignment. */
+static size_t partial_bytes(const anycl_buffer *input, const anycl_scan_options *options) {
+    return input->element_size * (options->heads ? 2 : 1);
+}
+
+/* Look-back combines in an order that depends on timing, which only exact operators forgive. */
+static bool is_exact(anycl_type type, const anycl_scan_options *options) {
+    return type != ANYCL_RECORD && (!anycl_type_is_float(type) || (!options->combine && options->op != ANYCL_SUM));
+}
+
+static anycl_tiled get_module(const anycl_buffer *input, const anycl_scan_options *options, bool single_pass,
+                              anycl_error *err) {
+    size_t partial = partial_bytes(input, options);
+    anycl_tiled_recipe recipe = {.file = "scan.cl",
+                                 .type = input->type,
+                                 .element_size = input->element_size,
+                                 .definitions = options->definitions,
+                                 .group = ANYCL_TUNE_SCAN_GROUP,
+                                 .vectors = ANYCL_TUNE_SCAN_VECTORS,
+                                 .local_per_vector = partial,
+                                 .local_per_item = partial};
+    if (options->combine) {
+        anycl_text_print(
+            &recipe.preamble,
+            "ANYCL_INLINE element own_combine(element a, element b) { return (\n#line 1 \"combine\"\n%s\n); }\n"
+            "ANYCL_INLINE element own_identity(void) { return (\n#line 1 \"identity\"\n%s\n); }\n"
+            "#define COMBINE own_combine\n#define IDENTITY own_identity()\n",
+            options->combine, options->identity);
+    } else {
+        /* Signed overflow is undefined in OpenCL C, and unsigned sums have the same bits. */
+        if (options->op == ANYCL_SUM && anycl_type_is_signed(input->type))
+            recipe.type = input->type == ANYCL_I32 ? ANYCL_U32 : ANYCL_U64;
+        anycl_define_op(&recipe.preamble, options->op);
+    }
+    anycl_text_print(&recipe.preamble, "#define SINGLE_PASS %d\n#define SEGMENTED %d\n#define WIDE %d\n", single_pass,
+                     options->heads != NULL, !options->combine && !options->heads);
+    return anycl_tiled_get(input->ctx, &recipe, err);
+}
+
+/* Scratch that holds what precedes each tile. `result`, if given, gets the total. */
+static anycl_buffer *find_carries(anycl_tiled tiled, const anycl_buffer *input, const anycl_scan_options *options,
+                                  const anycl_buffer *result, anycl_error *err) {
+    uint64_t tiles = anycl_divide_up(input->count, tiled.tile);
+    anycl_buffer *carries = anycl_scratch_records(input->ctx, partial_bytes(input, options), tiles, err);
+    ANYCL_LAUNCH(tiled.module, "scan_totals", tiles, err, ANYCL_BUFFER(input), ANYCL_BUFFER(options->heads),
+                 ANYCL_VALUE(uint64_t, input->count), ANYCL_BUFFER(carries));
+    ANYCL_LAUNCH(tiled.module, "scan_carries", 1, err, ANYCL_BUFFER(carries), ANYCL_VALUE(uint32_t, (uint32_t)tiles),
+                 ANYCL_BUFFER(result));
+    return carries;
+}
+
+static void run(anycl_context *ctx, const anycl_buffer *input, const anycl_buffer *output,
+                const anycl_scan_options *options, anycl_error *err) {
+    static const char no_initial[ANYCL_MAX_RECORD_BYTES];
+    bool single_pass = ctx->traits->lookback && is_exact(input->type, options);
+    anycl_tiled tiled = get_module(input, options, single_pass, err);
+    uint64_t tiles = anycl_divide_up(input->count, tiled.tile), groups = tiles;
+    anycl_lookback lookback = {0};
+    anycl_buffer *carries = NULL;
+    if (single_pass)
+        lookback = anycl_lookback_next(ctx, tiles, partial_bytes(input, options), err);
+    else
+        carries = find_carries(tiled, input, options, NULL, err);
+    if (single_pass && ctx->traits->shape == ANYCL_SHAPE_CPU)
+        groups = anycl_min(tiles, ctx->device->info.compute_units);
+    ANYCL_LAUNCH(tiled.module, "scan", groups, err, ANYCL_BUFFER(input), ANYCL_BUFFER(options->heads),
+                 ANYCL_VALUE(uint64_t, input->count), ANYCL_BUFFER(single_pass ? lookback.state : carries),
+                 ANYCL_VALUE(uint32_t, lookback.epoch), ANYCL_BUFFER(output), ANYCL_VALUE(uint32_t, options->exclusive),
+                 ANYCL_VALUE(uint32_t, options->initial != NULL),
+                 ANYCL_BYTES(options->initial ? options->initial : no_initial, input->element_size));
+    anycl_buffer_free(carries);
+}
+
+static bool check_operator(const anycl_buffer *input, const anycl_scan_options *options, const char *what,
+                           anycl_error *err) {
+    if (!options->combine != !options->identity)
+        return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "an operator of your own needs both `combine` and `identity`");
+    if (input->type == ANYCL_RECORD && (!options->combine || !options->definitions))
+        return anycl_fail(err, ANYCL_ERROR_ARGUMENT,
+                          "%s of records needs `combine`, `identity`, and `definitions` that declare `element`", what);
+    if (input->type == ANYCL_RECORD && input->element_size % 4)
+        return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "%s takes records of a multiple of 4 bytes, not %zu", what,
+                          input->element_size);
+    if (input->element_size < 4)
+        return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "%s takes 32- or 64-bit elements, not %s", what,
+                          anycl_type_name(input->type));
+    if (!options->combine && (unsigned)options->op > ANYCL_MAX)
+        return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "a scan's op is sum, min or max");
+    return anycl_check_elements(input, what, err);
+}
+
+void anycl_reduce_in_order(const anycl_buffer *input, const anycl_buffer *result, const anycl_scan_options *options,
+                           anycl_error *err) {
+    if (check_operator(input, options, "a reduction with its own operator", err))
+        anycl_buffer_free(find_carries(get_module(input, options, false, err), input, options, result, err));
+}
+
+anycl_code anycl_scan(anycl_buffer *input, anycl_buffer *output, const anycl_scan_options *given, anycl_error *err) {
+    err = ANYCL_ERROR_OR_SPARE(err);
+    anycl_scan_options options = ANYCL_SCAN_OPTIONS_INIT;
+    anycl_take_options(&options, given, err);
+    anycl_context *ctx = anycl_enter_buffer(input, "the input", err);
+    if (!ctx) return err->code;
+    check_operator(input, &options, "a scan", err);
+    anycl_check_output(input, output, "the output", err);
+    if (options.heads) anycl_check_flags(input, options.heads, "the buffer of heads", err);
+    if (anycl_check_apart(options.heads, output, "the heads and the output", err) && input->count)
+        run(ctx, input, output, &options, err);
+    return anycl_leave(ctx, err);
+}

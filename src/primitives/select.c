@@ -1,0 +1,103 @@
+/* The host's side of cl/select.cl. */
+#include "primitives/elements.h"
+#include "runtime/lookback.h"
+
+/* Where flags decide, elements are only moved, so their size is all that matters: doubles need no fp64. */
+static anycl_type moved_type(const anycl_buffer *input) {
+    switch (input->type == ANYCL_RECORD ? 0 : input->element_size) {
+    case 1: return ANYCL_U8;
+    case 2: return ANYCL_U16;
+    case 4: return ANYCL_U32;
+    case 8: return ANYCL_U64;
+    default: return ANYCL_RECORD;
+    }
+}
+
+static anycl_tiled get_module(const anycl_buffer *input, const anycl_select_options *options, bool single_pass,
+                              anycl_error *err) {
+    size_t size = input->element_size;
+    anycl_tiled_recipe recipe = {.file = "select.cl",
+                                 .type = options->flags ? moved_type(input) : input->type,
+                                 .element_size = size,
+                                 .definitions = options->predicate ? options->definitions : NULL,
+                                 .group = ANYCL_TUNE_SELECT_GROUP,
+                                 .vectors = ANYCL_TUNE_SELECT_VECTORS,
+                                 .local_per_vector = anycl_max(size * anycl_lanes(size), 4),
+                                 .local_per_item = 4};
+    if (options->predicate)
+        anycl_text_print(&recipe.preamble,
+                         "ANYCL_INLINE bool predicate(element x, ulong index) { return (\n#line 1 "
+                         "\"predicate\"\n%s\n); }\n#define BY_PREDICATE\n",
+                         options->predicate);
+    else
+        anycl_text_print(&recipe.preamble, "#define %s\n", options->flags ? "BY_FLAGS" : "UNIQUE");
+    anycl_text_print(&recipe.preamble, "#define SINGLE_PASS %d\n#define PARTITION %d\n#define POSITION %s\n",
+                     single_pass, options->partition, input->count > UINT32_MAX ? "ulong" : "uint");
+    return anycl_tiled_get(input->ctx, &recipe, err);
+}
+
+static void run(anycl_context *ctx, const anycl_buffer *input, const anycl_buffer *output, const anycl_buffer *count,
+                const anycl_select_options *options, anycl_error *err) {
+    bool single_pass = ctx->traits->lookback && !options->partition;
+    anycl_tiled tiled = get_module(input, options, single_pass, err);
+    uint64_t tiles = anycl_divide_up(input->count, tiled.tile);
+    anycl_lookback lookback = {0};
+    anycl_buffer *counts = NULL;
+    if (single_pass) {
+        lookback = anycl_lookback_next(ctx, tiles, sizeof(uint64_t), err);
+    } else {
+        counts = anycl_scratch(ctx, ANYCL_U64, tiles, err);
+        ANYCL_LAUNCH(tiled.module, "select_count", tiles, err, ANYCL_BUFFER(input), ANYCL_BUFFER(options->flags),
+                     ANYCL_VALUE(uint64_t, input->count), ANYCL_BUFFER(counts));
+        anycl_scan(counts, counts, NULL, err);
+    }
+    ANYCL_LAUNCH(tiled.module, "select_elements", tiles, err, ANYCL_BUFFER(input), ANYCL_BUFFER(options->flags),
+                 ANYCL_VALUE(uint64_t, input->count), ANYCL_BUFFER(single_pass ? lookback.state : counts),
+                 ANYCL_VALUE(uint32_t, lookback.epoch), ANYCL_BUFFER(output), ANYCL_BUFFER(count));
+    anycl_buffer_free(counts);
+}
+
+/* One tile's output lands on another's input, so selecting in place goes through a copy. */
+static void run_on_copy(anycl_context *ctx, anycl_buffer *data, const anycl_buffer *count,
+                        const anycl_select_options *options, anycl_error *err) {
+    anycl_buffer *copy = anycl_scratch_records(ctx, data->element_size, data->count, err);
+    if (copy) copy->type = data->type;
+    if (anycl_copy(data, copy, err) == ANYCL_OK) run(ctx, copy, data, count, options, err);
+    anycl_buffer_free(copy);
+}
+
+static bool check_rule(const anycl_buffer *input, const anycl_select_options *options, anycl_error *err) {
+    if ((options->flags != NULL) + (options->predicate != NULL) + options->unique != 1)
+        return anycl_fail(err, ANYCL_ERROR_ARGUMENT,
+                          "a selection needs exactly one of `flags`, `predicate` and `unique`");
+    if (input->type == ANYCL_RECORD && options->unique)
+        return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "`unique` compares scalars, not records");
+    if (input->type == ANYCL_RECORD && options->predicate && !options->definitions)
+        return anycl_fail(err, ANYCL_ERROR_ARGUMENT,
+                          "a predicate on records needs `definitions` that declare `element`");
+    if (options->flags && !anycl_check_flags(input, options->flags, "the buffer of flags", err)) return false;
+    return (options->flags && input->type == ANYCL_F64) || anycl_check_elements(input, "a selection", err);
+}
+
+anycl_code anycl_select(anycl_buffer *input, anycl_buffer *output, anycl_buffer *count,
+                        const anycl_select_options *given, anycl_error *err) {
+    err = ANYCL_ERROR_OR_SPARE(err);
+    anycl_select_options options = ANYCL_SELECT_OPTIONS_INIT;
+    anycl_take_options(&options, given, err);
+    anycl_context *ctx = anycl_enter_buffer(input, "the input", err);
+    if (!ctx) return err->code;
+    check_rule(input, &options, err);
+    anycl_check_output(input, output, "the output", err);
+    anycl_buffer_expect(ctx, count, "the count", ANYCL_U64, 1, err);
+    anycl_check_apart(options.flags, output, "the flags and the output", err);
+    anycl_check_apart(count, input, "the count and the input", err);
+    if (anycl_check_apart(count, output, "the count and the output", err)) {
+        if (!input->count)
+            anycl_fill(count, &(uint64_t){0}, err);
+        else if (anycl_buffers_overlap(input, output))
+            run_on_copy(ctx, output, count, &options, err);
+        else
+            run(ctx, input, output, count, &options, err);
+    }
+    return anycl_leave(ctx, err);
+}
