@@ -10,7 +10,10 @@ foreach(subproject ${subprojects})
   add_subdirectory(${folder})
 endforeach()
 
-add_executable(anycl-tests ${test_sources})
+# The property checks are those that `anycl verify` ships.
+file(GLOB checks CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/cli/checks/*.c)
+
+add_executable(anycl-tests ${test_sources} ${checks})
 anycl_use_internals(anycl-tests)
 # Criterion's macros convert freely, and tests do not need to be fast.
 target_compile_options(anycl-tests PRIVATE -Wno-conversion -Wno-sign-conversion -Wno-shadow -O1)
