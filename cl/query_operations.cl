@@ -1,0 +1,231 @@
+/* What generated query code is made of: SQL's operations on vectors of QUERY_LANES rows.
+ *
+ * Integers of 8 and 16 bits, dates and string codes are held as int. A mask is an intv with all bits set in each lane
+ * where it holds; a boolean is one. No operation traps, whatever its operands: every arm of a CASE is computed for
+ * every row, and a separate mask says where a result is an error. */
+#pragma OPENCL FP_CONTRACT OFF
+
+#define VECTOR(type) ANYCL_JOIN(type, QUERY_LANES)
+typedef VECTOR(int) intv;
+typedef VECTOR(uint) uintv;
+typedef VECTOR(long) longv;
+typedef VECTOR(ulong) ulongv;
+typedef VECTOR(float) floatv;
+#if ANYCL_FP64
+typedef VECTOR(double) doublev;
+#endif
+
+#define BITS_AS(type, vector) ANYCL_JOIN(as_, VECTOR(type))(vector)
+#if ANYCL_BUILTINS
+#define CONVERT(type, vector) __builtin_convertvector(vector, VECTOR(type))
+#else
+#define CONVERT(type, vector) ANYCL_JOIN(convert_, VECTOR(type))(vector)
+#endif
+#define MASK(comparison) CONVERT(int, comparison)
+#define ALL ((intv)(-1))
+#define NONE ((intv)(0))
+
+#if QUERY_LANES == 16
+#define LANE_NUMBERS ((intv)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
+ANYCL_INLINE bool any_lane(intv mask) { return anycl_any16(mask); }
+#else
+#define LANE_NUMBERS ((intv)(0, 1, 2, 3))
+ANYCL_INLINE bool any_lane(intv mask) { return (mask.s0 | mask.s1 | mask.s2 | mask.s3) != 0; }
+#endif
+
+ANYCL_INLINE intv first_lanes(uint count) { return LANE_NUMBERS < (int)count; }
+
+/* A GPU makes one 16-byte access only through a pointer to a vector. Results are always aligned for one. */
+#if QUERY_ALIGNED
+#define LOAD_WHOLE(type, address) (*(global const VECTOR(type) *)(address))
+#else
+#define LOAD_WHOLE(type, address) VECTOR(vload)(0, address)
+#endif
+
+/* Columns of `stored` elements, which are `held` in vectors. `count` is QUERY_LANES except at a table's end. */
+#define DEFINE_COLUMN(stored, held)                                                                                    \
+    ANYCL_INLINE held##v load_##stored(global const stored *column, ulong row, uint count) {                           \
+        if (count == QUERY_LANES) return CONVERT(held, LOAD_WHOLE(stored, column + row));                              \
+        held##_lanes lanes;                                                                                            \
+        _Pragma("unroll") for (uint lane = 0; lane < QUERY_LANES; lane++) lanes.at[lane] =                             \
+            column[row + min(lane, count - 1)];                                                                        \
+        return lanes.whole;                                                                                            \
+    }                                                                                                                  \
+    ANYCL_INLINE void store_##stored(global stored *column, ulong row, held##v value) {                                \
+        global VECTOR(stored) *address = (global VECTOR(stored) *)(column + row);                                      \
+        if (sizeof(stored) < 4)                                                                                        \
+            *address = CONVERT(stored, value); /* streaming pays only for whole cache lines */                         \
+        else                                                                                                           \
+            ANYCL_STREAM(CONVERT(stored, value), address);                                                             \
+    }
+
+/* For every type that is held. `selector` is the signed integer of its size. */
+#define DEFINE_HELD(type, selector)                                                                                    \
+    typedef union {                                                                                                    \
+        type##v whole;                                                                                                 \
+        type at[QUERY_LANES];                                                                                          \
+    } type##_lanes;                                                                                                    \
+    DEFINE_COLUMN(type, type)                                                                                          \
+    ANYCL_INLINE type##v constant_##type(ulong bits) { return (type##v)(as_##type((u##selector)bits)); }               \
+    ANYCL_INLINE type##v pick_##type(intv mask, type##v taken, type##v otherwise) {                                    \
+        return CONVERT(selector, mask) ? taken : otherwise;                                                            \
+    }                                                                                                                  \
+    /* An entry of a table of constants for each lane. Codes under a NULL can be anything. */                          \
+    ANYCL_INLINE type##v look_up_##type(global const ulong *pool, ulong start, ulong last, intv codes) {               \
+        int_lanes positions = {codes};                                                                                 \
+        type##_lanes found;                                                                                            \
+        _Pragma("unroll") for (uint lane = 0; lane < QUERY_LANES; lane++) found.at[lane] =                             \
+            as_##type((u##selector)pool[QUERY_CONSTANTS + start + min((uint)positions.at[lane], (uint)last)]);         \
+        return found.whole;                                                                                            \
+    }
+
+/* Sums, differences and products wrap. Division by zero, or of the least value by -1, is done by 1 instead. */
+#define DEFINE_INTEGER(type, selector)                                                                                 \
+    DEFINE_HELD(type, selector)                                                                                        \
+    ANYCL_INLINE intv equal_##type(type##v a, type##v b) { return MASK(a == b); }                                      \
+    ANYCL_INLINE intv less_##type(type##v a, type##v b) { return MASK(a < b); }                                        \
+    ANYCL_INLINE intv less_equal_##type(type##v a, type##v b) { return MASK(a <= b); }                                 \
+    ANYCL_INLINE intv outside_##type(type##v a, type##v least, type##v greatest) {                                     \
+        return MASK((a < least) | (a > greatest));                                                                     \
+    }                                                                                                                  \
+    ANYCL_INLINE type##v add_##type(type##v a, type##v b) {                                                            \
+        return BITS_AS(type, BITS_AS(u##selector, a) + BITS_AS(u##selector, b));                                       \
+    }                                                                                                                  \
+    ANYCL_INLINE type##v subtract_##type(type##v a, type##v b) {                                                       \
+        return BITS_AS(type, BITS_AS(u##selector, a) - BITS_AS(u##selector, b));                                       \
+    }                                                                                                                  \
+    ANYCL_INLINE type##v multiply_##type(type##v a, type##v b) {                                                       \
+        return BITS_AS(type, BITS_AS(u##selector, a) * BITS_AS(u##selector, b));                                       \
+    }                                                                                                                  \
+    ANYCL_INLINE type##v negate_##type(type##v a) { return subtract_##type((type##v)(0), a); }                         \
+    ANYCL_INLINE intv division_fails_##type(type##v a, type##v b, type least) {                                        \
+        return MASK(least ? (b == 0) | ((a == least) & (b == (type)-1)) : b == 0);                                     \
+    }                                                                                                                  \
+    ANYCL_INLINE type##v divisor_##type(type##v a, type##v b, type least) {                                            \
+        return pick_##type(division_fails_##type(a, b, least), (type##v)(1), b);                                       \
+    }
+
+/* A rank is a word whose unsigned order is that of the values. */
+#define DEFINE_SIGNED_AND_UNSIGNED(type, least)                                                                        \
+    DEFINE_INTEGER(type, type)                                                                                         \
+    DEFINE_INTEGER(u##type, type)                                                                                      \
+    ANYCL_INLINE intv add_fails_##type(type##v a, type##v b) {                                                         \
+        return MASK(((a ^ add_##type(a, b)) & (b ^ add_##type(a, b))) < 0);                                            \
+    }                                                                                                                  \
+    ANYCL_INLINE intv subtract_fails_##type(type##v a, type##v b) {                                                    \
+        return MASK(((a ^ b) & (a ^ subtract_##type(a, b))) < 0);                                                      \
+    }                                                                                                                  \
+    ANYCL_INLINE intv multiply_fails_##type(type##v a, type##v b) {                                                    \
+        return MASK(mul_hi(a, b) != (multiply_##type(a, b) < 0));                                                      \
+    }                                                                                                                  \
+    ANYCL_INLINE intv add_fails_u##type(u##type##v a, u##type##v b) { return MASK(a + b < a); }                        \
+    ANYCL_INLINE intv subtract_fails_u##type(u##type##v a, u##type##v b) { return MASK(a < b); }                       \
+    ANYCL_INLINE intv multiply_fails_u##type(u##type##v a, u##type##v b) { return MASK(mul_hi(a, b) != 0); }           \
+    ANYCL_INLINE type##v abs_##type(type##v a) { return a < 0 ? negate_##type(a) : a; }                                \
+    ANYCL_INLINE ulongv rank_##type(type##v a) { return CONVERT(ulong, BITS_AS(u##type, a ^ least)); }                 \
+    ANYCL_INLINE ulongv rank_u##type(u##type##v a) { return CONVERT(ulong, a); }
+
+DEFINE_SIGNED_AND_UNSIGNED(int, INT_MIN)
+DEFINE_SIGNED_AND_UNSIGNED(long, LONG_MIN)
+DEFINE_COLUMN(char, int)
+DEFINE_COLUMN(uchar, int)
+DEFINE_COLUMN(short, int)
+DEFINE_COLUMN(ushort, int)
+
+/* CPUs divide integers a lane at a time, but doubles a vector at a time, and for 32 bits that is exact. */
+#if ANYCL_SHAPE_CPU && ANYCL_FP64
+#define DIVIDE_32_BITS(type, a, b) CONVERT(type, CONVERT(double, a) / CONVERT(double, b))
+#else
+#define DIVIDE_32_BITS(type, a, b) ((a) / (b))
+#endif
+#define DIVIDE_64_BITS(type, a, b) ((a) / (b))
+
+#define DEFINE_DIVISION(type, least, divide)                                                                           \
+    ANYCL_INLINE type##v quotient_##type(type##v a, type##v b) {                                                       \
+        return divide(type, a, divisor_##type(a, b, least));                                                           \
+    }                                                                                                                  \
+    ANYCL_INLINE type##v remainder_##type(type##v a, type##v b) {                                                      \
+        return subtract_##type(a, multiply_##type(quotient_##type(a, b), b));                                          \
+    }
+
+DEFINE_DIVISION(int, INT_MIN, DIVIDE_32_BITS)
+DEFINE_DIVISION(uint, 0, DIVIDE_32_BITS)
+DEFINE_DIVISION(long, LONG_MIN, DIVIDE_64_BITS)
+DEFINE_DIVISION(ulong, 0, DIVIDE_64_BITS)
+
+/* NaN equals NaN, and is greater than everything else. */
+#define DEFINE_FLOAT(type, selector, sign)                                                                             \
+    DEFINE_HELD(type, selector)                                                                                        \
+    ANYCL_INLINE intv equal_##type(type##v a, type##v b) { return MASK((a == b) | ((a != a) & (b != b))); }            \
+    ANYCL_INLINE intv less_##type(type##v a, type##v b) { return MASK(~(a >= b) & (a == a)); }                         \
+    ANYCL_INLINE intv less_equal_##type(type##v a, type##v b) { return MASK((a <= b) | (b != b)); }                    \
+    ANYCL_INLINE intv infinite_##type(type##v a) { return MASK(fabs(a) == (type)INFINITY); }                           \
+    ANYCL_INLINE ulongv rank_##type(type##v a) {                                                                       \
+        selector##v bits = BITS_AS(selector, a);                                                                       \
+        return CONVERT(ulong, BITS_AS(u##selector, (bits ^ ((bits < 0) | sign)) | (a != a)));                          \
+    }
+
+DEFINE_FLOAT(float, int, INT_MIN)
+#if ANYCL_FP64
+DEFINE_FLOAT(double, long, LONG_MIN)
+#endif
+
+/* Whether each rank is among the `count` that stand in order in the pool. The search takes the same steps in all lanes.
+ */
+ANYCL_INLINE intv is_listed(global const ulong *pool, ulong start, ulong count, ulongv ranks) {
+    if (count == 0) return NONE;
+    intv low = NONE;
+    for (uint span = (uint)count; span > 1; span -= span / 2) {
+        intv middle = low + (int)(span / 2);
+        low = pick_int(less_equal_ulong(look_up_ulong(pool, start, count - 1, middle), ranks), middle, low);
+    }
+    return equal_ulong(look_up_ulong(pool, start, count - 1, low), ranks);
+}
+
+/* The calendar repeats every era of 400 years. Years here start in March, so that a leap day ends its year. */
+enum { DAYS_IN_ERA = 146097, DAYS_FROM_YEAR_ZERO = 719468 };
+
+ANYCL_INLINE intv months_from_year_zero(intv days) {
+    intv eras = days / DAYS_IN_ERA, day = days - eras * DAYS_IN_ERA + DAYS_FROM_YEAR_ZERO;
+    eras += day / DAYS_IN_ERA;
+    day -= day / DAYS_IN_ERA * DAYS_IN_ERA;
+    intv year = (day - day / 1460 + day / 36524 - day / 146096) / 365;
+    day -= 365 * year + year / 4 - year / 100;
+    return (eras * 400 + year) * 12 + (5 * day + 2) / 153 + 2;
+}
+
+/* Makes every count of months positive, so that dividing it rounds down. */
+enum { YEAR_BIAS = 6000000 };
+
+ANYCL_INLINE longv year_of(intv days) {
+    return CONVERT(long, (months_from_year_zero(days) + 12 * YEAR_BIAS) / 12 - YEAR_BIAS);
+}
+
+ANYCL_INLINE longv month_of(intv days) {
+    intv months = months_from_year_zero(days) + 12 * YEAR_BIAS;
+    return CONVERT(long, months - months / 12 * 12 + 1);
+}
+
+/* What a row adds to a group's word: see query_aggregate.cl. */
+enum { WORD_SUM, WORD_GREATEST, WORD_REAL_SUM };
+
+ANYCL_INLINE ulongv word_where(intv mask, ulongv word) { return pick_ulong(mask, word, (ulongv)(0)); }
+
+/* The position of a key among `last` + 1 values, of which NULL, if it can be, is the last. */
+ANYCL_INLINE intv key_position(intv offset, intv valid, ulong last) {
+    return BITS_AS(int, min(BITS_AS(uint, offset | ~valid), (uintv)((uint)last)));
+}
+
+/* 32 bits of a key, marked so that the word is never zero and a NULL differs from every value. */
+ANYCL_INLINE ulongv key_word(ulongv bits, intv valid) {
+    return pick_ulong(valid, (bits & UINT_MAX) | (1ul << 32), (ulongv)(2ul << 32));
+}
+
+/* What a kernel tells the host, in words that start as zero. src/query/kernel.h has the same layout. */
+enum { STATUS_FAILURE, STATUS_TABLE_FULL, STATUS_ROWS_KEPT };
+#define NO_ROW UINT_MAX
+
+/* The complement is stored, so that the greatest value is the first row and zero is none. */
+ANYCL_INLINE void report_failure(global uint *status, uint row) {
+    if (row != NO_ROW) atomic_max(status + STATUS_FAILURE, ~row);
+}

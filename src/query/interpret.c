@@ -1,0 +1,105 @@
+/* Whole queries in plain C, a row at a time. */
+#include "query/execute.h"
+#include "query/result.h"
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { BLOCK_ROWS = 1 << 16 };
+
+/* Walks the rows of a table that pass the filter, downloading a block at a time. */
+typedef struct cursor {
+    const sql_job *job;
+    uint64_t next, end, block_start, block_end;
+    sql_host_column *block;
+    sql_value *row;
+    sql_evaluator evaluator;
+} cursor;
+
+static cursor cursor_open(const sql_job *job, uint64_t first, uint64_t count, anycl_error *err) {
+    cursor walk = {job, first, anycl_min(job->table->rows, first + count), .block_end = first};
+    walk.block = anycl_allocate(job->table->count, sizeof *walk.block, err);
+    walk.row = anycl_allocate(job->table->count, sizeof *walk.row, err);
+    anycl_evaluator_start(&walk.evaluator, job->plan, err);
+    return walk;
+}
+
+static bool load_block(cursor *walk, anycl_error *err) {
+    const anycl_table *table = walk->job->table;
+    walk->block_start = walk->next;
+    walk->block_end = anycl_min(walk->end, walk->next + BLOCK_ROWS);
+    for (size_t i = 0; i < table->count; i++) {
+        if (!walk->job->plan->reads[i]) continue;
+        anycl_host_column_free(&walk->block[i]);
+        anycl_host_column_download(&walk->block[i], table->columns[i], walk->next, walk->block_end - walk->next, err);
+    }
+    return !err->code;
+}
+
+/* False at the end, or once anything has failed. */
+static bool cursor_next(cursor *walk, anycl_error *err) {
+    const sql_plan *plan = walk->job->plan;
+    while (!err->code && !walk->evaluator.failed && walk->next < walk->end) {
+        if (walk->next == walk->block_end && !load_block(walk, err)) return false;
+        for (size_t i = 0; i < walk->job->table->count; i++)
+            if (plan->reads[i]) walk->row[i] = anycl_host_column_get(&walk->block[i], walk->next - walk->block_start);
+        walk->next++;
+        anycl_evaluator_set_row(&walk->evaluator, walk->row);
+        if (!plan->filter) return true;
+        sql_value kept = anycl_evaluate(&walk->evaluator, plan->filter);
+        if (!kept.null && kept.integer) return true;
+    }
+    return false;
+}
+
+static void cursor_close(cursor *walk, anycl_error *err) {
+    if (walk->evaluator.failed) anycl_evaluator_report(&walk->evaluator, "row", walk->job->first_row + walk->next, err);
+    for (size_t i = 0; walk->block && i < walk->job->table->count; i++) anycl_host_column_free(&walk->block[i]);
+    anycl_evaluator_free(&walk->evaluator);
+    free(walk->block);
+    free(walk->row);
+}
+
+anycl_table *anycl_job_interpret(const sql_job *job, anycl_error *err) {
+    sql_host_column *columns = anycl_result_start(job->plan, err);
+    cursor walk = cursor_open(job, 0, job->table->rows, err);
+    uint64_t rows = 0;
+    for (; rows < job->limit && cursor_next(&walk, err); rows++) anycl_result_push(columns, &walk.evaluator, err);
+    cursor_close(&walk, err);
+    return anycl_result_finish(columns, job->plan, rows, job->table->ctx, err);
+}
+
+static sql_value aggregated_value(sql_evaluator *evaluator, const sql_node *aggregate) {
+    return aggregate->count ? anycl_evaluate(evaluator, aggregate->operands[0]) : (sql_value){0};
+}
+
+bool anycl_job_interpret_groups(const sql_job *job, sql_groups *groups, anycl_error *err) {
+    const sql_plan *plan = job->plan;
+    sql_value *keys = anycl_allocate(plan->key_count, sizeof *keys, err);
+    cursor walk = cursor_open(job, 0, job->table->rows, err);
+    while (cursor_next(&walk, err)) {
+        for (size_t i = 0; i < plan->key_count; i++) keys[i] = anycl_evaluate(&walk.evaluator, plan->keys[i]);
+        uint32_t group = walk.evaluator.failed ? 0 : anycl_groups_find(groups, keys, err);
+        for (size_t i = 0; i < plan->aggregate_count; i++) {
+            sql_value value = aggregated_value(&walk.evaluator, plan->aggregates[i]);
+            if (!walk.evaluator.failed) anycl_groups_add(groups, group, i, !value.null, value, err);
+        }
+    }
+    cursor_close(&walk, err);
+    free(keys);
+    return !err->code;
+}
+
+void anycl_job_report(const sql_job *job, uint64_t first, uint64_t count, anycl_error *err) {
+    const sql_plan *plan = job->plan;
+    cursor walk = cursor_open(job, first, count, err);
+    while (cursor_next(&walk, err)) {
+        for (size_t i = 0; !plan->grouped && i < plan->output_count; i++)
+            anycl_evaluate(&walk.evaluator, plan->outputs[i].node);
+        for (size_t i = 0; i < plan->key_count; i++) anycl_evaluate(&walk.evaluator, plan->keys[i]);
+        for (size_t i = 0; i < plan->aggregate_count; i++) aggregated_value(&walk.evaluator, plan->aggregates[i]);
+    }
+    cursor_close(&walk, err);
+    /* The host can pass a row that the device failed, as exp, ln and power may differ in the last place. */
+    anycl_fail(err, ANYCL_ERROR_ARITHMETIC, "an overflow or a failed cast in one of rows %" PRIu64 " to %" PRIu64,
+               job->first_row + first + 1, job->first_row + walk.end);
+}
