@@ -38,7 +38,11 @@ struct anycl_context {
     char *build_log;               /* build.c */
     anycl_profile *profile;        /* profile.c: NULL unless profiling */
 
-    uint64_t last_tile; /* elements in a tile of the latest primitive, so that checks can probe its edges */
+    uint64_t last_tile;        /* elements in a tile of the latest primitive, so that checks can probe its edges */
+    struct anycl_shelf *shelf; /* lane.c */
+    /* lane.c: if set, built-in programs come from this in place of anycl_build_cached. */
+    cl_program (*build)(anycl_context *ctx, const char *name, const char *source, const char *options,
+                        anycl_error *err);
 
     double slice_ms;
     anycl_progress progress;

@@ -57,7 +57,8 @@ static void create_kernels(anycl_module *module, const anycl_recipe *recipe, any
     /* Without -w, some drivers print the number of warnings to the program's standard error. */
     anycl_text_print(&options, "-cl-std=CL1.2 -w %s", recipe->options ? recipe->options : "");
     anycl_recipe_source(module->ctx, recipe, &source, err);
-    cl_program program = anycl_build_cached(module->ctx, recipe->file, source.data, anycl_text_get(&options, err), err);
+    cl_program program = (module->ctx->build ? module->ctx->build : anycl_build_cached)(
+        module->ctx, recipe->file, source.data, anycl_text_get(&options, err), err);
     anycl_text_free(&source);
     anycl_text_free(&options);
     if (!program) return;
