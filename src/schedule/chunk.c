@@ -1,0 +1,150 @@
+/* One chunk on one lane: upload, compute, download, with a single wait at the end. */
+#include "runtime/profile.h"
+#include "runtime/ring.h"
+#include "runtime/system.h"
+#include "schedule/scheduler.h"
+#include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+/* The bytes that are staged are not read again by this core, so they bypass its cache. That saves reading each line
+ * before it is written, which the C library does not do for blocks as small as a slot. */
+static void stage(const anycl_chunk *chunk, char *to, const char *from, size_t bytes) {
+#ifdef __SSE2__
+    enum { LINE = 64, LEAST_STREAMED = 1 << 20 };
+    if (bytes >= LEAST_STREAMED && !chunk->lane->member->scheduler->plain_copies) {
+        size_t lead = -(uintptr_t)to % LINE;
+        memcpy(to, from, lead);
+        for (to += lead, from += lead, bytes -= lead; bytes >= LINE; to += LINE, from += LINE, bytes -= LINE)
+            for (size_t i = 0; i < LINE / sizeof(__m128i); i++)
+                _mm_stream_si128((__m128i *)to + i, _mm_loadu_si128((const __m128i *)from + i));
+        _mm_sfence();
+    }
+#endif
+    memcpy(to, from, bytes);
+}
+
+void anycl_lane_drop_slot(anycl_lane *lane) {
+    anycl_error err = {0};
+    if (!lane->slot.bytes || !anycl_enter(lane->ctx, &err)) return;
+    anycl_pin_destroy(lane->ctx, &lane->slot);
+    lane->slot = (anycl_pin){0};
+    anycl_leave(lane->ctx, &err);
+}
+
+/* Slots and rings draw on one budget of pinned memory, so a lane has one or the other. */
+void anycl_lane_fit_slot(anycl_lane *lane, const anycl_job *job) {
+    const anycl_member *member = lane->member;
+    uint64_t limit = member->scheduler->context_options.pinned_limit / member->max_lanes;
+    size_t bytes = member->sizing.slot_bytes;
+    if (!job->array_count) anycl_lane_drop_slot(lane);
+    if (bytes <= lane->slot.bytes || bytes > limit) return;
+    bytes = anycl_min(anycl_max(bytes, 2 * lane->slot.bytes), limit);
+    anycl_lane_drop_slot(lane);
+    anycl_error unpinned = {0};
+    if (!anycl_enter(lane->ctx, &unpinned)) return;
+    anycl_ring_destroy(lane->ctx);
+    if (!anycl_pin_create(lane->ctx, &lane->slot, bytes, &unpinned)) lane->slot = (anycl_pin){0};
+    anycl_leave(lane->ctx, &unpinned);
+}
+
+/* Where each array that moves in one direction meets the bus: in the slot, or in the caller's memory. Outputs reuse the
+ * inputs' room, since the queue has read that before it writes there. */
+static void find_places(const anycl_job *job, const anycl_chunk *chunk, anycl_access direction, char **places) {
+    enum { ALIGNMENT = 64 };
+    const anycl_lane *lane = chunk->lane;
+    size_t used = ANYCL_MAILBOX_BYTES;
+    for (size_t i = 0; i < job->array_count; i++) {
+        size_t bytes = chunk->count * job->arrays[i].item_bytes;
+        places[i] = job->arrays[i].access & direction ? anycl_job_host(job, i, chunk->first) : NULL;
+        if (!places[i] || !lane->member->sizing.staged[i] || used + bytes > lane->slot.bytes) continue;
+        places[i] = lane->slot.host + used;
+        used += anycl_divide_up(bytes, ALIGNMENT) * ALIGNMENT;
+    }
+}
+
+static anycl_buffer *buffer_for(const anycl_job *job, const anycl_chunk *chunk, size_t position, anycl_error *err) {
+    const anycl_job_array *array = &job->arrays[position];
+    uint64_t elements = chunk->count * (array->item_bytes / array->element_size);
+    if (!chunk->ctx->traits->unified)
+        return array->type == ANYCL_RECORD ? anycl_scratch_records(chunk->ctx, array->element_size, elements, err)
+                                           : anycl_scratch(chunk->ctx, array->type, elements, err);
+    anycl_buffer_options options = ANYCL_BUFFER_OPTIONS_INIT;
+    options.record_size = array->element_size;
+    options.wrap = anycl_job_host(job, position, chunk->first);
+    return anycl_buffer_create(chunk->ctx, array->type, elements, &options, err);
+}
+
+static void upload(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
+    char *places[ANYCL_MAX_ARRAYS];
+    find_places(job, chunk, ANYCL_READ, places);
+    for (size_t i = 0; i < job->array_count && !err->code; i++) {
+        const char *host = anycl_job_host(job, i, chunk->first);
+        if (!places[i]) continue;
+        if (places[i] != host) stage(chunk, places[i], host, anycl_buffer_bytes(chunk->buffers[i]));
+        anycl_lane_transfer(chunk->buffers[i], places[i], true, err);
+    }
+}
+
+static void download(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
+    char *places[ANYCL_MAX_ARRAYS];
+    find_places(job, chunk, ANYCL_WRITE, places);
+    for (size_t i = 0; i < job->array_count && !err->code; i++) {
+        if (!places[i]) continue;
+        bool overwrites_input = job->arrays[i].access & ANYCL_READ && places[i] == anycl_job_host(job, i, chunk->first);
+        chunk->committed |= overwrites_input;
+        anycl_lane_transfer(chunk->buffers[i], places[i], false, err);
+    }
+    if (job->relay && !err->code) job->relay(job, chunk, err);
+    anycl_queue_wait(chunk->ctx, err);
+    for (size_t i = 0; i < job->array_count && !err->code; i++) {
+        char *host = anycl_job_host(job, i, chunk->first);
+        if (places[i] && places[i] != host) stage(chunk, host, places[i], anycl_buffer_bytes(chunk->buffers[i]));
+    }
+}
+
+/* A driver may keep a copy even of memory that it could use in place, and only a mapping brings that back. */
+static void hand_back(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
+    for (size_t i = 0; i < job->array_count && !err->code; i++)
+        chunk->committed |= job->arrays[i].access == ANYCL_READ_WRITE;
+    if (job->relay && !err->code) job->relay(job, chunk, err);
+    for (size_t i = 0; i < job->array_count; i++)
+        if (job->arrays[i].access & ANYCL_WRITE) anycl_map(chunk->buffers[i], ANYCL_READ, err);
+    anycl_queue_wait(chunk->ctx, err);
+}
+
+static void run_plain(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
+    anycl_event event = {.name = "plain C",
+                         .phase = ANYCL_PHASE_COMPUTE,
+                         .count = 1,
+                         .bytes = chunk->count * anycl_job_item_bytes(job, ANYCL_READ_WRITE),
+                         .start_ms = anycl_now_ms()};
+    job->plain(job, chunk, err);
+    event.elapsed_ms = anycl_now_ms() - event.start_ms;
+    if (chunk->lane->member->profile) anycl_profile_add(chunk->lane->member->profile, &event);
+}
+
+void anycl_chunk_run(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
+    anycl_lane *lane = chunk->lane;
+    anycl_context *ctx = chunk->ctx = lane->ctx;
+    chunk->mailbox = lane->slot.bytes ? (void *)lane->slot.host : lane->plain_mailbox;
+    if (!ctx) {
+        run_plain(job, chunk, err);
+        return;
+    }
+    if (!anycl_enter(ctx, err)) return;
+    for (size_t i = 0; i < job->array_count; i++) chunk->buffers[i] = buffer_for(job, chunk, i, err);
+    if (!ctx->traits->unified) upload(job, chunk, err);
+    if (!err->code) job->compute(job, chunk, err);
+    if (ctx->traits->unified)
+        hand_back(job, chunk, err);
+    else
+        download(job, chunk, err);
+    chunk->committed |= job->array_count && !err->code;
+    if (job->collect) job->collect(job, chunk, err);
+    for (size_t i = 0; i < job->array_count; i++) anycl_buffer_free(chunk->buffers[i]);
+    if (err->code == ANYCL_ERROR_MEMORY) anycl_storage_trim(ctx, 0);
+    if (!err->code) anycl_lane_gather_profile(lane, err);
+    anycl_leave(ctx, err);
+}

@@ -1,0 +1,226 @@
+/* Making and freeing a scheduler, opening its lanes, and reporting on its members. */
+#include "schedule/scheduler.h"
+#include "runtime/profile.h"
+#include "runtime/system.h"
+#include <stdlib.h>
+#include <string.h>
+
+bool anycl_scheduler_enter(anycl_scheduler *scheduler, anycl_error *err) {
+    if (err->code) return false;
+    if (!scheduler) return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the scheduler is NULL"), false;
+    if (!anycl_check_not_forked(err)) return false;
+    pthread_mutex_lock(&scheduler->job_lock);
+    return true;
+}
+
+anycl_code anycl_scheduler_leave(anycl_scheduler *scheduler, const anycl_error *err) {
+    pthread_mutex_unlock(&scheduler->job_lock);
+    return err->code;
+}
+
+void anycl_member_blame(const anycl_member *member, anycl_error *err) {
+    if (!member->device || (err->code != ANYCL_ERROR_DEVICE && err->code != ANYCL_ERROR_MEMORY)) return;
+    anycl_error cause = *err;
+    err->code = ANYCL_OK;
+    anycl_fail(err, cause.code, "on device %zu (%s): %s", member->device->info.index, member->device->info.name,
+               cause.message);
+    err->cl_status = cause.cl_status;
+}
+
+static uint32_t thread_budget(const anycl_scheduler *scheduler) {
+    uint32_t threads = scheduler->context_options.threads;
+    return (uint32_t)anycl_min(threads ? threads : anycl_core_count(), ANYCL_MAX_LANES);
+}
+
+/* A device that works in host memory has nothing to overlap. Others need a lane for each stage and one to spare, and
+ * more only to copy ordinary memory. */
+static uint32_t lanes_for(const anycl_scheduler *scheduler, const anycl_device *device) {
+    if (scheduler->options.queues) return scheduler->options.queues;
+    if (device->traits.unified) return 1;
+    uint32_t threads = thread_budget(scheduler);
+    return scheduler->context_options.threads ? threads : (uint32_t)anycl_max(threads, ANYCL_DIRECT_LANES);
+}
+
+bool anycl_lane_ready(anycl_lane *lane, anycl_error *err) {
+    anycl_member *member = lane->member;
+    if (err->code || lane->ctx || !member->device) return !err->code;
+    uint32_t number = (uint32_t)(lane - member->lanes);
+    /* Rings serve only the jobs that move their own data, which use no more than this many lanes. */
+    uint32_t rings = (uint32_t)anycl_min(member->max_lanes, ANYCL_DIRECT_LANES);
+    anycl_options options = member->scheduler->context_options;
+    options.threads = (uint32_t)anycl_max(1, thread_budget(member->scheduler) / rings);
+    options.pinned_limit = number < rings ? options.pinned_limit / rings : 0;
+    options.scratch_limit = anycl_min(options.scratch_limit, member->device->traits.global_mem / 2) / member->max_lanes;
+    double start_ms = anycl_now_ms();
+    lane->ctx = anycl_lane_open(member->device, member->lanes->ctx, number, member->shelf, &options, err);
+    if (!number && member->calibration.startup_ms == 0) member->calibration.startup_ms = anycl_now_ms() - start_ms;
+    anycl_member_blame(member, err);
+    return !err->code;
+}
+
+static anycl_mode mode_of_terms(char *terms) {
+    anycl_mode mode = ANYCL_MODE_ONE;
+    for (const char *term; (term = anycl_next_piece(&terms, '+'));) {
+        if (strcasecmp(term, "all") == 0) mode = ANYCL_MODE_ALL;
+        if (strcasecmp(term, "auto") == 0) mode = ANYCL_MODE_AUTO;
+    }
+    return mode;
+}
+
+/* The mode is that of the alternative that matches, which is the first to match one of the chosen devices. */
+static void read_mode(anycl_scheduler *scheduler, const char *selector, anycl_error *err) {
+    char *copy = anycl_duplicate(selector ? selector : "", err), *rest = copy;
+    bool *matches = anycl_allocate(anycl_device_count(scheduler->devices), sizeof *matches, err);
+    for (char *alternative; matches && (alternative = anycl_next_piece(&rest, ','));) {
+        scheduler->may_run_plain = strcasecmp(alternative, "auto") == 0;
+        if (!scheduler->may_run_plain &&
+            !(scheduler->devices && anycl_selector_apply(alternative, scheduler->devices, matches, &(anycl_error){0})))
+            continue;
+        scheduler->mode = mode_of_terms(alternative);
+        break;
+    }
+    free(matches);
+    free(copy);
+}
+
+static int by_rank(const void *a, const void *b) {
+    size_t left = (*(anycl_device *const *)a)->info.rank, right = (*(anycl_device *const *)b)->info.rank;
+    return (left > right) - (left < right);
+}
+
+static void add_member(anycl_scheduler *scheduler, anycl_member *member, anycl_device *device, anycl_error *err) {
+    member->scheduler = scheduler;
+    member->device = device;
+    member->share.device = device ? &device->info : NULL;
+    member->max_lanes = device ? lanes_for(scheduler, device) : 1;
+    member->shelf = anycl_shelf_new(err);
+    if (scheduler->context_options.profile) member->profile = anycl_profile_new(err);
+    for (anycl_lane *lane = member->lanes; lane < member->lanes + member->max_lanes; lane++) {
+        lane->member = member;
+        pthread_cond_init(&lane->wake, NULL);
+    }
+}
+
+static void find_members(anycl_scheduler *scheduler, const char *selector, anycl_error *err) {
+    anycl_error unmatched = {0};
+    if (!selector || !*selector) selector = anycl_environment(&scheduler->context_options, "ANYCL_DEVICE");
+    scheduler->devices = anycl_devices(selector, &scheduler->context_options, &unmatched);
+    read_mode(scheduler, selector, err);
+    bool forgiven = unmatched.code == ANYCL_ERROR_NO_DEVICE && scheduler->may_run_plain;
+    if (unmatched.code && !forgiven && !err->code) *err = unmatched;
+    size_t count = anycl_device_count(scheduler->devices);
+    scheduler->members = anycl_allocate(count + 1, sizeof *scheduler->members, err);
+    if (!scheduler->members) return;
+    scheduler->device_count = count;
+    if (count) qsort(scheduler->devices->devices, count, sizeof(anycl_device *), by_rank);
+    for (size_t i = 0; i <= count; i++)
+        add_member(scheduler, &scheduler->members[i], i < count ? scheduler->devices->devices[i] : NULL, err);
+    scheduler->members[count].fault = unmatched;
+}
+
+static void take_options(anycl_scheduler *scheduler, const anycl_scheduler_options *given, anycl_error *err) {
+    anycl_options *context = &scheduler->context_options;
+    scheduler->options = (anycl_scheduler_options)ANYCL_SCHEDULER_OPTIONS_INIT;
+    *context = (anycl_options)ANYCL_OPTIONS_INIT;
+    anycl_take_options(&scheduler->options, given, err);
+    anycl_take_options(context, scheduler->options.context, err);
+    if (scheduler->options.queues > ANYCL_MAX_LANES)
+        anycl_fail(err, ANYCL_ERROR_LIMIT, "a device can have %d queues, not %u", ANYCL_MAX_LANES,
+                   scheduler->options.queues);
+    /* Lanes open later, when the caller's strings may be gone. */
+    char *folder = err->code ? NULL : anycl_cache_folder(context, err);
+    context->cache_dir = folder ? folder : anycl_duplicate("", err);
+}
+
+anycl_scheduler *anycl_scheduler_new(const char *selector, const anycl_scheduler_options *options, anycl_error *err) {
+    err = ANYCL_ERROR_OR_SPARE(err);
+    anycl_check_not_forked(err);
+    anycl_scheduler *scheduler = anycl_allocate(1, sizeof *scheduler, err);
+    if (!scheduler) return NULL;
+    pthread_mutex_init(&scheduler->job_lock, NULL);
+    pthread_mutex_init(&scheduler->lock, NULL);
+    pthread_cond_init(&scheduler->chunk_ended, NULL);
+    double start_ms = anycl_now_ms();
+    if (take_options(scheduler, options, err), !err->code) find_members(scheduler, selector, err);
+    scheduler->context_options.traits = NULL;
+    if (!err->code && scheduler->members->profile)
+        anycl_profile_add(scheduler->members->profile, &(anycl_event){.name = "find devices",
+                                                                      .phase = ANYCL_PHASE_SETUP,
+                                                                      .count = 1,
+                                                                      .start_ms = start_ms,
+                                                                      .elapsed_ms = anycl_now_ms() - start_ms});
+    if (!err->code && scheduler->mode != ANYCL_MODE_AUTO) anycl_lane_ready(scheduler->members->lanes, err);
+    if (!err->code) return scheduler;
+    anycl_scheduler_free(scheduler);
+    return NULL;
+}
+
+static void close_member(anycl_member *member) {
+    for (anycl_lane *lane = member->lanes + member->max_lanes; lane-- > member->lanes;) {
+        anycl_lane_drop_slot(lane);
+        anycl_close(lane->ctx);
+        pthread_cond_destroy(&lane->wake);
+    }
+    anycl_shelf_free(member->shelf);
+    anycl_profile_free(member->profile);
+}
+
+void anycl_scheduler_free(anycl_scheduler *scheduler) {
+    if (!scheduler || !anycl_check_not_forked(&(anycl_error){0})) return;
+    anycl_stop_threads(scheduler);
+    for (size_t i = 0; scheduler->members && i <= scheduler->device_count; i++) close_member(&scheduler->members[i]);
+    anycl_device_list_free(scheduler->devices);
+    pthread_cond_destroy(&scheduler->chunk_ended);
+    pthread_mutex_destroy(&scheduler->lock);
+    pthread_mutex_destroy(&scheduler->job_lock);
+    free((void *)scheduler->context_options.cache_dir);
+    free(scheduler->members);
+    free(scheduler);
+}
+
+anycl_context *anycl_scheduler_context(anycl_scheduler *scheduler, anycl_error *err) {
+    err = ANYCL_ERROR_OR_SPARE(err);
+    if (!anycl_scheduler_enter(scheduler, err)) return NULL;
+    anycl_member *best = scheduler->members;
+    if (!best->device) *err = best->fault;
+    anycl_context *ctx = anycl_lane_ready(best->lanes, err) ? best->lanes->ctx : NULL;
+    anycl_scheduler_leave(scheduler, err);
+    return ctx;
+}
+
+const anycl_share *anycl_scheduler_share(const anycl_scheduler *scheduler, size_t position) {
+    if (!scheduler || position > scheduler->device_count) return NULL;
+    const anycl_member *member = &scheduler->members[position];
+    return member->device || member->share.chunks ? &member->share : NULL;
+}
+
+void anycl_lane_gather_profile(anycl_lane *lane, anycl_error *err) {
+    anycl_member *member = lane->member;
+    if (!lane->ctx || !lane->ctx->profile) return;
+    anycl_profile *recorded = anycl_profile_take(lane->ctx, err);
+    const anycl_event *event = NULL;
+    pthread_mutex_lock(&member->scheduler->lock);
+    for (size_t i = 0; member->profile && (event = anycl_profile_event(recorded, i)); i++)
+        anycl_profile_add(member->profile, event);
+    pthread_mutex_unlock(&member->scheduler->lock);
+    anycl_profile_free(recorded);
+}
+
+anycl_profile *anycl_scheduler_profile(anycl_scheduler *scheduler, size_t position, anycl_error *err) {
+    err = ANYCL_ERROR_OR_SPARE(err);
+    if (!anycl_scheduler_enter(scheduler, err)) return NULL;
+    anycl_profile *taken = NULL;
+    if (!anycl_scheduler_share(scheduler, position)) {
+        anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the scheduler has no share %zu", position);
+    } else if (!scheduler->context_options.profile) {
+        anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the scheduler is not profiling: set `profile` in its context options");
+    } else {
+        anycl_member *member = &scheduler->members[position];
+        for (size_t i = 0; i < member->max_lanes; i++) anycl_lane_gather_profile(&member->lanes[i], err);
+        anycl_profile *fresh = anycl_profile_new(err);
+        if (fresh) taken = member->profile;
+        if (fresh) member->profile = fresh;
+    }
+    anycl_scheduler_leave(scheduler, err);
+    return taken;
+}

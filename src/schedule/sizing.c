@@ -1,0 +1,143 @@
+/* How many lanes a job gets and how large its chunks are. On one device these depend on the job and the device alone,
+ * never on timing, so that float sums repeat. */
+#include "schedule/scheduler.h"
+#include <math.h>
+
+enum { KIB = 1 << 10, MIB = 1 << 20 };
+/* In host memory, chunks only pace progress and cancelling. Over the bus, a chunk is large enough to hide the cost of
+ * its commands, and small enough that the first upload and the last download, which nothing hides, are short. */
+enum { UNIFIED_BYTES = 64 * MIB, DIRECT_BYTES = 16 * MIB, DIRECT_LEAST_BYTES = MIB, STAGED_LEAST_BYTES = 512 * KIB };
+enum { CHUNKS_PER_DIRECT_LANE = 4, CHUNKS_PER_SHARED_JOB = 32, STAGING_ALIGNMENT = 64, PAGE_ITEMS = 4096 };
+/* For one compute unit: the work that repays a launch, and the work that takes about a tenth of a second. */
+enum { LEAST_UNIT_WORK = 1 << 19, MOST_UNIT_WORK = 1 << 30 };
+
+uint64_t anycl_job_item_bytes(const anycl_job *job, anycl_access access) {
+    uint64_t bytes = access & ANYCL_READ ? job->own_item_bytes : 0;
+    for (size_t i = 0; i < job->array_count; i++)
+        if (job->arrays[i].access & access) bytes += job->arrays[i].item_bytes;
+    return bytes;
+}
+
+static bool array_is_pinned(const anycl_job *job, size_t array, const anycl_member *member) {
+    anycl_context *ctx = member->lanes->ctx;
+    if (!ctx) return false;
+    pthread_mutex_lock(&ctx->lock);
+    bool pinned = anycl_is_pinned(ctx, job->arrays[array].host, job->count * job->arrays[array].item_bytes);
+    pthread_mutex_unlock(&ctx->lock);
+    return pinned;
+}
+
+bool anycl_job_is_pinned(const anycl_job *job, const anycl_member *member) {
+    for (size_t i = 0; i < job->array_count; i++)
+        if (!array_is_pinned(job, i, member)) return false;
+    return job->array_count > 0;
+}
+
+static uint64_t clamp(uint64_t value, uint64_t least, uint64_t most) {
+    return anycl_min(anycl_max(value, least), most);
+}
+
+/* Long chunks start on a page of each array. */
+static uint64_t round_down(uint64_t items) { return items >= 4 * PAGE_ITEMS ? items / PAGE_ITEMS * PAGE_ITEMS : items; }
+static uint64_t even_part(uint64_t items, uint64_t parts) {
+    uint64_t part = anycl_divide_up(items, parts);
+    return part >= 4 * PAGE_ITEMS ? round_down(part + PAGE_ITEMS - 1) : part;
+}
+
+/* All lanes' chunks together take a third of the device at most, which leaves room for scratch memory. */
+static uint64_t items_that_fit(const anycl_member *member, const anycl_job *job) {
+    const anycl_traits *traits = &member->device->traits;
+    uint64_t widest = anycl_min(job->own_item_bytes, sizeof(uint64_t));
+    for (size_t i = 0; i < job->array_count; i++) widest = anycl_max(widest, job->arrays[i].item_bytes);
+    uint64_t held = anycl_max(1, anycl_job_item_bytes(job, ANYCL_READ_WRITE));
+    return anycl_min(traits->max_alloc / anycl_max(1, widest), traits->global_mem / 3 / member->max_lanes / held);
+}
+
+static uint64_t items_for_work(const anycl_member *member, const anycl_job *job, double unit_work) {
+    uint32_t units = member->device ? member->device->info.compute_units : 1;
+    return (uint64_t)ceil(unit_work * units / job->item_work);
+}
+
+/* Chooses the lanes and the chunks of a device across the bus. Returns the most items that a slot can stage. */
+static uint64_t size_for_bus(anycl_member *member, const anycl_job *job, uint64_t item_bytes) {
+    enum { SLOT_OVERHEAD = ANYCL_MAILBOX_BYTES + ANYCL_MAX_ARRAYS * STAGING_ALIGNMENT };
+    const anycl_scheduler *scheduler = member->scheduler;
+    anycl_sizing *sizing = &member->sizing;
+    uint64_t slot_limit = scheduler->context_options.pinned_limit / member->max_lanes;
+    uint64_t slot_items = slot_limit > SLOT_OVERHEAD ? (slot_limit - SLOT_OVERHEAD) / item_bytes : 0;
+    bool staged = false;
+    for (size_t i = 0; i < job->array_count && slot_items; i++)
+        staged |= sizing->staged[i] = !array_is_pinned(job, i, member);
+    if (staged) {
+        sizing->least = STAGED_LEAST_BYTES / item_bytes;
+        sizing->most = clamp(even_part(job->count, sizing->lanes), sizing->least, DIRECT_BYTES / item_bytes);
+        return slot_items;
+    }
+    if (!scheduler->options.queues) sizing->lanes = (uint32_t)anycl_min(sizing->lanes, ANYCL_DIRECT_LANES);
+    /* A job that moves its own data pays more for each chunk, and its lanes' rings need long transfers. */
+    uint64_t scale = job->array_count ? 1 : UNIFIED_BYTES / DIRECT_BYTES;
+    sizing->least = scale * scale * DIRECT_LEAST_BYTES / item_bytes;
+    sizing->most = clamp(even_part(job->count, (uint64_t)CHUNKS_PER_DIRECT_LANE * sizing->lanes), sizing->least,
+                         scale * DIRECT_BYTES / item_bytes);
+    return UINT64_MAX;
+}
+
+void anycl_size_job(anycl_member *member, const anycl_job *job) {
+    anycl_sizing *sizing = &member->sizing;
+    uint64_t item_bytes =
+        anycl_max(1, anycl_max(anycl_job_item_bytes(job, ANYCL_READ), anycl_job_item_bytes(job, ANYCL_WRITE)));
+    uint64_t limit = member->device ? items_that_fit(member, job) : UINT64_MAX, slot_items = UINT64_MAX;
+    *sizing = (anycl_sizing){.lanes = member->max_lanes,
+                             .least = items_for_work(member, job, LEAST_UNIT_WORK),
+                             .most = UNIFIED_BYTES / item_bytes};
+    bool over_bus = member->device && !member->device->traits.unified;
+    if (over_bus) slot_items = size_for_bus(member, job, item_bytes);
+    /* However long its items may take, a chunk has enough of them to fill the device. */
+    uint64_t fills = member->device && member->device->traits.shape == ANYCL_SHAPE_GPU ? DIRECT_LEAST_BYTES : 64 * KIB;
+    sizing->most = anycl_min(sizing->most, anycl_max(items_for_work(member, job, MOST_UNIT_WORK), fills / item_bytes));
+    sizing->most = anycl_max(sizing->most, job->min_items);
+    if (member->scheduler->options.chunk_bytes) sizing->most = member->scheduler->options.chunk_bytes / item_bytes;
+    sizing->most = anycl_max(1, round_down(anycl_min(sizing->most, anycl_min(limit, slot_items))));
+    sizing->least = clamp(anycl_max(sizing->least, job->min_items), 1, sizing->most);
+    sizing->lanes = (uint32_t)clamp(anycl_divide_up(job->count, sizing->most), 1, sizing->lanes);
+    /* One small chunk is not worth pinning for. */
+    if (!over_bus || !job->array_count || job->count <= sizing->least) return;
+    sizing->slot_bytes = ANYCL_MAILBOX_BYTES;
+    if (slot_items != UINT64_MAX)
+        sizing->slot_bytes += anycl_min(sizing->most, job->count) * item_bytes + job->array_count * STAGING_ALIGNMENT;
+}
+
+double anycl_member_rate(const anycl_member *member, uint64_t chunks) {
+    double rate = 0;
+    for (size_t i = 0; member->working && i < member->sizing.lanes; i++)
+        if (member->lanes[i].chunks_done >= chunks) rate += member->lanes[i].rate;
+    return rate;
+}
+
+/* Where devices share a job, a lane takes half of what it could do before the job ends. So chunks shrink towards the
+ * end, and all lanes finish together. */
+static uint64_t shared_chunk(const anycl_lane *lane, const anycl_run *run, uint64_t remaining) {
+    const anycl_member *member = lane->member;
+    const anycl_scheduler *scheduler = member->scheduler;
+    const anycl_sizing *sizing = &member->sizing;
+    bool leads = member == run->lead, over_bus = !member->device->traits.unified;
+    /* Items may differ widely in cost, so no chunk is a large part of the job. Across the bus none is anyway. */
+    uint64_t most = over_bus ? sizing->most : clamp(run->end / CHUNKS_PER_SHARED_JOB, sizing->least, sizing->most);
+    if (!lane->chunks_done) return leads && over_bus ? most : sizing->least;
+    double total_rate = 0;
+    for (size_t i = 0; i < scheduler->device_count; i++) total_rate += anycl_member_rate(&scheduler->members[i], 1);
+    double share = (double)remaining * lane->rate / total_rate;
+    /* A first chunk may have included a build, so only a second shows that even the least would end too late. */
+    if (!leads && lane->chunks_done >= 2 &&
+        (double)anycl_min(sizing->least, remaining) * (total_rate - lane->rate) > (double)remaining * lane->rate)
+        return 0;
+    return clamp(round_down(anycl_min((uint64_t)(share / 2), 4 * lane->last_count)), sizing->least, most);
+}
+
+uint64_t anycl_size_chunk(const anycl_lane *lane, const anycl_run *run) {
+    uint64_t remaining = run->end - run->next;
+    bool adapts = run->shared && !lane->member->scheduler->options.chunk_bytes;
+    uint64_t items = adapts && remaining ? shared_chunk(lane, run, remaining) : lane->member->sizing.most;
+    uint64_t granule = run->job->granule;
+    return anycl_min(remaining, granule && items > granule ? items - items % granule : items);
+}
