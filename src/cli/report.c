@@ -32,6 +32,19 @@ static void print_table(const cli_device_profile *of) {
                 anycl_profile_phase(of->profile, phase)->elapsed_ms, phase == ANYCL_PHASE_DOWNLOAD ? "\n" : ", ");
 }
 
+static double fraction_of(const anycl_share *shares, size_t count, size_t position) {
+    double items = 0;
+    for (size_t i = 0; i < count; i++) items += (double)shares[i].items;
+    return items > 0 ? (double)shares[position].items / items : 0;
+}
+
+static void print_shares(const cli_device_profile *profiles, const anycl_share *shares, size_t count) {
+    fprintf(stderr, "%6s %14s %8s  device\n", "share", "items", "chunks");
+    for (size_t i = 0; i < count; i++)
+        fprintf(stderr, "%5.1f%% %14" PRIu64 " %8" PRIu64 "  %zu: %s\n", 100 * fraction_of(shares, count, i),
+                shares[i].items, shares[i].chunks, profiles[i].device->index, profiles[i].device->name);
+}
+
 static void add_phases(cJSON *object, const cli_device_profile *profiles, size_t count) {
     for (anycl_phase phase = ANYCL_PHASE_SETUP; phase <= ANYCL_PHASE_DOWNLOAD; phase++) {
         double elapsed_ms = 0, bytes = 0;
@@ -66,9 +79,13 @@ static void add_operations(cJSON *operations, const cli_device_profile *of) {
     }
 }
 
-static cJSON *summary_json(const cli_device_profile *profiles, size_t count, double wall_ms) {
+static cJSON *summary_json(const cli_device_profile *profiles, const anycl_share *shares, size_t count,
+                           double wall_ms) {
+    size_t busiest = 0;
+    for (size_t i = 1; shares && i < count; i++)
+        if (shares[i].items > shares[busiest].items) busiest = i;
     cJSON *summary = cJSON_CreateObject();
-    cJSON_AddStringToObject(summary, "device", profiles->device->name);
+    cJSON_AddStringToObject(summary, "device", profiles[busiest].device->name);
     add_phases(summary, profiles, count);
     cJSON_AddNumberToObject(summary, "wall_ms", wall_ms);
     cJSON *devices = cJSON_AddArrayToObject(summary, "devices"),
@@ -78,6 +95,12 @@ static cJSON *summary_json(const cli_device_profile *profiles, size_t count, dou
         cJSON_AddNumberToObject(device, "index", (double)of->device->index);
         cJSON_AddStringToObject(device, "name", of->device->name);
         add_phases(device, of, 1);
+        if (shares) {
+            size_t position = (size_t)(of - profiles);
+            cJSON_AddNumberToObject(device, "share", fraction_of(shares, count, position));
+            cJSON_AddNumberToObject(device, "items", (double)shares[position].items);
+            cJSON_AddNumberToObject(device, "chunks", (double)shares[position].chunks);
+        }
         add_operations(operations, of);
     }
     return summary;
@@ -121,14 +144,20 @@ static void add_trace(cJSON *events, const cli_device_profile *of, double origin
 }
 
 void cli_report(cli_call *call, const cli_device_profile *profiles, size_t count) {
+    cli_report_shares(call, profiles, NULL, count);
+}
+
+void cli_report_shares(cli_call *call, const cli_device_profile *profiles, const anycl_share *shares, size_t count) {
     double wall_ms = cli_now_ms() - call->start_ms;
     if (cli_flag(call, "profile")) {
         fflush(stdout);
-        for (size_t i = 0; i < count; i++) print_table(&profiles[i]);
+        for (size_t i = 0; i < count; i++)
+            if (count == 1 || anycl_profile_total(profiles[i].profile, 0)) print_table(&profiles[i]);
+        if (shares && count > 1) print_shares(profiles, shares, count);
         fprintf(stderr, "wall %.3f ms\n", wall_ms);
     }
     if (cli_flag(call, "profile-json"))
-        cli_json_write(summary_json(profiles, count, wall_ms), cli_value(call, "profile-json"), call->err);
+        cli_json_write(summary_json(profiles, shares, count, wall_ms), cli_value(call, "profile-json"), call->err);
     if (cli_flag(call, "trace")) {
         cJSON *trace = cJSON_CreateObject(), *events = cJSON_AddArrayToObject(trace, "traceEvents");
         for (size_t i = 0; i < count; i++) add_trace(events, &profiles[i], call->start_ms);

@@ -3,6 +3,7 @@
 #define ANYCL_CLI_REPORT_H
 
 #include "cli/command.h"
+#include <anycl/schedule.h>
 
 typedef struct cli_device_profile {
     const anycl_device_info *device;
@@ -11,5 +12,8 @@ typedef struct cli_device_profile {
 
 /* Writes the reports that the command line asks for, of one device or of several that shared a job. */
 void cli_report(cli_call *call, const cli_device_profile *profiles, size_t count);
+
+/* The same with each device's share of the items. `shares` is as long as `profiles`. */
+void cli_report_shares(cli_call *call, const cli_device_profile *profiles, const anycl_share *shares, size_t count);
 
 #endif

@@ -9,13 +9,16 @@
 #include <sys/mman.h>
 
 bool cli_array_new(cli_array *array, anycl_type type, uint64_t count, anycl_error *err) {
-    enum { ALIGNMENT = 4096 };
+    enum { PAGE = 4096, HUGE_PAGE = 2 << 20 };
     *array = (cli_array){.type = type, .count = count};
     size_t size = anycl_type_size(type);
     if (err->code) return false;
-    if (count > SIZE_MAX / 16 || posix_memalign(&array->block, ALIGNMENT, count * size + 1) != 0)
+    bool huge = count * size >= (size_t)4 * HUGE_PAGE;
+    if (count > SIZE_MAX / 16 || posix_memalign(&array->block, huge ? HUGE_PAGE : PAGE, count * size + 1) != 0)
         return cli_fail(err, ANYCL_ERROR_MEMORY, "not enough memory for %" PRIu64 " elements of %s", count,
                         anycl_type_name(type));
+    /* Huge pages make the first touch cheaper. Without them the memory is as good. */
+    if (huge) madvise(array->block, count * size, MADV_HUGEPAGE);
     array->data = array->block;
     return true;
 }
@@ -37,13 +40,35 @@ void cli_array_free(cli_array *array) {
     *array = (cli_array){0};
 }
 
-static void read_stream(cli_array *array, FILE *stream, const char *path, anycl_type type, anycl_error *err) {
+bool cli_array_convert(cli_array *array, anycl_type type, const char *path, anycl_error *err) {
+    if (err->code || array->type == type) return !err->code;
+    if (array->type > ANYCL_U64)
+        return cli_fail(err, ANYCL_ERROR_FORMAT, "%s holds %s; save it as integers", path,
+                        anycl_type_name(array->type));
+    cli_array converted = {0};
+    size_t from_size = anycl_type_size(array->type), size = anycl_type_size(type);
+    cli_array_like(&converted, array, type, err);
+    for (uint64_t i = 0; i < array->count && !err->code; i++) {
+        const char *element = (const char *)array->data + i * from_size;
+        if (cli_convert_integer(array->type, element, type, (char *)converted.data + i * size)) continue;
+        char text[CLI_NUMBER_LENGTH];
+        cli_format_number(text, array->type, element);
+        cli_fail(err, ANYCL_ERROR_FORMAT, "%s, index %" PRIu64 ": %s is out of range for %s", path, i, text,
+                 anycl_type_name(type));
+    }
+    cli_array_free(array);
+    *array = converted;
+    return !err->code;
+}
+
+static void read_stream(cli_reader *reader, anycl_type type, bool in_parts, anycl_error *err) {
+    const char *path = reader->path;
     char start[6];
-    size_t length = fread(start, 1, sizeof start, stream);
-    if (ferror(stream))
+    size_t length = fread(start, 1, sizeof start, reader->stream);
+    if (ferror(reader->stream))
         cli_fail(err, ANYCL_ERROR_IO, "cannot read %s: %s", path, strerror(errno));
     else if (length == sizeof start && memcmp(start, "\x93NUMPY", sizeof start) == 0)
-        cli_npy_read(array, stream, path, err);
+        cli_npy_open(reader, in_parts, err);
     else if (length >= 4 && memcmp(start, "PK\3\4", 4) == 0)
         cli_fail(err, ANYCL_ERROR_FORMAT, "%s is a zip archive, such as .npz or .xlsx; give one .npy file, or text",
                  path);
@@ -51,40 +76,113 @@ static void read_stream(cli_array *array, FILE *stream, const char *path, anycl_
         cli_fail(err, ANYCL_ERROR_FORMAT, "%s %s", path,
                  length < sizeof start ? "is cut short in its .npy header" : "does not start as an .npy file does");
     else
-        cli_lines_read(array, start, length, stream, path, type, err);
-    if (type != ANYCL_RECORD && array->type != type)
-        cli_fail(err, ANYCL_ERROR_FORMAT, "%s holds %s, not %s", path, anycl_type_name(array->type),
-                 anycl_type_name(type));
+        cli_lines_read(&reader->array, start, length, reader->stream, path, type, err);
 }
 
-bool cli_array_read(cli_array *array, const char *path, anycl_type type, anycl_error *err) {
-    *array = (cli_array){0};
+static void close_stream(cli_reader *reader) {
+    if (reader->stream && reader->stream != stdin) fclose(reader->stream);
+    reader->stream = NULL;
+}
+
+static bool open_reader(cli_reader *reader, const char *path, anycl_type type, bool in_parts, anycl_error *err) {
+    *reader = (cli_reader){0};
     if (err->code) return false;
     bool standard = strcmp(path, "-") == 0;
-    FILE *stream = standard ? stdin : fopen(path, "rbe");
-    if (!stream) return cli_fail(err, ANYCL_ERROR_IO, "cannot read %s: %s", path, strerror(errno));
-    read_stream(array, stream, standard ? "standard input" : path, type, err);
-    if (!standard) fclose(stream);
-    if (err->code) cli_array_free(array);
+    reader->path = standard ? "standard input" : path;
+    reader->stream = standard ? stdin : fopen(path, "rbe");
+    if (!reader->stream) return cli_fail(err, ANYCL_ERROR_IO, "cannot read %s: %s", path, strerror(errno));
+    read_stream(reader, type, in_parts, err);
+    if (err->code) cli_array_free(&reader->array);
+    if (err->code || !in_parts || reader->array.data) close_stream(reader);
     return !err->code;
 }
 
+static bool check_type(cli_reader *reader, anycl_type type, anycl_error *err) {
+    if (type != ANYCL_RECORD && reader->array.type != type)
+        cli_fail(err, ANYCL_ERROR_FORMAT, "%s holds %s, not %s", reader->path, anycl_type_name(reader->array.type),
+                 anycl_type_name(type));
+    if (err->code) cli_reader_close(reader);
+    return !err->code;
+}
+
+bool cli_array_read(cli_array *array, const char *path, anycl_type type, anycl_error *err) {
+    cli_reader reader;
+    if (open_reader(&reader, path, type, false, err)) check_type(&reader, type, err);
+    *array = reader.array;
+    return !err->code;
+}
+
+bool cli_array_read_any(cli_array *array, const char *path, anycl_type text_type, anycl_error *err) {
+    cli_reader reader;
+    open_reader(&reader, path, text_type, false, err);
+    *array = reader.array;
+    return !err->code;
+}
+
+bool cli_reader_open(cli_reader *reader, const char *path, anycl_type type, anycl_error *err) {
+    return open_reader(reader, path, type, true, err) && check_type(reader, type, err);
+}
+
+void *cli_reader_next(cli_reader *reader, uint64_t count, anycl_error *err) {
+    if (err->code) return NULL;
+    uint64_t first = reader->position;
+    reader->position += count;
+    if (!reader->stream) return (char *)reader->array.data + first * anycl_type_size(reader->array.type);
+    if (!reader->part.data || reader->part.count < count) {
+        cli_array_free(&reader->part);
+        if (!cli_array_new(&reader->part, reader->array.type, count, err)) return NULL;
+    }
+    reader->part.count = count;
+    return cli_npy_read_part(reader, &reader->part, err) ? reader->part.data : NULL;
+}
+
+void cli_reader_close(cli_reader *reader) {
+    close_stream(reader);
+    cli_array_free(&reader->array);
+    cli_array_free(&reader->part);
+}
+
+bool cli_writer_open(cli_writer *writer, const cli_array *model, const char *path, anycl_error *err) {
+    *writer = (cli_writer){.path = path && strcmp(path, "-") != 0 ? path : "to standard output",
+                           .stream = cli_output(path, err),
+                           .type = model->type,
+                           .binary = cli_has_extension(path, ".npy")};
+    if (!writer->stream) return false;
+    /* As text, an element takes at least a digit and a newline. */
+    double least_bytes = (double)model->count * (double)(writer->binary ? anycl_type_size(model->type) : 2);
+    if (cli_output_has_room(writer->stream, writer->path, least_bytes, err) && writer->binary)
+        cli_npy_write_header(model, writer->stream);
+    return !err->code;
+}
+
+static void write_lines(const cli_writer *writer, const char *data, uint64_t count) {
+    char block[65536];
+    size_t size = anycl_type_size(writer->type), length = 0;
+    for (uint64_t i = 0; i < count; i++, data += size) {
+        if (writer->all_ones && memcmp(data, &(uint64_t){UINT64_MAX}, size) == 0)
+            length += (size_t)snprintf(block + length, CLI_NUMBER_LENGTH, "%s", writer->all_ones);
+        else
+            length += cli_format_number(block + length, writer->type, data);
+        block[length++] = '\n';
+        if (length < sizeof block - CLI_NUMBER_LENGTH && i + 1 < count) continue;
+        if (fwrite(block, 1, length, writer->stream) != length) return;
+        length = 0;
+    }
+}
+
+bool cli_writer_add(cli_writer *writer, const void *data, uint64_t count, anycl_error *err) {
+    if (err->code || !count) return !err->code;
+    if (writer->binary)
+        fwrite(data, anycl_type_size(writer->type), count, writer->stream);
+    else
+        write_lines(writer, data, count);
+    return !ferror(writer->stream) ||
+           cli_fail(err, ANYCL_ERROR_IO, "cannot write %s: %s", writer->path, strerror(errno));
+}
+
 bool cli_array_write(const cli_array *array, const char *path, anycl_error *err) {
-    FILE *stream = cli_output(path, err);
-    if (!stream) return false;
-    size_t size = anycl_type_size(array->type);
-    if (cli_has_extension(path, ".npy")) {
-        cli_npy_write_header(array, stream);
-        if (array->count) fwrite(array->data, size, array->count, stream);
-        return true;
-    }
-    for (uint64_t i = 0; i < array->count && !ferror(stream); i++) {
-        char text[CLI_NUMBER_LENGTH];
-        size_t length = cli_format_number(text, array->type, (const char *)array->data + i * size);
-        text[length] = '\n';
-        fwrite(text, 1, length + 1, stream);
-    }
-    return true;
+    cli_writer writer;
+    return cli_writer_open(&writer, array, path, err) && cli_writer_add(&writer, array->data, array->count, err);
 }
 
 anycl_buffer *cli_array_input(anycl_context *ctx, cli_array *array, anycl_error *err) {

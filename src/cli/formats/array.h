@@ -30,8 +30,43 @@ void cli_array_free(cli_array *array);
  * is an error. */
 bool cli_array_read(cli_array *array, const char *path, anycl_type type, anycl_error *err);
 
+/* The same, but an .npy file may be of any type. */
+bool cli_array_read_any(cli_array *array, const char *path, anycl_type text_type, anycl_error *err);
+
 /* Writes .npy if `path` ends so, and otherwise text; NULL is standard output. See output.h. */
 bool cli_array_write(const cli_array *array, const char *path, anycl_error *err);
+
+/* Converts integers or bools to another integer type. One that does not fit is an error, which names `path`. */
+bool cli_array_convert(cli_array *array, anycl_type type, const char *path, anycl_error *err);
+
+/* An array that is read part by part, in order. An .npy file in C order is then never in memory as a whole. */
+typedef struct cli_reader {
+    cli_array array; /* with no data if `stream` has the elements */
+    const char *path;
+    FILE *stream;
+    bool big_endian;
+    uint64_t position; /* of the next element */
+    cli_array part;
+} cli_reader;
+
+/* As cli_array_read. Close it even after an error. */
+bool cli_reader_open(cli_reader *reader, const char *path, anycl_type type, anycl_error *err);
+/* The next `count` elements, which are the caller's to change until the next call. */
+void *cli_reader_next(cli_reader *reader, uint64_t count, anycl_error *err);
+void cli_reader_close(cli_reader *reader);
+
+/* An array that is written part by part, in order. */
+typedef struct cli_writer {
+    const char *path;
+    FILE *stream;
+    anycl_type type;
+    bool binary;
+    const char *all_ones; /* if set, the text of an element whose bits are all 1 */
+} cli_writer;
+
+/* As cli_array_write, for an array of `model`'s type and shape. */
+bool cli_writer_open(cli_writer *writer, const cli_array *model, const char *path, anycl_error *err);
+bool cli_writer_add(cli_writer *writer, const void *data, uint64_t count, anycl_error *err);
 
 /* The array as a buffer that borrows its memory. An output is not uploaded. */
 anycl_buffer *cli_array_input(anycl_context *ctx, cli_array *array, anycl_error *err);
@@ -41,8 +76,11 @@ anycl_buffer *cli_array_output(anycl_context *ctx, cli_array *array, anycl_error
 bool cli_lines_read(cli_array *array, const char *start, size_t start_length, FILE *stream, const char *path,
                     anycl_type type, anycl_error *err);
 
-/* The two halves of npy.c. The reader starts after the six bytes of the magic string. */
+/* npy.c. Reading starts after the six bytes of the magic string. With `in_parts` the elements may be left in the
+ * stream, for cli_npy_read_part. */
 bool cli_npy_read(cli_array *array, FILE *stream, const char *path, anycl_error *err);
+bool cli_npy_open(cli_reader *reader, bool in_parts, anycl_error *err);
+bool cli_npy_read_part(cli_reader *reader, cli_array *part, anycl_error *err);
 void cli_npy_write_header(const cli_array *array, FILE *stream);
 
 #endif

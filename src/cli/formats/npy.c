@@ -101,14 +101,16 @@ static bool fail_length(const char *path, uint64_t wanted, uint64_t present, any
                     present < wanted ? "is cut short" : "holds more than one array", wanted, present);
 }
 
-/* A file is mapped, so that its pages are read only when used and can be dropped again. A pipe is read. */
-static bool read_elements(cli_array *array, FILE *stream, const char *path, anycl_error *err) {
+/* A file is left to be read in parts, or is mapped, so that its pages are read only when used and can be dropped again.
+ * A pipe is read at once, since only its end shows whether it is whole. */
+static bool read_elements(cli_array *array, FILE *stream, const char *path, bool in_parts, anycl_error *err) {
     uint64_t bytes = array->count * anycl_type_size(array->type);
     struct stat status;
     off_t start = ftello(stream);
     if (start >= 0 && fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode)) {
         if ((uint64_t)(status.st_size - start) != bytes)
             return fail_length(path, bytes, (uint64_t)(status.st_size - start), err);
+        if (in_parts) return true;
         void *mapping = start % 8 ? MAP_FAILED
                                   : mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE,
                                          MAP_PRIVATE | MAP_NORESERVE, fileno(stream), 0);
@@ -122,6 +124,8 @@ static bool read_elements(cli_array *array, FILE *stream, const char *path, anyc
     if (!cli_array_like(array, array, array->type, err)) return false;
     uint64_t present = fread(array->data, 1, bytes, stream);
     if (ferror(stream)) return cli_fail(err, ANYCL_ERROR_IO, "cannot read %s: %s", path, strerror(errno));
+    if (present == bytes && getc(stream) != EOF)
+        return cli_fail(err, ANYCL_ERROR_FORMAT, "%s holds more than one array", path);
     return present == bytes || fail_length(path, bytes, present, err);
 }
 
@@ -150,12 +154,31 @@ static void to_c_order(cli_array *array, anycl_error *err) {
     *array = ordered;
 }
 
-bool cli_npy_read(cli_array *array, FILE *stream, const char *path, anycl_error *err) {
+bool cli_npy_open(cli_reader *reader, bool in_parts, anycl_error *err) {
+    cli_array *array = &reader->array;
     layout stored = {0};
-    if (!read_header(array, &stored, stream, path, err) || !read_elements(array, stream, path, err)) return false;
-    if (stored.big_endian) swap_bytes(array);
-    if (stored.fortran_order && array->dimensions > 1) to_c_order(array, err);
+    if (!read_header(array, &stored, reader->stream, reader->path, err)) return false;
+    bool reordered = stored.fortran_order && array->dimensions > 1;
+    reader->big_endian = stored.big_endian;
+    if (!read_elements(array, reader->stream, reader->path, in_parts && !reordered, err)) return false;
+    if (stored.big_endian && array->data) swap_bytes(array);
+    if (reordered) to_c_order(array, err);
     return !err->code;
+}
+
+bool cli_npy_read(cli_array *array, FILE *stream, const char *path, anycl_error *err) {
+    cli_reader reader = {.path = path, .stream = stream};
+    cli_npy_open(&reader, false, err);
+    *array = reader.array;
+    return !err->code;
+}
+
+bool cli_npy_read_part(cli_reader *reader, cli_array *part, anycl_error *err) {
+    if (fread(part->data, anycl_type_size(part->type), part->count, reader->stream) != part->count)
+        return cli_fail(err, ANYCL_ERROR_IO, "cannot read %s: %s", reader->path,
+                        ferror(reader->stream) ? strerror(errno) : "it was cut short while in use");
+    if (reader->big_endian) swap_bytes(part);
+    return true;
 }
 
 void cli_npy_write_header(const cli_array *array, FILE *stream) {

@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <errno.h>
 #include <float.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,19 +50,40 @@ static cli_parsed parse_magnitude(const char *digits, uint64_t *magnitude) {
 }
 
 /* Integers narrower than 64 bits are the first bytes of one, since hosts are little-endian. */
+static bool store_integer(bool negative, uint64_t magnitude, anycl_type type, void *value) {
+    size_t size = anycl_type_size(type);
+    bool is_signed = type <= ANYCL_I64;
+    if (!size) return false;
+    uint64_t most = UINT64_MAX >> (64 - 8 * size + is_signed);
+    if (negative) most = is_signed ? most + 1 : 0;
+    if (magnitude > most) return false;
+    memcpy(value, &(uint64_t){negative ? 0 - magnitude : magnitude}, size);
+    return true;
+}
+
+/* Returns the magnitude. */
+static uint64_t load_integer(anycl_type type, const void *value, bool *negative) {
+    size_t size = anycl_type_size(type);
+    uint64_t bits = 0;
+    memcpy(&bits, value, size);
+    *negative = type <= ANYCL_I64 && size && bits >> (8 * size - 1);
+    return *negative ? (0 - bits) & UINT64_MAX >> (64 - 8 * size) : bits;
+}
+
+bool cli_convert_integer(anycl_type from_type, const void *from, anycl_type type, void *value) {
+    bool negative = false;
+    uint64_t magnitude = load_integer(from_type, from, &negative);
+    return store_integer(negative, magnitude, type, value);
+}
+
 cli_parsed cli_parse_number(const char *text, anycl_type type, void *value) {
     if (type == ANYCL_F32 || type == ANYCL_F64) return parse_float(text, type, value);
     text += strspn(text, " \t");
-    bool negative = *text == '-', is_signed = type <= ANYCL_I64;
+    bool negative = *text == '-';
     uint64_t magnitude = 0;
     cli_parsed parsed = parse_magnitude(text + (negative || *text == '+'), &magnitude);
     if (parsed != CLI_PARSED) return parsed;
-    size_t size = anycl_type_size(type);
-    uint64_t most = UINT64_MAX >> (64 - 8 * size + is_signed);
-    if (negative) most = is_signed ? most + 1 : 0;
-    if (magnitude > most) return CLI_OUT_OF_RANGE;
-    memcpy(value, &(uint64_t){negative ? 0 - magnitude : magnitude}, size);
-    return CLI_PARSED;
+    return store_integer(negative, magnitude, type, value) ? CLI_PARSED : CLI_OUT_OF_RANGE;
 }
 
 static int format_float(char *text, double real, bool single) {
@@ -75,17 +95,26 @@ static int format_float(char *text, double real, bool single) {
     }
 }
 
+/* printf would take most of the time of a command that prints millions of these. */
+static size_t format_integer(char *text, anycl_type type, const void *value) {
+    char digits[CLI_NUMBER_LENGTH], *first = digits + sizeof digits;
+    bool negative = false;
+    uint64_t magnitude = load_integer(type, value, &negative);
+    *--first = '\0';
+    do *--first = (char)('0' + magnitude % 10);
+    while (magnitude /= 10);
+    if (negative) *--first = '-';
+    size_t size = (size_t)(digits + sizeof digits - first);
+    memcpy(text, first, size);
+    return size - 1;
+}
+
 size_t cli_format_number(char text[CLI_NUMBER_LENGTH], anycl_type type, const void *value) {
+    if (type != ANYCL_F32 && type != ANYCL_F64) return format_integer(text, type, value);
     union {
-        uint64_t bits;
         float f32;
         double f64;
     } number = {0};
-    size_t size = anycl_type_size(type);
-    memcpy(&number, value, size);
-    if (type == ANYCL_F32) return (size_t)format_float(text, number.f32, true);
-    if (type == ANYCL_F64) return (size_t)format_float(text, number.f64, false);
-    bool negative = type <= ANYCL_I64 && size && number.bits >> (8 * size - 1);
-    uint64_t magnitude = negative ? (0 - number.bits) & UINT64_MAX >> (64 - 8 * size) : number.bits;
-    return (size_t)snprintf(text, CLI_NUMBER_LENGTH, "%s%" PRIu64, negative ? "-" : "", magnitude);
+    memcpy(&number, value, anycl_type_size(type));
+    return (size_t)format_float(text, type == ANYCL_F32 ? number.f32 : number.f64, type == ANYCL_F32);
 }

@@ -14,6 +14,9 @@ cli_parsed cli_parse_number(const char *text, anycl_type type, void *value);
 /* Completes "'300' is ...": "out of range", and so on. */
 const char *cli_parse_problem(cli_parsed parsed);
 
+/* False if the integer does not fit its new type. */
+bool cli_convert_integer(anycl_type from_type, const void *from, anycl_type type, void *value);
+
 /* Prints one element, a float with the fewest digits that read back exactly, and returns the length. */
 size_t cli_format_number(char text[CLI_NUMBER_LENGTH], anycl_type type, const void *value);
 

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 typedef struct output {
@@ -95,6 +96,17 @@ FILE *cli_output(const char *path, anycl_error *err) {
     fail_write(path, err);
     drop_newest();
     return NULL;
+}
+
+bool cli_output_has_room(FILE *stream, const char *path, double bytes, anycl_error *err) {
+    struct stat status;
+    struct statvfs disk;
+    bool knows = fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode) &&
+                 fstatvfs(fileno(stream), &disk) == 0 && disk.f_blocks;
+    double room = knows ? (double)disk.f_bfree * (double)disk.f_frsize : bytes;
+    return bytes <= room ||
+           cli_fail(err, ANYCL_ERROR_IO, "cannot write %s: it needs %.4g GB, and its disk has %.4g free", path,
+                    bytes / 1e9, room / 1e9);
 }
 
 bool cli_output_folder(const char *path, anycl_error *err) {

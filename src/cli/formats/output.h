@@ -9,6 +9,9 @@
 /* A stream to `path`; NULL or "-" is standard output. Do not close it: write errors are found when it is committed. */
 FILE *cli_output(const char *path, anycl_error *err);
 
+/* Refuses at once what would fill the disk. `path` names the stream in the error. */
+bool cli_output_has_room(FILE *stream, const char *path, double bytes, anycl_error *err);
+
 /* Creates a folder for outputs if there is none, and removes it again if they are discarded. */
 bool cli_output_folder(const char *path, anycl_error *err);
 

@@ -1,0 +1,39 @@
+/* anycl reduce */
+#include "cli/formats/array.h"
+#include "cli/schedule.h"
+
+static void run(cli_call *call) {
+    static const char *const ops[] = {"sum", "min", "max", "argmin", "argmax", NULL};
+    anycl_error *err = call->err;
+    anycl_op op = (anycl_op)cli_choice(call, "op", ops, ANYCL_SUM);
+    if (!cli_flag(call, "input")) cli_misuse(call, "--input is needed; - is standard input");
+    cli_array input;
+    cli_array_read(&input, cli_value(call, "input"), cli_type(call, "type", ANYCL_RECORD), err);
+    uint64_t value = 0;
+    /* The library's identity would look like an element, or like an index. */
+    cli_array result = {.type = anycl_reduce_type(input.type, op), .count = input.count || op == ANYCL_SUM};
+    cli_writer writer;
+    cli_writer_open(&writer, &result, cli_value(call, "output"), err);
+    anycl_scheduler *scheduler = cli_schedule_open(call, cli_flag(call, "explain"));
+    anycl_host_reduce(scheduler, input.type, input.data, input.count, op, &value, err);
+    cli_writer_add(&writer, &value, result.count, err);
+    cli_schedule_close(call, scheduler);
+    if (!err->code && !result.count) fprintf(stderr, "anycl: the input is empty, so it has no %s\n", ops[op]);
+    cli_array_free(&input);
+}
+
+const cli_command cli_command_reduce = {
+    .name = "reduce",
+    .summary = "the sum, minimum or maximum of an array, or where that is",
+    .details = "Integers are summed in 64 bits. Indices count from 0 in C order, and ties go to the first. NaN is the\n"
+               "largest value. An empty input has a sum of 0, and gives an empty result for the other ops.",
+    .example = "anycl reduce --op argmax --input a.npy",
+    .options = (const cli_option[]){{"input", "FILE", ".npy, or text with one number a line; - is standard input", 'i'},
+                                    {"type", "TYPE", "of a text input (default: i64 for integers, otherwise f64)", 0},
+                                    {"op", "OP", "sum, min, max, argmin or argmax (default: sum)", 0},
+                                    {"output", "FILE", ".npy of one element, or text", 'o'},
+                                    CLI_EXPLAIN_OPTION,
+                                    {0}},
+    .computes = true,
+    .run = run,
+};
