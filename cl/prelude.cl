@@ -15,7 +15,12 @@
 #define ANYCL_JOIN(a, b) ANYCL_JOIN_TOKENS(a, b)
 
 #ifdef ANYCL_GROUP
+/* NVIDIA's compiler ignores a limit on registers in a kernel that states its group size. */
+#ifdef ANYCL_LIMITS_REGISTERS
+#define ANYCL_KERNEL kernel
+#else
 #define ANYCL_KERNEL kernel __attribute__((reqd_work_group_size(ANYCL_GROUP, 1, 1)))
+#endif
 ANYCL_INLINE uint anycl_group_size(void) { return ANYCL_GROUP; }
 ANYCL_INLINE uint anycl_item(void) { return (uint)get_local_id(0); }
 #else

@@ -121,7 +121,7 @@ ANYCL_KERNEL void sort_count_all(global const KEY *keys, ulong keys_first, ulong
         for (int i = 0; i < BATCH; i++) held[i] = i * ANYCL_GROUP < left ? own[i * ANYCL_GROUP] : 0;
 #pragma unroll
         for (int i = 0; i < BATCH; i++) {
-            if (i * ANYCL_GROUP >= left) break;
+            if (i * ANYCL_GROUP >= left) continue;
                 /* Neighbours take the passes in different orders, so that each lane of a warp has a bank to itself. */
 #pragma unroll
             for (uint turn = 0; turn < PASSES; turn++) {

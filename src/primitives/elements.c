@@ -68,8 +68,10 @@ anycl_tiled anycl_tiled_get(anycl_context *ctx, anycl_tiled_recipe *recipe, anyc
     define_element(&source, recipe);
     const char *own = anycl_text_get(&recipe->preamble, err);
     anycl_text_print(&source, "#define VECTORS %u\n%s", vectors, own ? own : "");
+    char limit[ANYCL_OPTIONS_LENGTH];
+    const char *options = recipe->registers ? anycl_register_options(ctx, recipe->registers, group, limit) : NULL;
     anycl_module *module =
-        anycl_module_get(ctx, &(anycl_recipe){recipe->file, anycl_text_get(&source, err), NULL, group}, err);
+        anycl_module_get(ctx, &(anycl_recipe){recipe->file, anycl_text_get(&source, err), options, group}, err);
     anycl_text_free(&source);
     anycl_text_free(&recipe->preamble);
     ctx->last_tile = (uint64_t)anycl_module_group(module) * vectors * anycl_lanes(recipe->element_size);

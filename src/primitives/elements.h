@@ -15,6 +15,7 @@ typedef struct anycl_tiled_recipe {
     const char *definitions; /* the caller's OpenCL C, or NULL */
     anycl_text preamble;     /* what follows those; freed by anycl_tiled_get */
     anycl_tunable group, vectors;
+    uint32_t registers;                      /* for anycl_register_options; 0 for no limit */
     size_t local_per_vector, local_per_item; /* bytes of local memory that the GPU shape takes */
 } anycl_tiled_recipe;
 

@@ -23,6 +23,8 @@ static anycl_tiled get_module(const anycl_buffer *input, const anycl_scan_option
                                  .vectors = ANYCL_TUNE_SCAN_VECTORS,
                                  .local_per_vector = partial,
                                  .local_per_item = partial};
+    /* The limit is tuned for the plain scans. The others would spill under it. */
+    if (!options->combine && !options->heads) recipe.registers = anycl_tuned(input->ctx, ANYCL_TUNE_SCAN_REGISTERS);
     if (options->combine) {
         anycl_text_print(
             &recipe.preamble,

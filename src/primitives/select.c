@@ -24,6 +24,7 @@ static anycl_tiled get_module(const anycl_buffer *input, const anycl_select_opti
                                  .vectors = ANYCL_TUNE_SELECT_VECTORS,
                                  .local_per_vector = anycl_max(size * anycl_lanes(size), 4),
                                  .local_per_item = 4};
+    if (options->flags) recipe.registers = anycl_tuned(input->ctx, ANYCL_TUNE_SELECT_REGISTERS);
     if (options->predicate)
         anycl_text_print(&recipe.preamble,
                          "ANYCL_INLINE bool predicate(element x, ulong index) { return (\n#line 1 "

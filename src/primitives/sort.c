@@ -58,7 +58,10 @@ static sorter get_sorter(anycl_context *ctx, pairs input, bool descending, anycl
              key_size == 8 ? "ulong" : "uint", anycl_type_is_float(input.keys->type) ? "FLOAT" : kind, descending,
              value_types[value_size], value_size != 0, items, made.count > UINT32_MAX ? "ulong" : "uint",
              made.single_pass, anycl_tuned(ctx, ANYCL_TUNE_SORT_LOOKBACK));
-    made.module = anycl_module_get(ctx, &(anycl_recipe){"sort.cl", preamble, NULL, group}, err);
+    char limit[ANYCL_OPTIONS_LENGTH];
+    uint32_t registers = anycl_tuned(ctx, input.values ? ANYCL_TUNE_SORT_PAIRS_REGISTERS : ANYCL_TUNE_SORT_REGISTERS);
+    anycl_recipe recipe = {"sort.cl", preamble, anycl_register_options(ctx, registers, group, limit), group};
+    made.module = anycl_module_get(ctx, &recipe, err);
     ctx->last_tile = made.tile = on_cpu ? MIN_CPU_STRETCH : (uint64_t)anycl_module_group(made.module) * items;
     return made;
 }

@@ -4,6 +4,7 @@
 #include "runtime/queue.h"
 #include "runtime/source.h"
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,6 +40,17 @@ void anycl_modules_trim(anycl_context *ctx, size_t keep) {
 static uint32_t fit_group(const anycl_context *ctx, uint64_t wanted) {
     uint32_t group = (uint32_t)anycl_max(1, anycl_min(wanted, ctx->traits->max_group));
     return ctx->traits->warps && group > 32 ? group / 32 * 32 : group;
+}
+
+const char *anycl_register_options(const anycl_context *ctx, uint32_t registers, uint32_t group,
+                                   char text[ANYCL_OPTIONS_LENGTH]) {
+    enum { REGISTER_FILE = 65536, GRANULE = 8, FEWEST = 24, WARP_GRANULE_ITEMS = 128 };
+    if (!ctx->traits->warps || registers >= ANYCL_ANY_REGISTERS) return NULL;
+    uint64_t fitting =
+        REGISTER_FILE / (anycl_divide_up(group, WARP_GRANULE_ITEMS) * WARP_GRANULE_ITEMS) / GRANULE * GRANULE;
+    snprintf(text, ANYCL_OPTIONS_LENGTH, "-DANYCL_LIMITS_REGISTERS -cl-nv-maxrregcount=%u",
+             (unsigned)anycl_min(anycl_max(registers, FEWEST), fitting));
+    return text;
 }
 
 bool anycl_recipe_source(const anycl_context *ctx, const anycl_recipe *recipe, anycl_text *source, anycl_error *err) {

@@ -17,6 +17,12 @@ typedef struct anycl_recipe {
 
 typedef struct anycl_module anycl_module;
 
+/* Compiler options that hold each work-item to `registers`, so that more groups fit a multiprocessor at once. NULL
+ * without the warps trait, or for ANYCL_ANY_REGISTERS. */
+enum { ANYCL_ANY_REGISTERS = 255, ANYCL_OPTIONS_LENGTH = 64 };
+const char *anycl_register_options(const anycl_context *ctx, uint32_t registers, uint32_t group,
+                                   char text[ANYCL_OPTIONS_LENGTH]);
+
 /* Valid until the context is left. A hit costs a hash of the recipe, so there is no need to hold on to it. */
 anycl_module *anycl_module_get(anycl_context *ctx, const anycl_recipe *recipe, anycl_error *err);
 

@@ -1,0 +1,53 @@
+/* anycl sort */
+#include "cli/formats/array.h"
+#include "cli/session.h"
+#include <inttypes.h>
+
+/* Sorting is of all the elements, whatever their shape. */
+static void write_flat(cli_array *array, anycl_buffer *buffer, const char *path, anycl_error *err) {
+    array->dimensions = 0;
+    anycl_map(buffer, ANYCL_READ, err);
+    cli_array_write(array, path, err);
+}
+
+static void run(cli_call *call) {
+    anycl_error *err = call->err;
+    const char *values_path = cli_value(call, "values");
+    if (!cli_flag(call, "input")) cli_misuse(call, "give the keys with --input");
+    if (cli_flag(call, "values") != cli_flag(call, "values-output"))
+        cli_misuse(call, "--values and --values-output go together");
+    cli_array keys = {0}, values = {0};
+    cli_array_read(&keys, cli_value(call, "input"), cli_type(call, "type", ANYCL_RECORD), err);
+    if (values_path && cli_array_read(&values, values_path, ANYCL_RECORD, err) && values.count != keys.count)
+        cli_fail(err, ANYCL_ERROR_FORMAT, "%s holds %" PRIu64 " values, but there are %" PRIu64 " keys", values_path,
+                 values.count, keys.count);
+
+    anycl_context *ctx = cli_open(call);
+    anycl_sort_options options = ANYCL_SORT_OPTIONS_INIT;
+    options.descending = cli_flag(call, "descending");
+    if (values_path) options.values = options.sorted_values = cli_array_input(ctx, &values, err);
+    anycl_buffer *sorted = cli_array_input(ctx, &keys, err);
+    anycl_sort(sorted, sorted, &options, err);
+    if (values_path) write_flat(&values, options.values, cli_value(call, "values-output"), err);
+    write_flat(&keys, sorted, cli_value(call, "output"), err);
+    cli_close(call, ctx);
+    cli_array_free(&values);
+    cli_array_free(&keys);
+}
+
+const cli_command cli_command_sort = {
+    .name = "sort",
+    .summary = "sort 32- or 64-bit keys, with or without values; equal keys keep their order",
+    .example = "anycl sort --input keys.npy --output sorted.npy --values v.npy --values-output w.npy",
+    .options =
+        (const cli_option[]){
+            {"input", "FILE", "the keys: .npy, or text with one number a line; - is standard input", 'i'},
+            {"type", "TYPE", "of a text input (default: i64, or f64 if a number has a point)", 0},
+            {"descending", NULL, "largest first; NaN is the largest value", 0},
+            {"output", "FILE", ".npy, or else text (default: text on standard output)", 'o'},
+            {"values", "FILE", "an array that moves with the keys", 0},
+            {"values-output", "FILE", "where that array goes", 0},
+            {0}},
+    .computes = true,
+    .run = run,
+};
