@@ -6,7 +6,8 @@ project(anycl VERSION ${version} DESCRIPTION "The same OpenCL kernels on every d
 option(ANYCL_BUILD_TOOL "Build the anycl command" ${PROJECT_IS_TOP_LEVEL})
 option(ANYCL_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(ANYCL_BUILD_TESTS "Build the tests, which need Criterion" OFF)
-option(ANYCL_BUILD_BENCHMARKS "Build the comparisons in bench/, with each peer that is found" OFF)
+option(ANYCL_BUILD_BENCHMARKS "Build the comparisons in bench/" OFF)
+option(ANYCL_BUILD_PEERS "Give those comparisons each peer in C++ or CUDA that is found" OFF)
 option(ANYCL_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

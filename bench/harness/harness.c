@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MIN_ROUNDS = 7, MAX_ROUNDS = 201, SLOW_ROUNDS = 3, SLOW_MS = 250, BUDGET_MS = 700 };
+enum { MIN_ROUNDS = 7, MAX_ROUNDS = 201, SLOW_ROUNDS = 3, SLOW_MS = 250, VERY_SLOW_MS = 2000, BUDGET_MS = 700 };
 
 anycl_context *bench_open(void) {
     anycl_error err = {0};
@@ -57,7 +57,7 @@ void bench_race(bench_entrant *entrants, size_t count) {
     double end_ms = anycl_now_ms() + BUDGET_MS;
     for (size_t round = 0; round < MIN_ROUNDS || (round < MAX_ROUNDS && anycl_now_ms() < end_ms); round++) {
         for (size_t i = 0; i < count; i++) {
-            if (taken[i].count >= SLOW_ROUNDS && taken[i].ms[0] > SLOW_MS) continue;
+            if (taken[i].ms[0] > (taken[i].count >= SLOW_ROUNDS ? SLOW_MS : VERY_SLOW_MS)) continue;
             /* An untimed run first, so that no entrant pays for the caches or the device that another left. */
             if (round && taken[i].ms[0] < SLOW_MS / 10.0) entrants[i].run(entrants[i].state);
             double start_ms = anycl_now_ms();

@@ -29,7 +29,8 @@ typedef struct bench_entrant {
 } bench_entrant;
 
 /* Warms each entrant up, then times them in turn, round after round, so that all see the same machine. One that takes
- * over a quarter of a second runs three times; the rest run for about a second in all, and at least seven times. */
+ * over a quarter of a second is timed three times, or once if over two seconds; the rest run for about a second in all,
+ * and at least seven times. */
 void bench_race(bench_entrant *entrants, size_t count);
 
 /* Prints the first entrant's time, and how many times longer each of the others took. */
