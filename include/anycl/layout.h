@@ -22,7 +22,7 @@ typedef struct anycl_layout_options {
 } anycl_layout_options;
 
 #define ANYCL_LAYOUT_OPTIONS_INIT                                                                                      \
-    { sizeof(anycl_layout_options), 500, 0.0, 0.02, 0, false }
+    { sizeof(anycl_layout_options), 500, 0.0, 0.1, 0, false }
 
 /* Fills `positions` (f32) with x and y for each node. `edges` holds two node numbers for each of `edge_count` edges.
  * Direction, repeats and self-loops are ignored. The result repeats exactly on the same device and traits. */

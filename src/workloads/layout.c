@@ -2,7 +2,6 @@
 #include "workloads/layout.h"
 #include "runtime/buffer.h"
 #include "runtime/kernel/program.h"
-#include "runtime/random.h"
 #include "runtime/slice.h"
 #include <inttypes.h>
 #include <math.h>
@@ -45,12 +44,8 @@ static bool check_call(const anycl_buffer *positions, const anycl_layout_options
                                   "layout takes a temperature of 0 to %g and a gravity of 0 to 1", MAX_TEMPERATURE);
 }
 
-/* Evenly over a square with one unit of area for each node. */
-static void scatter(anycl_buffer *positions, uint64_t seed, anycl_error *err) {
-    float *start = anycl_allocate((size_t)positions->count, sizeof *start, err);
-    double side = sqrt((double)positions->count / 2);
-    for (uint64_t i = 0; start && i < positions->count; i++)
-        start[i] = (float)(((double)(anycl_random(&seed) >> 11) * 0x1p-53 - 0.5) * side);
+static void write_start(anycl_buffer *positions, const anycl_graph *graph, uint64_t seed, anycl_error *err) {
+    float *start = anycl_layout_start(graph, seed, err);
     anycl_write(positions, start, positions->count, err);
     free(start);
 }
@@ -61,16 +56,25 @@ static void create_kernels(layout_job *job, anycl_context *ctx, anycl_error *err
         anycl_program_embedded(ctx, "layout.cl", gpu ? BUILD_OPTIONS(GPU_LANES) : BUILD_OPTIONS(CPU_LANES), err);
     job->forces = anycl_kernel_new(program, "layout_forces", err);
     job->move = anycl_kernel_new(program, "layout_move", err);
-    uint64_t tile_limit = anycl_max(ctx->traits->local_mem / (4 * sizeof(float)), 1);
-    job->group = gpu ? anycl_min(anycl_min(GPU_GROUP, anycl_kernel_max_group(job->forces)), tile_limit) : 1;
-    job->move_group = anycl_min(GPU_GROUP, anycl_kernel_max_group(job->move));
+}
+
+static uint64_t group_for(const anycl_kernel *kernel, uint64_t most) {
+    uint64_t group = anycl_min(anycl_kernel_max_group(kernel), most);
+    return group ? group : 1;
+}
+
+static void divide_work(layout_job *job, const anycl_context *ctx) {
+    bool gpu = ctx->traits->shape == ANYCL_SHAPE_GPU;
+    uint64_t tile_limit = ctx->traits->local_mem / 2 / (2 * sizeof(float));
+    job->group = group_for(job->forces, gpu ? anycl_min(GPU_GROUP, tile_limit) : 1);
+    job->move_group = group_for(job->move, GPU_GROUP);
     job->lanes = gpu ? GPU_LANES : CPU_LANES;
     job->filling_groups =
         anycl_max(ctx->device->info.compute_units, 1) * (gpu ? GPU_GROUPS_PER_UNIT : CPU_GROUPS_PER_UNIT);
-    if (err->code) return;
-    job->block_count = anycl_divide_up(job->node_count, job->group * job->lanes);
-    uint64_t most_parts = anycl_min(job->node_count / LEAST_PART, MOST_PARTS);
-    job->part_count = anycl_max(anycl_min(job->filling_groups / job->block_count, most_parts), 1);
+    job->block_count = 1 + (job->node_count - 1) / (job->group * job->lanes);
+    uint64_t parts =
+        anycl_min(job->filling_groups / job->block_count, anycl_min(job->node_count / LEAST_PART, MOST_PARTS));
+    job->part_count = parts ? parts : 1;
 }
 
 /* The bindings keep these buffers alive. */
@@ -123,14 +127,15 @@ static bool launch_blocks(void *state, uint64_t first, uint64_t count, anycl_err
 static void run_rounds(layout_job *job, anycl_buffer *positions, const anycl_graph *graph, anycl_error *err) {
     anycl_context *ctx = positions->ctx;
     create_kernels(job, ctx, err);
+    divide_work(job, ctx);
     anycl_buffer *padded = anycl_buffer_new(ctx, ANYCL_F32, 2 * job->block_count * job->group * job->lanes, err);
     anycl_buffer *used = anycl_buffer_view(padded, 0, positions->count, err);
     if (used) {
         bind_arguments(job, padded, graph, err);
         anycl_copy(positions, used, err);
         uint64_t granule = anycl_min(anycl_divide_up(job->filling_groups, job->part_count), job->block_count);
-        if (!err->code)
-            anycl_run_sliced(ctx, job->options.iterations * job->block_count, granule, launch_blocks, job, err);
+
+        anycl_run_sliced(ctx, job->options.iterations * job->block_count, granule, launch_blocks, job, err);
         anycl_copy(used, positions, err);
     }
     anycl_kernel_free(job->forces);
@@ -148,8 +153,8 @@ anycl_code anycl_layout(const uint32_t *edges, uint64_t edge_count, anycl_buffer
     anycl_graph graph = {0};
     if (anycl_take_options(&job.options, options, err) && check_call(positions, &job.options, err) &&
         anycl_graph_build(&graph, job.node_count, edges, edge_count, err) && job.node_count) {
-        if (job.options.temperature == 0) job.options.temperature = sqrt(job.node_count) / 2;
-        if (!job.options.resume) scatter(positions, job.options.seed, err);
+        if (job.options.temperature == 0) job.options.temperature = sqrt(job.node_count) / 5;
+        if (!job.options.resume) write_start(positions, &graph, job.options.seed, err);
         if (job.options.iterations && !err->code) run_rounds(&job, positions, &graph, err);
     }
     anycl_graph_free(&graph);

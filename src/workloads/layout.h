@@ -25,6 +25,9 @@ bool anycl_graph_build(anycl_graph *graph, uint32_t node_count, const uint32_t *
                        anycl_error *err);
 void anycl_graph_free(anycl_graph *graph);
 
+/* x and y for each node, released with free(). */
+float *anycl_layout_start(const anycl_graph *graph, uint64_t seed, anycl_error *err);
+
 /* One round on one thread, in doubles. `positions` and `forces`, which is scratch, hold x and y for each node. */
 void anycl_layout_reference_step(const anycl_graph *graph, double gravity, double temperature, double *positions,
                                  double *forces);

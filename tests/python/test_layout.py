@@ -23,12 +23,16 @@ def positions(anycl, tmp_path):
 
 
 def test_a_grid_unfolds(positions):
-    side = 10
+    side = 25
     edges = [(n, n + 1) for n in range(side**2) if (n + 1) % side] + [(n, n + side) for n in range(side**2 - side)]
     at = positions(edges)
     cells = [n for n in range(side**2 - side) if (n + 1) % side]
     turns = [np.linalg.det([at[n + 1] - at[n], at[n + side] - at[n]]) for n in cells]
     assert len(set(np.sign(turns))) == 1, "a cell is folded over"
+    bends = [
+        np.linalg.norm(at[n - 1] + at[n + 1] - 2 * at[n]) / np.linalg.norm(at[n + 1] - at[n]) for n in cells if n % side
+    ]
+    assert np.median(bends) < 0.1, "the rows are still as crooked as they started"
 
 
 def test_two_joined_cliques_lie_apart(positions):
@@ -69,6 +73,7 @@ def test_names_stay_text(anycl):
 def test_headers_and_empty_lists(anycl):
     assert draw(anycl, "who whom\na b\n", "--header", "yes") == (["a", "b"], 1)
     assert draw(anycl, "from to\n", "--header", "no") == (["from", "to"], 1)
+    assert draw(anycl, "target,source\na\tb,c\n") == (["a\tb", "c"], 1)
     assert draw(anycl, "") == ([], 0)
 
 

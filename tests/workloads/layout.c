@@ -70,9 +70,9 @@ Test(layout, two_joined_nodes_feel_attraction_less_repulsion_however_often_they_
     anycl_context *ctx = test_open(NULL);
     const uint32_t edges[] = {0, 1, 1, 0, 0, 1, 1, 1};
     float *got = lay_out(ctx, edges, 4, (float[]){-1, 0, 1, 0}, 2, rounds(1, 100));
-    /* At distance 2: 2^2 inwards, 1/2 outwards, and gravity 0.02 inwards. */
-    cr_assert_float_eq(got[0], -1 + 3.52, 0.003);
-    cr_assert_float_eq(got[2], 1 - 3.52, 0.003);
+    /* At distance 2: 2^2 inwards, 1/2 outwards, and gravity 0.1 inwards. */
+    cr_assert_float_eq(got[0], -1 + 3.6, 0.003);
+    cr_assert_float_eq(got[2], 1 - 3.6, 0.003);
     free(got);
     anycl_close(ctx);
 }

@@ -60,7 +60,7 @@ static const cli_option options[] = {
     {"output", "FILE", "a picture (.svg), or x and y for each node (.npy); default: SVG on standard output", 'o'},
     {"iterations", "N", "rounds of moving every node (default 500)", 0},
     {"seed", "N", "of the starting positions (default 0)", 0},
-    {"gravity", "G", "the pull, from 0 to 1, that keeps separate parts together (default 0.02)", 0},
+    {"gravity", "G", "the pull, from 0 to 1, that keeps separate parts together (default 0.1)", 0},
     {"header", "auto|yes|no", "whether the first line names the columns; auto knows source and target", 0},
     {0}};
 

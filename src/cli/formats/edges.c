@@ -17,7 +17,7 @@ typedef struct edge_reader {
     const char *label;
     size_t line_number;
     cli_header header; /* CLI_HEADER_NO once past the first line */
-    bool uses_semicolons;
+    bool uses_commas, uses_semicolons;
     size_t doubtful_line; /* split at a blank though it has a semicolon; or 0 */
     size_t name_room, edge_room;
     uint32_t *slots; /* open addressing, at most half full; a slot holds one more than a node, or 0 */
@@ -118,8 +118,11 @@ static line_survey survey_line(const char *line) {
  * since names may hold one, until the file shows that it uses them. */
 static const char *separators_of(edge_reader *reader, const char *line) {
     line_survey found = survey_line(line);
-    if (found.inner_tab) return "\t";
-    if (found.comma && !(found.semicolon && reader->uses_semicolons)) return ",";
+    if (found.inner_tab && !(found.comma && reader->uses_commas)) return "\t";
+    if (found.comma && !(found.semicolon && reader->uses_semicolons)) {
+        reader->uses_commas = true;
+        return ",";
+    }
     if (!found.semicolon) return BLANKS;
     if (!reader->uses_semicolons && found.words == 2 && !found.loose_semicolon) {
         reader->doubtful_line = reader->line_number;
@@ -157,7 +160,9 @@ static bool is_usual_header(char *const names[2]) {
     static const char *const usual[][2] = {
         {"source", "target"}, {"from", "to"}, {"src", "dst"}, {"node1", "node2"}, {"source", "destination"}};
     for (size_t i = 0; i < sizeof usual / sizeof *usual; i++)
-        if (strcasecmp(names[0], usual[i][0]) == 0 && strcasecmp(names[1], usual[i][1]) == 0) return true;
+        for (size_t first = 0; first < 2; first++)
+            if (strcasecmp(names[first], usual[i][0]) == 0 && strcasecmp(names[1 - first], usual[i][1]) == 0)
+                return true;
     return false;
 }
 

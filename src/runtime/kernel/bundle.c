@@ -108,7 +108,7 @@ void anycl_bundle_add(anycl_text *output, anycl_hash key, anycl_bytes target) {
 }
 
 void anycl_bundle_end(anycl_text *output) {
-    if (!output->failed) put_number(output, XXH64(output->data, output->length, 0));
+    if (output->data && !output->failed) put_number(output, XXH64(output->data, output->length, 0));
 }
 
 void anycl_target_encode(anycl_text *output, const anycl_signatures *signatures, anycl_bytes binary) {

@@ -288,7 +288,8 @@ bool anycl_expand_sources(anycl_text *output, const anycl_source *sources, size_
     for (size_t i = 0; i < count && !err->code; i++) {
         if (sources[i].header) continue;
         char *loaded = sources[i].text ? NULL : read_source(sources[i].name, err);
-        if (!err->code) expand_file(state, sources[i].name, loaded ? loaded : sources[i].text, NULL);
+        const char *text = loaded ? loaded : sources[i].text;
+        if (text) expand_file(state, sources[i].name, text, NULL);
         free(loaded);
     }
     free(state);

@@ -15,7 +15,7 @@ static bool take_extent(anycl_plan *plan, const anycl_kernel *kernel, const anyc
     if (range->dimensions < 1 || range->dimensions > 3)
         return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "%s: a range has 1 to 3 dimensions, not %" PRIu32, name_of(kernel),
                           range->dimensions);
-    *plan = (anycl_plan){.dimensions = range->dimensions, .global = {1, 1, 1}, .local = {1, 1, 1}, .items = 1};
+    plan->dimensions = range->dimensions;
     for (cl_uint axis = 0; axis < plan->dimensions; axis++) {
         uint64_t size = range->global[axis], offset = range->offset[axis];
         if (size > SIZE_MAX || offset > SIZE_MAX - size || (size && plan->items > INT64_MAX / size))
@@ -136,7 +136,7 @@ static bool same_range(const anycl_range *a, const anycl_range *b) {
 
 const anycl_plan *anycl_plan_range(anycl_kernel *kernel, const anycl_range *range, anycl_error *err) {
     if (same_range(&kernel->planned, range)) return &kernel->plan;
-    anycl_plan plan = {0};
+    anycl_plan plan = {.global = {1, 1, 1}, .local = {1, 1, 1}, .items = 1};
     if (!take_extent(&plan, kernel, range, err) || !take_local(&plan, kernel, range, err) ||
         !check_group_count(&plan, kernel, err))
         return NULL;
