@@ -148,8 +148,13 @@ static anycl_sharing choose_sharing(const anycl_member *lead, const anycl_job *j
         mixed |= !member->share.excuse && member->device->info.device_class != lead->device->info.device_class;
     }
     if (!helped) return ANYCL_SHARE_NEVER;
-    if (!mixed || scheduler->options.chunk_bytes) return ANYCL_SHARE_AT_ONCE;
+    if (scheduler->options.chunk_bytes) return ANYCL_SHARE_AT_ONCE;
     double alone_ms = anycl_record_ms(alone, job), shared_ms = anycl_record_ms(shared, job);
+    if (!mixed) {
+        /* Peers gain from sharing, except perhaps on a short job or on one whose chunks wait for each other. */
+        bool in_doubt = shared_ms > 0 && (shared_ms < LEAST_SHARED_MS || job->relay);
+        return in_doubt && alone_ms < shared_ms ? ANYCL_SHARE_NEVER : ANYCL_SHARE_AT_ONCE;
+    }
     if (alone_ms == 0) return shared_ms == 0 ? ANYCL_SHARE_IF_LONG : ANYCL_SHARE_NEVER;
     bool worth_trying = alone_ms >= LEAST_SHARED_MS && alone_ms * (double)alone->runs >= LEAST_SPENT_MS;
     return (shared_ms == 0 ? worth_trying : shared_ms < clear_gain * alone_ms) ? ANYCL_SHARE_AT_ONCE

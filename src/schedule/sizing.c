@@ -47,10 +47,10 @@ static uint64_t even_part(uint64_t items, uint64_t parts) {
 /* All lanes' chunks together take a third of the device at most, which leaves room for scratch memory. */
 static uint64_t items_that_fit(const anycl_member *member, const anycl_job *job) {
     const anycl_traits *traits = &member->device->traits;
-    uint64_t widest = anycl_min(job->own_item_bytes, sizeof(uint64_t));
+    uint64_t widest = job->array_count ? 1 : sizeof(uint64_t);
     for (size_t i = 0; i < job->array_count; i++) widest = anycl_max(widest, job->arrays[i].item_bytes);
     uint64_t held = anycl_max(1, anycl_job_item_bytes(job, ANYCL_READ_WRITE));
-    return anycl_min(traits->max_alloc / anycl_max(1, widest), traits->global_mem / 3 / member->max_lanes / held);
+    return anycl_min(traits->max_alloc / widest, traits->global_mem / 3 / member->max_lanes / held);
 }
 
 static uint64_t items_for_work(const anycl_member *member, const anycl_job *job, double unit_work) {

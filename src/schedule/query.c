@@ -1,0 +1,134 @@
+/* A query as a job. Each chunk is a slice of the batch, uploaded as a table of its own. In turn, chunks add their rows
+ * to the result or their totals to the groups, so that neither depends on which chunk ended first. */
+#include "query/arrow_field.h"
+#include "query/execute.h"
+#include "schedule/batches.h"
+#include "schedule/scheduler.h"
+
+typedef struct hosted_query {
+    const anycl_query *query;
+    const struct ArrowSchema *schema;
+    const struct ArrowArray *batch;
+    pthread_mutex_t planning;
+    sql_plan *plan;
+    /* These belong to the chunk that holds the turn. */
+    sql_groups groups;
+    uint64_t rows_wanted;
+    struct ArrowArrayStream *result;
+} hosted_query;
+
+static anycl_table *upload(const hosted_query *state, anycl_context *ctx, uint64_t first, uint64_t count,
+                           anycl_error *err) {
+    struct ArrowArray slice = *state->batch;
+    slice.offset += (int64_t)first;
+    slice.length = (int64_t)anycl_min(count, (uint64_t)slice.length);
+    return anycl_table_from_arrow(ctx, state->schema, &slice, state->query, err);
+}
+
+/* A plan needs only the columns' names and types, which a table of no rows has. */
+static void prepare(const anycl_job *job, anycl_lane *lane, anycl_error *err) {
+    hosted_query *state = job->state;
+    pthread_mutex_lock(&state->planning);
+    anycl_table *empty = state->plan ? NULL : upload(state, lane->ctx, 0, 0, err);
+    if (empty) state->groups.plan = state->plan = anycl_plan_new(state->query, empty, err);
+    if (empty && state->plan) state->rows_wanted = state->plan->limit;
+    anycl_table_free(empty);
+    pthread_mutex_unlock(&state->planning);
+}
+
+/* Downloads the table, frees it, and adds it to the result in the chunk's turn. */
+static void deliver(hosted_query *state, anycl_chunk *chunk, anycl_table *table, anycl_error *err) {
+    struct ArrowSchema schema;
+    struct ArrowArray batch;
+    anycl_table_to_arrow(table, &schema, &batch, err);
+    anycl_table_free(table);
+    if (err->code) return;
+    if (!anycl_turn_wait(chunk, err)) {
+        schema.release(&schema);
+        batch.release(&batch);
+        return;
+    }
+    chunk->committed = true;
+    state->rows_wanted -= (uint64_t)batch.length;
+    anycl_batches_add(state->result, &schema, &batch, err);
+}
+
+/* Under a LIMIT a chunk runs in its turn, since rows past the limit must not fail the query. */
+static void project(hosted_query *state, anycl_chunk *chunk, sql_job *part, anycl_error *err) {
+    bool limited = state->plan->limit != UINT64_MAX;
+    if (limited && !anycl_turn_wait(chunk, err)) return;
+    part->limit = limited ? state->rows_wanted : UINT64_MAX;
+    if (part->limit || !chunk->first) deliver(state, chunk, anycl_job_project(part, err), err);
+    if (limited && !state->rows_wanted) anycl_job_cut_short(chunk);
+}
+
+static void aggregate(const anycl_job *job, anycl_chunk *chunk, const sql_job *part, anycl_error *err) {
+    hosted_query *state = job->state;
+    sql_groups groups = {.plan = state->plan};
+    if (anycl_job_accumulate(part, &groups, err) && anycl_turn_wait(chunk, err)) {
+        chunk->committed = true;
+        if (chunk->first) {
+            anycl_groups_merge(&state->groups, &groups, err);
+        } else {
+            sql_groups none = state->groups;
+            state->groups = groups;
+            groups = none;
+        }
+    }
+    anycl_groups_free(&groups);
+    if (!err->code && chunk->first + chunk->count == job->count)
+        deliver(state, chunk, anycl_groups_finish(&state->groups, chunk->ctx, err), err);
+}
+
+static void compute(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
+    hosted_query *state = job->state;
+    anycl_table *table = upload(state, chunk->ctx, chunk->first, chunk->count, err);
+    if (!table) return;
+    sql_job part = {.plan = state->plan, .table = table, .first_row = chunk->first, .limit = state->plan->limit};
+    if (state->plan->grouped)
+        aggregate(job, chunk, &part, err);
+    else
+        project(state, chunk, &part, err);
+    anycl_table_free(table);
+    if (!err->code) anycl_turn_pass(chunk);
+}
+
+/* Of the columns that go to the device. A malformed schema is left for the upload to report. */
+static uint64_t row_bytes(const anycl_query *query, const struct ArrowSchema *schema) {
+    uint64_t bytes = 0;
+    for (int64_t i = 0; schema->children && i < schema->n_children; i++) {
+        arrow_field field;
+        if (schema->children[i] && anycl_arrow_field(schema->children[i], &field) &&
+            anycl_query_uses(query, field.name))
+            bytes += anycl_sql_size(field.type);
+    }
+    return anycl_max(bytes, 1);
+}
+
+anycl_code anycl_host_query(anycl_scheduler *scheduler, const anycl_query *query, const struct ArrowSchema *schema,
+                            const struct ArrowArray *batch, struct ArrowArrayStream *result, anycl_error *err) {
+    err = ANYCL_ERROR_OR_SPARE(err);
+    if (result) *result = (struct ArrowArrayStream){0};
+    if (!query || !result)
+        return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the %s is NULL", query ? "stream to fill" : "query"), err->code;
+    if (!schema || !schema->release || !batch || !batch->release)
+        return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the Arrow schema or batch is NULL or released"), err->code;
+    if (batch->length < 0 || batch->offset < 0 || batch->length > INT64_MAX - batch->offset)
+        anycl_fail(err, ANYCL_ERROR_FORMAT, "the Arrow batch has an impossible length or offset");
+    if (!anycl_batches_start(result, err)) return err->code;
+    hosted_query state = {query, schema, batch, PTHREAD_MUTEX_INITIALIZER, .result = result};
+    /* A table of no rows still has a result, so it counts as one item. */
+    anycl_job job = {.count = anycl_max(1, (uint64_t)batch->length),
+                     .own_item_bytes = row_bytes(query, schema),
+                     .workload = ANYCL_WORKLOAD_SCAN,
+                     .variant = anycl_hash_string((anycl_hash){0}, query->sql).low,
+                     .state = &state,
+                     .prepare = prepare,
+                     .compute = compute};
+    job.item_work = (double)job.own_item_bytes;
+    if (anycl_job_run(scheduler, &job, err)) result->release(result);
+    if (state.plan) anycl_groups_free(&state.groups);
+    anycl_plan_free(state.plan);
+    pthread_mutex_destroy(&state.planning);
+    return err->code;
+}
