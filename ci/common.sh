@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# What the scripts in ci/ and bench/ share: installing what is missing, and building. Sourced from the project's root.
+
+build=${ANYCL_BUILD:-build}
+
+# need PACKAGE... installs those Debian packages that are missing. On other systems it names them and goes on.
+need() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This needs your system's equivalents of these Debian packages: $*" >&2
+        return
+    fi
+    local package missing=() root=()
+    for package; do
+        [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    echo "Installing ${missing[*]}" >&2
+    [ "$(id -u)" = 0 ] || root=(sudo)
+    "${root[@]}" apt-get update -qq
+    "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# need_to_build [PACKAGE...] installs what the library and the tool need, pocl so that there is a device, and the rest.
+need_to_build() {
+    need gcc libc6-dev make cmake opencl-c-headers ocl-icd-opencl-dev pocl-opencl-icd libxxhash-dev libpng-dev \
+        libcjson-dev libcsv-dev "$@"
+}
+
+# Puts the Python packages of ci/requirements.txt in the build folder, and their programs on PATH.
+need_python() {
+    if ! cmp -s ci/requirements.txt "$build/venv/requirements.txt"; then
+        echo "Installing the Python packages of ci/requirements.txt in $build/venv" >&2
+        python3 -m venv "$build/venv"
+        "$build/venv/bin/pip" install --quiet --disable-pip-version-check --no-compile -r ci/requirements.txt
+        cp ci/requirements.txt "$build/venv/"
+    fi
+    PATH=$(realpath "$build")/venv/bin:$PATH
+}
+
+# build_in FOLDER [CMAKE-OPTION...] configures and builds, and shows only the problems.
+build_in() {
+    echo "Building in $1" >&2
+    cmake -B "$1" --log-level=WARNING "${@:2}" >/dev/null
+    cmake --build "$1" --parallel "$(getconf _NPROCESSORS_ONLN)" | { grep -vE '^\[|Entering|Leaving' || true; }
+}
