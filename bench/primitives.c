@@ -15,13 +15,10 @@
 static const struct row {
     const char *name;
     bench_kind kind;
-} rows[] = {{"scan", BENCH_SCAN},
-            {"reduce", BENCH_REDUCE},
-            {"select", BENCH_SELECT},
-            {"sort-keys", BENCH_SORT_KEYS},
-            {"sort-pairs", BENCH_SORT_PAIRS},
-            {"histogram", BENCH_HISTOGRAM},
-            {"histogram-equal", BENCH_HISTOGRAM}};
+} rows[] = {{"scan", BENCH_SCAN},           {"reduce", BENCH_REDUCE},
+            {"select-flags", BENCH_SELECT}, {"select-odd", BENCH_SELECT},
+            {"sort-keys", BENCH_SORT_KEYS}, {"sort-pairs", BENCH_SORT_PAIRS},
+            {"histogram", BENCH_HISTOGRAM}, {"histogram-equal", BENCH_HISTOGRAM}};
 
 static const bench_peer *const peers[] = {
 #ifdef HAVE_CUB
@@ -53,7 +50,8 @@ static ours prepare_ours(anycl_context *ctx, const bench_job *job) {
         .ctx = ctx, .kind = job->kind, .input = anycl_buffer_from(ctx, type_of(job), job->input, job->count, &err)};
     made.output = anycl_buffer_new(ctx, type_of(job), job->count, &err);
     made.total = anycl_buffer_new(ctx, ANYCL_U64, job->kind == BENCH_HISTOGRAM ? BENCH_BINS : 1, &err);
-    if (job->kind == BENCH_SELECT) made.flags = anycl_buffer_from(ctx, ANYCL_U8, job->flags, job->count, &err);
+    if (job->kind == BENCH_SELECT && !job->by_predicate)
+        made.flags = anycl_buffer_from(ctx, ANYCL_U8, job->flags, job->count, &err);
     if (job->kind == BENCH_SORT_PAIRS) {
         made.values = anycl_buffer_from(ctx, ANYCL_U32, job->values, job->count, &err);
         made.sorted_values = anycl_buffer_new(ctx, ANYCL_U32, job->count, &err);
@@ -71,7 +69,10 @@ static void run_ours(void *state) {
     case BENCH_REDUCE: anycl_reduce(on->input, on->total, NULL, &err); break;
     case BENCH_SELECT:
         anycl_select(on->input, on->output, on->total,
-                     &(anycl_select_options){.struct_size = sizeof(anycl_select_options), .flags = on->flags}, &err);
+                     &(anycl_select_options){.struct_size = sizeof(anycl_select_options),
+                                             .flags = on->flags,
+                                             .predicate = on->flags ? NULL : "x & 1"},
+                     &err);
         break;
     case BENCH_HISTOGRAM: anycl_histogram(on->input, on->total, 0, BENCH_BINS, &err); break;
     default:
@@ -200,8 +201,8 @@ static void race_rows(session *run, char **words, size_t width, unsigned exponen
         char title[64];
         snprintf(title, sizeof title, "%s u%zu 2^%u", row->name, 8 * width, exponent);
         race(run, title,
-             &(bench_job){row->kind, width, count, input, flags, values, anycl_context_device(run->ctx),
-                          run->ctx->queue});
+             &(bench_job){row->kind, strstr(row->name, "odd") != NULL, width, count, input, flags, values,
+                          anycl_context_device(run->ctx), run->ctx->queue});
     }
     void *blocks[] = {input, flags, values, run->results[0], run->results[1]};
     for (size_t i = 0; i < ANYCL_COUNT_OF(blocks); i++) free(blocks[i]);

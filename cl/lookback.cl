@@ -50,6 +50,20 @@ ANYCL_INLINE uint lookback_tile(global ulong *state, local uint *shared) {
 #endif
 }
 
+/* A group that waits for earlier tiles has no loads in flight, which leaves memory idle. So each group starts fetching
+ * into L2 the tile that lies 32 KiB for each compute unit past its own, for a group that starts a little later.
+ * `bytes_left` is what the input holds from `tile` on. */
+ANYCL_INLINE void lookback_fetch_ahead(global const void *tile, uint tile_bytes, ulong bytes_left) {
+#if ANYCL_WARPS
+    enum { DISTANCE = ANYCL_UNITS << 15, LINE = 128 };
+    if (bytes_left < DISTANCE + tile_bytes) return;
+    global const char *own = (global const char *)tile + DISTANCE + anycl_item() * LINE;
+#pragma unroll
+    for (uint at = 0; at < tile_bytes; at += ANYCL_GROUP * LINE)
+        if (at + anycl_item() * LINE < tile_bytes) __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(own + at));
+#endif
+}
+
 ANYCL_INLINE void lookback_publish(global ulong *state, uint epoch, uint tile, uint kind, LOOKBACK_TYPE value) {
     lookback_parts parts = {value};
     global ulong *words = state + LOOKBACK_HEADER_WORDS + (ulong)tile * LOOKBACK_WORDS;
@@ -79,6 +93,8 @@ ANYCL_INLINE uint lookback_peek(global ulong *state, uint epoch, uint tile, LOOK
 /* One warp reads 32 tiles at a time, the nearest in its last lane. */
 ANYCL_INLINE LOOKBACK_TYPE lookback_walk(global ulong *state, uint epoch, uint tile) {
     LOOKBACK_TYPE prefix = LOOKBACK_IDENTITY;
+    /* The nearest tiles are rarely ready at once, and polling them slows their writers. */
+    if (tile >= ANYCL_UNITS) __asm__ volatile("nanosleep.u32 300;");
     for (int other = (int)tile - ANYCL_WARP + (int)anycl_lane();; other -= ANYCL_WARP) {
         LOOKBACK_TYPE value = LOOKBACK_IDENTITY;
         uint kind = other < 0 ? LOOKBACK_PREFIX : LOOKBACK_NOTHING, prefixes, missing;

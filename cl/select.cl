@@ -153,6 +153,9 @@ ANYCL_KERNEL void select_elements(global const element *input, ulong input_first
     local uint scratch[ANYCL_SCRATCH];
     pack held[VECTORS];
     uint kept[VECTORS];
+#if SINGLE_PASS
+    lookback_fetch_ahead(input + first, TILE * sizeof(element), (count - first) * sizeof(element));
+#endif
     load_and_judge(held, kept, input, flags, first, length, true);
 #pragma unroll
     for (uint v = 0; v < VECTORS; v++) shared.slots[v * ANYCL_GROUP + anycl_item()] = popcount(kept[v]);

@@ -13,6 +13,10 @@ namespace {
 
 void check(cudaError_t status) { bench_require(status == cudaSuccess, cudaGetErrorString(status)); }
 
+struct is_odd {
+    template <class T> __device__ bool operator()(T value) const { return value & 1; }
+};
+
 template <class T> struct runner : bench_runner {
     bench_job job;
     std::vector<void *> blocks;
@@ -50,6 +54,8 @@ template <class T> struct runner : bench_runner {
         case BENCH_SCAN: return cub::DeviceScan::InclusiveSum(temporary, temporary_bytes, input, output, count);
         case BENCH_REDUCE: return cub::DeviceReduce::Sum(temporary, temporary_bytes, input, total, count);
         case BENCH_SELECT:
+            if (job.by_predicate)
+                return cub::DeviceSelect::If(temporary, temporary_bytes, input, output, total, count, is_odd{});
             return cub::DeviceSelect::Flagged(temporary, temporary_bytes, input, flags, output, total, count);
         case BENCH_HISTOGRAM:
             return cub::DeviceHistogram::HistogramEven(temporary, temporary_bytes, input, bins, BENCH_BINS + 1, T(0),

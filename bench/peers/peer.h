@@ -21,7 +21,8 @@ enum { BENCH_BINS = 256 };
 
 typedef struct bench_job {
     bench_kind kind;
-    size_t width; /* of the unsigned elements: 4 or 8 */
+    bool by_predicate; /* a selection tests each element, and does not read `flags` */
+    size_t width;      /* of the unsigned elements: 4 or 8 */
     size_t count;
     const void *input;      /* for a histogram, below BENCH_BINS */
     const uint8_t *flags;   /* the odd elements */

@@ -58,7 +58,8 @@ bool anycl_recipe_source(const anycl_context *ctx, const anycl_recipe *recipe, a
     uint32_t group = fit_group(ctx, recipe->group);
     traits.warps &= group >= 32;
     anycl_traits_define(&traits, source);
-    anycl_text_print(source, "#define ANYCL_GROUP %u\n", group);
+    anycl_text_print(source, "#define ANYCL_GROUP %u\n#define ANYCL_UNITS %u\n", group,
+                     ctx->device->info.compute_units);
     anycl_source_append_embedded(source, "prelude.cl", err);
     if (recipe->preamble) anycl_source_append(source, "preamble", recipe->preamble, err);
     return anycl_source_append_embedded(source, recipe->file, err);
