@@ -1,7 +1,11 @@
-/* Checks of collatz and mandelbrot. */
+/* Checks of collatz, mandelbrot and graph layout. */
 #include "cli/checks/data.h"
+#include "workloads/layout.h"
 #include "workloads/reference.h"
+#include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static anycl_type collatz_type(size_t variant) { return variant ? ANYCL_U64 : ANYCL_U32; }
@@ -59,3 +63,53 @@ static void run_mandelbrot(check_trial *trial) {
 }
 
 const check_family check_mandelbrot = {"mandelbrot", 2, describe_mandelbrot, run_mandelbrot, 30};
+
+static void describe_layout(size_t variant, char *name) {
+    (void)variant;
+    snprintf(name, CHECK_NAME_LENGTH, "one-round");
+}
+
+/* `expected` has room for the forces after the positions. */
+static void compare_layout(check_trial *trial, check_array *positions, const uint32_t *edges, double *expected) {
+    uint32_t nodes = (uint32_t)(positions->count / 2);
+    float *found = (float *)positions->host;
+    double *forces = expected + positions->count;
+    anycl_layout_options options = ANYCL_LAYOUT_OPTIONS_INIT;
+    options.iterations = 1;
+    options.temperature = 1;
+    options.resume = true;
+    anycl_graph graph = {0};
+    for (uint64_t i = 0; i < positions->count; i++) expected[i] = found[i];
+    if (anycl_graph_build(&graph, nodes, edges, positions->count, trial->err))
+        anycl_layout_reference_step(&graph, options.gravity, options.temperature, expected, forces);
+    anycl_graph_free(&graph);
+    anycl_layout(edges, positions->count, positions->view, &options, trial->err);
+    anycl_read(positions->view, found, positions->count, trial->err);
+    for (uint64_t i = 0; i < positions->count && !trial->err->code; i++) {
+        /* Rounding follows the terms of a force, which add up to about the node count, and not their sum. */
+        double force = hypot(forces[i / 2 * 2], forces[i | 1]),
+               tolerance = 1e-4 * (fmin(1, 1 / force) * (force + nodes) + fabs(expected[i]));
+        if (!(fabs(found[i] - expected[i]) <= tolerance))
+            anycl_fail(trial->err, ANYCL_ERROR_DEVICE, "with %u nodes, positions[%" PRIu64 "] is %.8g, not %.8g", nodes,
+                       i, found[i], expected[i]);
+    }
+    check_compare(trial, positions, "positions", true);
+}
+
+static void run_layout(check_trial *trial) {
+    check_array positions = check_array_new(trial, ANYCL_F32, 0, 2 * trial->count);
+    uint32_t *edges = anycl_allocate(2 * positions.count, sizeof *edges, trial->err);
+    double *expected = anycl_allocate(2 * positions.count, sizeof *expected, trial->err);
+    for (uint64_t i = 0; expected && i < positions.count; i++) {
+        check_set(&positions, i, (double)check_below(trial, 100000) * 1e-5 * sqrt((double)trial->count));
+        edges[2 * i] = (uint32_t)check_below(trial, trial->count);
+        edges[2 * i + 1] = (uint32_t)check_below(trial, i % 8 ? trial->count : 1);
+    }
+    check_upload(trial, &positions);
+    if (expected) compare_layout(trial, &positions, edges, expected);
+    free(expected);
+    free(edges);
+    check_array_free(&positions);
+}
+
+const check_family check_layout = {"layout", 1, describe_layout, run_layout, 500};

@@ -63,14 +63,25 @@ static void queue_sort_pairs(const tune_data *data, anycl_error *err) {
     anycl_sort(data->input, data->output, &options, err);
 }
 
+static void queue_query(const tune_data *data, anycl_error *err) {
+    anycl_table *table = anycl_table_new(data->ctx, anycl_buffer_count(data->input), err);
+    anycl_table_add(table, "a", ANYCL_COLUMN_NUMBER, data->input, NULL, err);
+    anycl_table_add(table, "b", ANYCL_COLUMN_NUMBER, data->small, NULL, err);
+    static const char *const queries[] = {
+        "SELECT CASE WHEN b < 100 THEN b * 2 WHEN b < 200 THEN a ELSE 0 END FROM t",
+        "SELECT sum(CASE WHEN b < 100 THEN b * 2 WHEN b < 200 THEN a ELSE 0 END) FROM t"};
+    for (size_t i = 0; i < sizeof queries / sizeof *queries; i++) {
+        anycl_query *query = anycl_query_new(queries[i], err);
+        anycl_table_free(anycl_query_run(query, table, err));
+        anycl_query_free(query);
+    }
+    anycl_table_free(table);
+}
+
 const tune_job tune_jobs[] = {
-    {"collatz", &check_collatz, 0, queue_collatz},
-    {"mandelbrot", &check_mandelbrot, 0, queue_mandelbrot},
-    {"scan", &check_scan, 0, queue_scan},
-    {"reduce", &check_reduce, 0, queue_reduce},
-    {"select", &check_select, 0, queue_select},
-    {"histogram", &check_histogram, 0, queue_histogram},
-    {"sort", &check_sort, 0, queue_sort},
-    {"sort_pairs", &check_sort, CHECK_SORT_PAIRS, queue_sort_pairs},
-    {0},
+    {"collatz", &check_collatz, 0, queue_collatz}, {"mandelbrot", &check_mandelbrot, 0, queue_mandelbrot},
+    {"scan", &check_scan, 0, queue_scan},          {"reduce", &check_reduce, 0, queue_reduce},
+    {"select", &check_select, 0, queue_select},    {"histogram", &check_histogram, 0, queue_histogram},
+    {"sort", &check_sort, 0, queue_sort},          {"sort_pairs", &check_sort, CHECK_SORT_PAIRS, queue_sort_pairs},
+    {"query", &check_query, 0, queue_query},       {0},
 };
