@@ -1,0 +1,183 @@
+/* The report: one page with no script, which loads nothing. */
+#include "cli/bench/charts.h"
+#include "cli/bench/writers.h"
+#include "cli/formats/xml.h"
+
+static const char style[] =
+    "body{margin:0;background:#f3f5f8;color:" SVG_INK ";font:15px/1.5 system-ui,'Segoe UI',Helvetica,Arial,sans-serif}"
+    "main{max-width:920px;margin:auto;padding:36px 16px 56px}"
+    "h1{font-size:15px;margin:0;letter-spacing:.06em;text-transform:uppercase;color:" SVG_BLUE "}"
+    "h2{font-size:28px;line-height:1.2;margin:28px 0 4px;overflow-wrap:anywhere}"
+    "h3{font-size:20px;margin:36px 0 2px}"
+    "p{margin:4px 0 14px;color:" SVG_GREY "}"
+    "svg{display:block;max-width:100%;height:auto;margin:16px 0}"
+    ".pairs{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,400px),1fr));gap:16px}"
+    ".pairs svg{margin:0;width:100%}"
+    ".tiles{display:grid;grid-template-columns:repeat(auto-fit,minmax(135px,1fr));gap:10px;margin:16px 0}"
+    ".tiles div,.sheet,details{background:#fff;border:1px solid #d9dee6;border-radius:10px}"
+    ".tiles div{padding:12px 14px;font-size:13px;color:" SVG_GREY "}"
+    ".tiles b{display:block;font-size:18px;white-space:nowrap;color:" SVG_INK "}"
+    ".sheet,details{margin:16px 0;padding:10px 18px;overflow-x:auto}"
+    "summary{cursor:pointer;font-weight:600}"
+    "table{width:100%;border-collapse:collapse;font-size:13.5px;font-variant-numeric:tabular-nums}"
+    "th,td{padding:6px 8px;text-align:right;white-space:nowrap}"
+    "th{color:" SVG_GREY ";font-weight:500}td{border-top:1px solid " SVG_GRID "}"
+    "th:first-child,td:first-child{text-align:left}"
+    "td[colspan]{text-align:left;white-space:normal}small{color:" SVG_GREY "}"
+    ".failed{color:" SVG_RED ";font-weight:600}.skipped{color:" SVG_GREY "}";
+
+static void write_element(FILE *stream, const char *tag, const char *text) {
+    fprintf(stream, "<%s>", tag);
+    cli_xml_write_text(stream, text);
+    fprintf(stream, "</%s>", tag);
+}
+
+/* `cells` ends in NULL. */
+static void write_cells(FILE *stream, const char *tag, const char *const *cells) {
+    fputs("<tr>", stream);
+    for (; *cells; cells++) write_element(stream, tag, *cells);
+    fputs("</tr>\n", stream);
+}
+
+static void write_heading(FILE *stream, const anycl_device_info *info) {
+    write_element(stream, "h2", info->name);
+    fprintf(stream, "\n<p>Device %zu · %s · %u compute units · %.1f GiB · ", info->index,
+            anycl_device_class_name(info->device_class), info->compute_units,
+            (double)info->traits->global_mem / (1 << 30));
+    cli_xml_write_text(stream, info->platform);
+    fputs(" · driver ", stream);
+    cli_xml_write_text(stream, info->driver_version);
+    fputs("</p>\n", stream);
+}
+
+static void write_tile(FILE *stream, const char *label, double figure, bench_words words) {
+    if (figure <= 0) return;
+    fputs("<div>", stream);
+    write_element(stream, "b", words.text);
+    fprintf(stream, "%s</div>\n", label);
+}
+
+static void write_tiles(FILE *stream, const bench_device *device) {
+    bench_limits limits = bench_limits_of(device);
+    double f64 = bench_rate(bench_figure(device, (bench_key){BENCH_LIMITS, "arithmetic", "f64", 0}));
+    fputs("<div class='tiles'>\n", stream);
+    write_tile(stream, "memory", limits.memory, bench_say_rate(limits.memory, BENCH_BYTES));
+    write_tile(stream, "f32", limits.f32, bench_say_rate(limits.f32, BENCH_FLOPS));
+    write_tile(stream, "f64", f64, bench_say_rate(f64, BENCH_FLOPS));
+    write_tile(stream, "integer", limits.integer, bench_say_rate(limits.integer, BENCH_OPERATIONS));
+    if (device->info->traits->unified)
+        write_tile(stream, "transfers", 1, bench_format("zero-copy"));
+    else
+        write_tile(stream, "pinned upload", limits.upload, bench_say_rate(limits.upload, BENCH_BYTES));
+    write_tile(stream, "launch and wait", limits.launch_ms, svg_say_time(limits.launch_ms));
+    fputs("</div>\n", stream);
+}
+
+static void write_absence(FILE *stream, const bench_row *row) {
+    fprintf(stream, "<tr class='%s'><td>%s</td><td colspan='4'>%s: ", bench_status_name(row->status), row->name,
+            bench_status_name(row->status));
+    cli_xml_write_text(stream, row->reason);
+    fputs("</td></tr>\n", stream);
+}
+
+static void write_absences(FILE *stream, const bench_device *device, bench_status status) {
+    bool any = false;
+    for (const bench_row *row = device->rows; row; row = row->next) {
+        if (row->hidden || row->status != status) continue;
+        if (!any) fputs("<div class='sheet'><table>\n", stream);
+        write_absence(stream, row);
+        any = true;
+    }
+    if (any) fputs("</table></div>\n", stream);
+}
+
+static bench_words say_part(const bench_row *row, double bytes, double ms, double share) {
+    if (row->time.zero_copy && bytes > 0) return bench_format("zero-copy");
+    return share > 0 ? bench_format("%s (%s)", svg_say_time(ms).text, bench_say_share(share).text) : svg_say_time(ms);
+}
+
+static void write_shares(FILE *stream, const bench_device *device) {
+    bool any = false;
+    for (const bench_workload *workload = bench_workloads; workload->name; workload++) {
+        const bench_row *row = bench_largest_figure(device, workload->name, "reused");
+        if (!row) continue;
+        if (!any) {
+            fputs("<div class='sheet'><table>\n", stream);
+            write_cells(stream, "th",
+                        (const char *[]){"Share of the limit", "size", "upload", "compute", "bound by", "download",
+                                         "host overhead", NULL});
+        }
+        any = true;
+        bench_shares shares = bench_shares_of(device, row);
+        const bench_sample *time = &row->time;
+        write_cells(stream, "td",
+                    (const char *[]){workload->name, svg_say_size((double)row->key.size).text,
+                                     say_part(row, row->demand.upload_bytes, time->upload_ms, shares.upload).text,
+                                     say_part(row, 0, time->compute_ms, shares.compute).text, shares.bound,
+                                     say_part(row, row->demand.download_bytes, time->download_ms, shares.download).text,
+                                     say_part(row, 0, bench_overhead_ms(time), shares.overhead).text, NULL});
+    }
+    if (any) fputs("</table></div>\n", stream);
+}
+
+static void write_scaling(FILE *stream, const bench_device *device) {
+    size_t size_count = 0;
+    uint64_t sizes[BENCH_MAX_SIZES];
+    for (const bench_workload *workload = bench_workloads; workload->name; workload++)
+        size_count += bench_sizes_of(device, workload->name, sizes);
+    if (!size_count) return;
+    fputs("<h3>From what size does it pay?</h3>\n<p><b>Resident</b> data is already on the device. <b>Reused</b> adds "
+          "upload and download. <b>Cold</b> adds opening the device, loading kernels and allocating. Where the C loop "
+          "is dashed it was too long to run, and keeps its last rate.</p>\n<div class='pairs'>\n",
+          stream);
+    for (const bench_workload *workload = bench_workloads; workload->name; workload++)
+        bench_draw_scaling(stream, device, workload);
+    fputs("</div>\n", stream);
+}
+
+static void write_rows(FILE *stream, const bench_device *device, bench_suite suite) {
+    bool any = false;
+    for (const bench_row *row = device->rows; row; row = row->next) {
+        if (row->key.suite != suite || row->hidden || row->status != BENCH_MEASURED) continue;
+        if (!any) {
+            fprintf(stream, "<details><summary>All rows: %s</summary><table>\n", bench_suite_names[suite]);
+            write_cells(stream, "th", (const char *[]){"name", "rate", "time", "spread", "clock", NULL});
+        }
+        any = true;
+        write_cells(stream, "td",
+                    (const char *[]){row->name, bench_say_rate(bench_rate(row), row->unit).text,
+                                     svg_say_time(row->time.real_ms).text,
+                                     bench_format("±%.1f%%", 100 * row->spread).text,
+                                     row->time.device_clock ? "device" : "host", NULL});
+    }
+    if (any) fputs("</table></details>\n", stream);
+}
+
+static void write_device(FILE *stream, const bench_device *device) {
+    write_heading(stream, device->info);
+    write_absences(stream, device, BENCH_FAILED);
+    write_tiles(stream, device);
+    bench_draw_speedups(stream, device);
+    bench_draw_breakdown(stream, device);
+    write_shares(stream, device);
+    bench_draw_roofline(stream, device);
+    bench_draw_timeline(stream, device);
+    bench_draw_transfers(stream, device);
+    bench_draw_findings(stream, device);
+    write_scaling(stream, device);
+    write_absences(stream, device, BENCH_SKIPPED);
+    for (bench_suite suite = 0; suite < BENCH_SUITE_COUNT; suite++) write_rows(stream, device, suite);
+}
+
+void bench_write_html(FILE *stream, const bench_results *results, anycl_error *err) {
+    (void)err;
+    fputs("<!DOCTYPE html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'>\n"
+          "<meta name='viewport' content='width=device-width,initial-scale=1'>\n<title>anycl bench: ",
+          stream);
+    cli_xml_write_text(stream, results->devices[0].info->name);
+    fprintf(stream, "</title>\n<style>%s</style>\n</head>\n<body>\n<main>\n<h1>anycl bench</h1>\n", style);
+    fprintf(stream, "<p>anycl %s · %.10s %.5s UTC · %s · each figure is a median, of a result that was verified</p>\n",
+            anycl_version(), results->date, results->date + 11, bench_say_time(results->elapsed_ms).text);
+    for (size_t i = 0; i < results->device_count; i++) write_device(stream, &results->devices[i]);
+    fputs("</main>\n</body>\n</html>\n", stream);
+}

@@ -1,0 +1,198 @@
+/* The method: passes, warming up, repeating, the two clocks, and what becomes of errors. */
+#include "cli/bench/runner.h"
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { MIN_STEADY_SAMPLES = 7, MAX_SAMPLES = 200 };
+
+/* For one row in one pass. */
+static const double warm_up_ms = 3, budget_ms = 20, quick_budget_ms = 80, steady_spread = 0.01;
+
+/* A kernel this long must take up most of the host's wait, or the device's clock is wrong. */
+static const double long_wait_ms = 2, least_device_share = 0.5;
+
+static void show_progress(const bench_runner *runner, const char *name) {
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, "\r\033[Kdevice %zu, pass %u of %u: %s", runner->device->info->index, runner->pass + 1,
+                runner->plan->passes, name);
+}
+
+static bench_row *claim(bench_runner *runner, bench_key key, bool needed) {
+    bool selected = bench_plan_selects(runner->plan, key);
+    if (runner->err->code || !(selected || needed)) return NULL;
+    bench_row *row = bench_row_find(runner->device, key);
+    if (!row) row = bench_row_add(runner->device, key, runner->err);
+    if (!row || row->status != BENCH_MEASURED) return NULL;
+    row->hidden = !selected;
+    show_progress(runner, row->name);
+    return row;
+}
+
+bench_row *bench_claim(bench_runner *runner, bench_key key) { return claim(runner, key, false); }
+
+bench_row *bench_claim_yardstick(bench_runner *runner, bench_key key) {
+    return claim(runner, key, runner->wants_yardsticks);
+}
+
+void bench_skip(bench_row *row, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(row->reason, sizeof row->reason, format, arguments);
+    va_end(arguments);
+    row->status = BENCH_SKIPPED;
+}
+
+static void record_error(bench_row *row, anycl_error *err) {
+    bench_skip(row, "%.*s", (int)strcspn(err->message, "\n"), err->message);
+    bool unable =
+        err->code == ANYCL_ERROR_UNSUPPORTED || err->code == ANYCL_ERROR_LIMIT || err->code == ANYCL_ERROR_MEMORY;
+    if (!unable) row->status = BENCH_FAILED;
+    row->hidden &= unable;
+    err->code = ANYCL_OK;
+}
+
+static void take_device_times(anycl_context *ctx, bench_sample *sample, double batch, anycl_error *err) {
+    anycl_profile *profile = anycl_profile_take(ctx, err);
+    const anycl_event *total = NULL;
+    for (size_t i = 0; (total = anycl_profile_total(profile, i)); i++) {
+        bool transfer = total->phase == ANYCL_PHASE_UPLOAD || total->phase == ANYCL_PHASE_DOWNLOAD;
+        sample->clock_doubted |= total->bad_time && !total->zero_copy;
+        sample->zero_copy |= transfer && total->zero_copy;
+        if (total->zero_copy) continue;
+        if (total->phase == ANYCL_PHASE_UPLOAD) sample->upload_ms += total->elapsed_ms / batch;
+        if (total->phase == ANYCL_PHASE_COMPUTE) sample->compute_ms += total->elapsed_ms / batch;
+        if (total->phase == ANYCL_PHASE_DOWNLOAD) sample->download_ms += total->elapsed_ms / batch;
+    }
+    anycl_profile_free(profile);
+}
+
+static void choose_clock(const bench_task *task, bench_sample *sample) {
+    bool too_short = sample->wall_ms > long_wait_ms && sample->compute_ms < least_device_share * sample->wall_ms;
+    bool too_long = sample->compute_ms > 1.05 * sample->wall_ms;
+    sample->clock_doubted |= too_long || (task->device_clock && (too_short || sample->compute_ms <= 0));
+    sample->device_clock = task->device_clock && !sample->clock_doubted;
+    /* Rates divide by this, and a very short C loop can fall between two ticks. */
+    sample->real_ms = fmax(1e-6, sample->device_clock ? sample->compute_ms : sample->wall_ms);
+}
+
+static bench_sample repeat_once(const bench_task *task, anycl_error *err) {
+    bool profiled = task->ctx && task->ctx->options.profile;
+    if (task->reset) task->reset(task->state, err);
+    if (task->ctx) anycl_finish(task->ctx, err);
+    if (profiled) anycl_profile_free(anycl_profile_take(task->ctx, err));
+    if (err->code) return (bench_sample){0};
+
+    clock_t start_ticks = clock();
+    double start_ms = cli_now_ms(), batch = task->batch ? task->batch : 1;
+    task->run(task->state, err);
+    if (task->ctx) anycl_finish(task->ctx, err);
+    bench_sample sample = {.wall_ms = (cli_now_ms() - start_ms) / batch};
+    sample.cpu_ms = (double)(clock() - start_ticks) * 1e3 / CLOCKS_PER_SEC / batch;
+    if (profiled) take_device_times(task->ctx, &sample, batch, err);
+    choose_clock(task, &sample);
+    return sample;
+}
+
+void bench_measure(bench_runner *runner, bench_row *row, const bench_task *task, anycl_error *err) {
+    double start_ms = cli_now_ms();
+    for (bool warm = task->no_warm_up; !warm && !err->code; warm = cli_now_ms() - start_ms > warm_up_ms)
+        repeat_once(task, err);
+
+    bench_sample samples[MAX_SAMPLES];
+    size_t count = 0;
+    double deadline_ms = cli_now_ms() + (runner->plan->quick ? quick_budget_ms : budget_ms);
+    while (!err->code && count < MAX_SAMPLES && (!count || cli_now_ms() < deadline_ms)) {
+        samples[count++] = repeat_once(task, err);
+        if (count >= MIN_STEADY_SAMPLES && bench_samples_spread(samples, count) < steady_spread) break;
+    }
+    if (task->check && !err->code) task->check(task->state, err);
+    if (err->code)
+        record_error(row, err);
+    else
+        bench_row_add_pass(row, samples, count);
+}
+
+anycl_context *bench_open(const bench_runner *runner, const anycl_options *options, anycl_error *err) {
+    char selector[24];
+    snprintf(selector, sizeof selector, "%zu", runner->device->info->index);
+    return anycl_open(selector, options, err);
+}
+
+anycl_context *bench_plain_context(bench_runner *runner, anycl_error *err) {
+    anycl_options options = ANYCL_OPTIONS_INIT;
+    options.cache_dir = "";
+    if (!runner->plain) runner->plain = bench_open(runner, &options, err);
+    return runner->plain;
+}
+
+anycl_module *bench_module(anycl_context *ctx, const anycl_recipe *recipe, anycl_error *err) {
+    if (!anycl_enter(ctx, err)) return NULL;
+    anycl_module *module = anycl_module_get(ctx, recipe, err);
+    anycl_leave(ctx, err);
+    return module;
+}
+
+uint32_t bench_group(const bench_runner *runner) {
+    uint32_t group = runner->traits->shape == ANYCL_SHAPE_GPU ? 256 : 1;
+    while (group > runner->traits->max_group) group /= 2;
+    return group;
+}
+
+anycl_buffer *bench_buffer(anycl_context *ctx, anycl_type type, uint64_t count, anycl_error *err) {
+    anycl_buffer_options options = ANYCL_BUFFER_OPTIONS_INIT;
+    options.uninitialized = true;
+    return anycl_buffer_create(ctx, type, count, &options, err);
+}
+
+void bench_poison(anycl_buffer *buffer, anycl_error *err) {
+    anycl_fill(buffer, &(uint64_t){UINT64_C(0xA5A5A5A5A5A5A5A5)}, err);
+}
+
+uint64_t bench_room(const bench_runner *runner, uint32_t copies) {
+    return anycl_min(runner->traits->max_alloc, anycl_min(runner->traits->global_mem, bench_host_bytes()) / 2 / copies);
+}
+
+uint64_t bench_fitting_bytes(const bench_runner *runner, uint64_t wanted, uint32_t copies) {
+    uint64_t most = anycl_min(wanted, bench_room(runner, copies)), bytes = sizeof(uint32_t);
+    while (2 * bytes <= most) bytes *= 2;
+    return bytes;
+}
+
+static void run_pass(bench_runner *runner) {
+    if (!isatty(STDERR_FILENO) && !runner->plan->quick && runner->pass)
+        fprintf(stderr, "device %zu: %u of %u passes done\n", runner->device->info->index, runner->pass,
+                runner->plan->passes);
+    bench_run_workloads(runner);
+    bench_run_stream(runner);
+    bench_run_memory(runner);
+    bench_run_rates(runner);
+    bench_run_latencies(runner);
+    bench_run_transfers(runner);
+    bench_run_experiments(runner);
+}
+
+void bench_run_device(const bench_plan *plan, bench_device *device, anycl_error *err) {
+    bench_runner runner = {.plan = plan, .device = device, .traits = device->info->traits, .err = err};
+    anycl_options options = ANYCL_OPTIONS_INIT;
+    options.profile = true;
+    anycl_error refusal = {0};
+    runner.ctx = bench_open(&runner, &options, &refusal);
+    if (!runner.ctx) {
+        /* One broken driver must not cost the other devices their results. */
+        bench_row *row = bench_row_add(device, (bench_key){BENCH_LIMITS, "device", "open", 0}, err);
+        refusal.code = ANYCL_ERROR_DEVICE;
+        if (row) record_error(row, &refusal);
+        return;
+    }
+    for (size_t i = 0; i < ANYCL_TUNABLE_COUNT; i++)
+        device->tuning.values[i] = anycl_tuned(runner.ctx, (anycl_tunable)i);
+    for (; runner.pass < plan->passes && !err->code && (!runner.pass || device->rows); runner.pass++) run_pass(&runner);
+    if (isatty(STDERR_FILENO)) fputs("\r\033[K", stderr);
+    anycl_close(runner.plain);
+    anycl_close(runner.ctx);
+    bench_host_free(&runner.host);
+}

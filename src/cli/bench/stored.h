@@ -1,0 +1,31 @@
+/* Reading a results file back: one that any version of `anycl bench` wrote, or any other in Google Benchmark's schema.
+ */
+#ifndef ANYCL_BENCH_STORED_H
+#define ANYCL_BENCH_STORED_H
+
+#include "cli/bench/results.h"
+#include <cjson/cJSON.h>
+
+typedef struct bench_stored_row {
+    const char *name;
+    bench_status status;
+    const char *reason; /* "" if none is given */
+    double ms;
+    double spread; /* 0 if none is given */
+} bench_stored_row;
+
+typedef struct bench_stored {
+    cJSON *document; /* owns the strings */
+    const cJSON *context;
+    bench_stored_row *rows; /* in order of name, and each name once */
+    size_t row_count;
+} bench_stored;
+
+/* Free it even after an error. */
+bool bench_stored_read(bench_stored *stored, const char *path, anycl_error *err);
+void bench_stored_free(bench_stored *stored);
+
+/* NULL for none. */
+const bench_stored_row *bench_stored_find(const bench_stored *stored, const char *name);
+
+#endif

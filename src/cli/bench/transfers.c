@@ -1,0 +1,168 @@
+/* The limits suite: transfers by size, from ordinary and from pinned memory, and both ways at once. */
+#include "cli/bench/runner.h"
+#include <inttypes.h>
+
+enum { SMALLEST_BYTES = 4 << 10, LARGEST_BYTES = 256 << 20, QUICK_BYTES = 64 << 20, SIZE_STEP = 16 };
+
+/* One direction. Each repetition moves the next piece of a large region, so that small ones do not stay in a cache. */
+typedef struct lane {
+    anycl_buffer *buffer;
+    uint32_t *host;
+    uint64_t region_words, words, moved;
+    bool upload;
+} lane;
+
+typedef struct transfer_test {
+    bench_runner *runner;
+    uint64_t region_words;
+    uint32_t *source, *readback; /* ordinary memory; `source` holds what every transfer should deliver */
+    uint32_t *pinned, *pinned_beside;
+    anycl_buffer *buffer, *buffer_beside; /* "beside": on a second queue */
+    lane lanes[2];
+} transfer_test;
+
+static anycl_buffer next_piece(lane *way) {
+    uint64_t first = way->moved % (way->region_words / way->words) * way->words;
+    way->moved++;
+    return anycl_buffer_range(way->buffer, first, way->words);
+}
+
+static void move_one_way(void *state, anycl_error *err) {
+    lane *way = ((transfer_test *)state)->lanes;
+    anycl_buffer piece = next_piece(way);
+    if (way->upload)
+        anycl_write(&piece, way->host + piece.first, piece.count, err);
+    else
+        anycl_read(&piece, way->host + piece.first, piece.count, err);
+}
+
+static void move_both_ways(void *state, anycl_error *err) {
+    lane *lanes = ((transfer_test *)state)->lanes;
+    anycl_buffer up = next_piece(&lanes[0]), down = next_piece(&lanes[1]);
+    anycl_fence *fences[] = {anycl_write_async(&up, lanes[0].host + up.first, up.count, err),
+                             anycl_read_async(&down, lanes[1].host + down.first, down.count, err)};
+    for (size_t i = 0; i < 2; i++) {
+        anycl_fence_wait(fences[i], err);
+        anycl_fence_free(fences[i]);
+    }
+}
+
+static void check_lanes(void *state, anycl_error *err) {
+    transfer_test *test = state;
+    for (const lane *way = test->lanes; way < test->lanes + 2 && way->buffer; way++) {
+        uint64_t words = anycl_min(way->moved * way->words, way->region_words);
+        if (way->upload) bench_spoil(test->readback, words);
+        if (way->upload) anycl_read(way->buffer, test->readback, words, err);
+        bench_expect_words(way->upload ? test->readback : way->host, test->source, words, err);
+    }
+}
+
+/* Puts the data at the lane's start, and spoils its end. */
+static lane open_lane(const transfer_test *test, anycl_buffer *buffer, uint32_t *host, uint64_t bytes, bool upload,
+                      anycl_error *err) {
+    if (err->code) return (lane){0};
+    if (upload) {
+        if (host != test->source) bench_fill(host, test->region_words, bench_array_word, test->source);
+        bench_poison(buffer, err);
+    } else {
+        anycl_write(buffer, test->source, test->region_words, err);
+        bench_spoil(host, test->region_words);
+    }
+    return (lane){buffer, host, test->region_words, bytes / 4, 0, upload};
+}
+
+static void set_up(transfer_test *test, bool pinned, bool two_way, anycl_error *err) {
+    bench_runner *runner = test->runner;
+    uint64_t words = test->region_words;
+    if (!test->buffer) {
+        test->source = bench_host_array(&runner->host, BENCH_INPUT, 4 * words, err);
+        test->readback = bench_host_array(&runner->host, BENCH_OUTPUT, 4 * words, err);
+        bench_fill(test->source, words, bench_random_word, NULL);
+        test->buffer = bench_buffer(runner->ctx, ANYCL_U32, words, err);
+    }
+    if (pinned && !test->pinned) test->pinned = anycl_pinned_new(runner->ctx, 4 * words, err);
+    if (!two_way) return;
+    anycl_context *beside = bench_plain_context(runner, err);
+    if (!test->pinned_beside) test->pinned_beside = anycl_pinned_new(beside, 4 * words, err);
+    if (!test->buffer_beside) test->buffer_beside = bench_buffer(beside, ANYCL_U32, words, err);
+}
+
+static const struct transfer_kind {
+    const char *variant;
+    bool pinned, upload, two_way;
+} kinds[] = {
+    {"pageable_upload", false, true, false}, {"pageable_download", false, false, false},
+    {"pinned_upload", true, true, false},    {"pinned_download", true, false, false},
+    {"two_way", true, true, true},
+};
+
+static void measure(transfer_test *test, bench_row *row, const struct transfer_kind *kind) {
+    uint64_t bytes = row->key.size;
+    if (bytes > 4 * test->region_words) {
+        bench_skip(row, "there is room for transfers of %" PRIu64 " bytes at most", 4 * test->region_words);
+        return;
+    }
+    anycl_error err = {0};
+    set_up(test, kind->pinned, kind->two_way, &err);
+    uint32_t *ordinary = kind->upload ? test->source : test->readback;
+    test->lanes[0] = open_lane(test, test->buffer, kind->pinned ? test->pinned : ordinary, bytes, kind->upload, &err);
+    test->lanes[1] =
+        kind->two_way ? open_lane(test, test->buffer_beside, test->pinned_beside, bytes, false, &err) : (lane){0};
+    row->unit = BENCH_BYTES;
+    row->amount = (double)(kind->two_way ? 2 * bytes : bytes);
+    bench_task task = {test->runner->ctx, test, NULL, kind->two_way ? move_both_ways : move_one_way,
+                       .check = check_lanes};
+    bench_measure(test->runner, row, &task, &err);
+}
+
+static void change_hands(void *state, anycl_error *err) {
+    transfer_test *test = state;
+    const void *mapped = anycl_map(test->buffer, ANYCL_READ_WRITE, err);
+    if (mapped && mapped != test->source) cli_fail(err, ANYCL_ERROR_DEVICE, "wrong result: the mapping is a copy");
+    anycl_unmap(test->buffer, err);
+}
+
+static void check_wrapped(void *state, anycl_error *err) {
+    transfer_test *test = state;
+    bench_spoil(test->readback, test->region_words);
+    anycl_read(test->buffer, test->readback, test->region_words, err);
+    bench_expect_rule(test->readback, test->region_words, 1, bench_random_word, NULL, err);
+}
+
+/* Nothing moves, so this has a time and no rate. */
+static void run_zero_copy(bench_runner *runner, uint64_t words) {
+    bench_row *row = bench_claim(runner, (bench_key){BENCH_LIMITS, "transfer", "zero_copy", 0});
+    if (!row) return;
+    if (!runner->traits->unified) {
+        bench_skip(row, "the device does not share the host's memory");
+        return;
+    }
+    anycl_error err = {0};
+    transfer_test test = {.region_words = words,
+                          .source = bench_host_array(&runner->host, BENCH_INPUT, 4 * words, &err),
+                          .readback = bench_host_array(&runner->host, BENCH_OUTPUT, 4 * words, &err)};
+    bench_fill(test.source, words, bench_random_word, NULL);
+    test.buffer = anycl_buffer_wrap(runner->ctx, ANYCL_U32, test.source, words, &err);
+    bench_measure(runner, row, &(bench_task){runner->ctx, &test, NULL, change_hands, .check = check_wrapped}, &err);
+    anycl_buffer_free(test.buffer);
+}
+
+void bench_run_transfers(bench_runner *runner) {
+    uint64_t largest = runner->plan->quick ? QUICK_BYTES / 4 : LARGEST_BYTES;
+    uint64_t region_bytes = bench_fitting_bytes(runner, runner->plan->quick ? QUICK_BYTES : LARGEST_BYTES, 2);
+    transfer_test test = {.runner = runner, .region_words = region_bytes / 4};
+    for (const struct transfer_kind *kind = kinds; kind < kinds + ANYCL_COUNT_OF(kinds); kind++) {
+        for (uint64_t bytes = SMALLEST_BYTES; bytes <= largest; bytes *= SIZE_STEP) {
+            bench_key key = {BENCH_LIMITS, "transfer", kind->variant, bytes};
+            bool is_top = bytes <= region_bytes && bytes * SIZE_STEP > anycl_min(largest, region_bytes);
+            bool yardstick = is_top && kind->pinned && !kind->two_way && !runner->traits->unified;
+            bench_row *row = yardstick ? bench_claim_yardstick(runner, key) : bench_claim(runner, key);
+            if (row) measure(&test, row, kind);
+        }
+    }
+    anycl_buffer_free(test.buffer);
+    anycl_buffer_free(test.buffer_beside);
+    if (test.pinned) anycl_pinned_free(runner->ctx, test.pinned);
+    if (test.pinned_beside) anycl_pinned_free(runner->plain, test.pinned_beside);
+    run_zero_copy(runner, region_bytes / 4);
+}

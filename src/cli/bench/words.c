@@ -1,0 +1,86 @@
+/* Rounding figures, and giving them their units. */
+#include "cli/bench/words.h"
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+bench_words bench_format(const char *format, ...) {
+    bench_words words;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(words.text, sizeof words.text, format, arguments);
+    va_end(arguments);
+    return words;
+}
+
+bench_words bench_say_number(double value) {
+    return bench_format("%.*f", value >= 99.95 ? 0 : value >= 9.995 ? 1 : value >= 0.1 ? 2 : 3, value);
+}
+
+/* Divides by 1000 at most `most` times, until three digits remain. Returns how many times. */
+static int scale_down(double *value, int most) {
+    int steps = 0;
+    for (; *value >= 999.5 && steps < most; steps++) *value /= 1000;
+    return steps;
+}
+
+bench_words bench_say_time(double ms) {
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    if (ms <= 0) return bench_format("-");
+    double value = ms * 1e6;
+    const char *unit = units[scale_down(&value, 3)];
+    return bench_format("%s %s", bench_say_number(value).text, unit);
+}
+
+static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
+
+bench_words bench_say_rate(double rate, bench_unit unit) {
+    static const char *const units[] = {"", "B/s", "FLOP/s", "op/s", "/s"};
+    if (rate <= 0) return bench_format("-");
+    const char *prefix = prefixes[scale_down(&rate, 5)];
+    return bench_format("%s %s%s", bench_say_number(rate).text, prefix, units[unit]);
+}
+
+bench_words bench_say_size(uint64_t size) {
+    if (size >= 1024 && (size & (size - 1)) == 0) return bench_format("2^%d", ilogb((double)size));
+    return bench_format("%" PRIu64, size);
+}
+
+bench_words bench_say_bytes(uint64_t bytes) {
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
+    size_t unit = 0;
+    for (; bytes && bytes % 1024 == 0 && unit < 3; unit++) bytes /= 1024;
+    return bench_format("%" PRIu64 " %s", bytes, units[unit]);
+}
+
+bench_words bench_say_share(double share) {
+    if (share <= 0) return bench_format("-");
+    return share < 0.005 ? bench_format("<1%%") : bench_format("%.0f%%", 100 * share);
+}
+
+bench_words bench_say_bound(const bench_shares *shares) {
+    if (strcmp(shares->bound, "cache") == 0) return bench_format("in cache");
+    if (shares->compute <= 0) return bench_format("-");
+    return bench_format("%s of %s", bench_say_share(shares->compute).text, shares->bound);
+}
+
+bench_words bench_say_speedup(const bench_device *device, const bench_row *row) {
+    bool estimated = false;
+    double speedup = bench_speedup(device, row, &estimated);
+    if (speedup <= 0) return bench_format("-");
+    return bench_format("%s%sx", estimated ? "~" : "", bench_say_number(speedup).text);
+}
+
+bench_words bench_say_crossover(const bench_crossover *crossover) {
+    const char *doubt = crossover->estimated ? "~" : "";
+    double size = crossover->size;
+    switch (crossover->outcome) {
+    case BENCH_UNKNOWN: return bench_format("-");
+    case BENCH_ALWAYS: return bench_format("under %s", bench_say_size((uint64_t)size).text);
+    case BENCH_NEVER: return bench_format("not by %s%s", doubt, bench_say_size((uint64_t)size).text);
+    default: break;
+    }
+    const char *prefix = prefixes[scale_down(&size, 5)];
+    return bench_format("from %s%.*f%s", doubt, size < 9.95, size, prefix);
+}
