@@ -1,7 +1,7 @@
 /* anycl query */
 #include "cli/formats/output.h"
 #include "cli/formats/table.h"
-#include "cli/session.h"
+#include "cli/schedule.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,18 +65,42 @@ static void write_result(cli_call *call, const cli_result *result) {
         cli_csv_write(result, stream, tabs ? '\t' : ',', for_spreadsheets && !cli_flag(call, "raw-strings"));
 }
 
-static void answer(cli_call *call, anycl_query *query, const anycl_table *table) {
-    if (cli_flag(call, "explain")) {
-        const char *source = anycl_query_explain(query, table, call->err);
-        FILE *stream = cli_output(cli_value(call, "output"), call->err);
-        if (source && stream) fputs(source, stream);
-        return;
-    }
-    cli_result result = {0};
+static void compute(anycl_scheduler *scheduler, const anycl_query *query, const cli_table *input, cli_result *result,
+                    anycl_error *err) {
+    struct ArrowArrayStream stream;
+    if (anycl_host_query(scheduler, query, &input->schema, &input->batch, &stream, err)) return;
+    if (stream.get_schema(&stream, &result->schema))
+        cli_fail(err, ANYCL_ERROR_MEMORY, "%s", stream.get_last_error(&stream));
     struct ArrowArray batch;
-    anycl_table_to_arrow(anycl_query_run(query, table, call->err), &result.schema, &batch, call->err);
-    if (!call->err->code && cli_result_append(&result, &batch, call->err)) write_result(call, &result);
+    while (!err->code && stream.get_next(&stream, &batch) == 0 && batch.release) cli_result_append(result, &batch, err);
+    stream.release(&stream);
+}
+
+/* A table that is larger than the device is explained by its first rows. */
+static void write_source(cli_call *call, anycl_query *query, const cli_table *input, anycl_context *ctx) {
+    if (!ctx) return;
+    struct ArrowArray rows = input->batch;
+    uint64_t fitting = anycl_context_device(ctx)->traits->max_alloc / sizeof(uint64_t);
+    if ((uint64_t)rows.length > fitting) rows.length = (int64_t)fitting;
+    anycl_table *table = anycl_table_from_arrow(ctx, &input->schema, &rows, query, call->err);
+    const char *source = anycl_query_explain(query, table, call->err);
+    FILE *stream = cli_output(cli_value(call, "output"), call->err);
+    if (source && stream) fputs(source, stream);
+    anycl_table_free(table);
+}
+
+static void answer(cli_call *call, anycl_query *query, const cli_table *input) {
+    const char *selector = cli_value(call, "device");
+    bool explains = cli_flag(call, "explain"), predicts = explains && selector && strcasestr(selector, "auto");
+    anycl_scheduler *scheduler = cli_schedule_open(call, predicts);
+    cli_result result = {0};
+    if (!explains || predicts) compute(scheduler, query, input, &result, call->err);
+    if (explains)
+        write_source(call, query, input, anycl_scheduler_context(scheduler, call->err));
+    else if (!call->err->code)
+        write_result(call, &result);
     cli_result_free(&result);
+    cli_schedule_close(call, scheduler);
 }
 
 static void run(cli_call *call) {
@@ -90,9 +114,7 @@ static void run(cli_call *call) {
         cli_folder_read(&input, source, query, call->err);
     else if (source)
         cli_csv_read(&input, source, query, &options, call->err);
-    anycl_context *ctx = cli_open(call);
-    answer(call, query, anycl_table_from_arrow(ctx, &input.schema, &input.batch, query, call->err));
-    cli_close(call, ctx);
+    answer(call, query, &input);
     cli_table_free(&input);
     anycl_query_free(query);
     free(options.nulls);
@@ -114,7 +136,9 @@ const cli_command cli_command_query = {
                              {"decimal", "point|comma", "how to read 1.234 and 1,234", 0},
                              {"date-order", "dmy|mdy", "how to read 03/04/2024", 0},
                              {"raw-strings", NULL, "in a .csv file, put no ' before text that looks like a formula", 0},
-                             {"explain", NULL, "print the generated OpenCL C instead of running it", 0},
+                             {"explain", NULL,
+                              "print the generated OpenCL C, not the result; with --device auto, predicted times too",
+                              0},
                              {0}},
     .computes = true,
     .run = run,
