@@ -45,6 +45,15 @@ void *test_read(anycl_buffer *buffer) {
     return data;
 }
 
+void test_assert_holds(anycl_buffer *buffer, const void *expected, size_t size) {
+    cr_assert_eq(anycl_buffer_count(buffer) * anycl_buffer_element_size(buffer), size);
+    char *held = test_read(buffer);
+    size_t same = 0;
+    while (same < size && held[same] == ((const char *)expected)[same]) same++;
+    free(held);
+    cr_assert_eq(same, size, "element %zu differs", same / anycl_buffer_element_size(buffer));
+}
+
 anycl_event test_phase(anycl_context *ctx, anycl_phase phase) {
     anycl_error err = {0};
     anycl_profile *profile = anycl_profile_take(ctx, &err);

@@ -19,6 +19,10 @@ const char *test_folder(void);
 /* The buffer's contents, released with free(). */
 void *test_read(anycl_buffer *buffer);
 
+/* Fails the test unless the buffer holds exactly these bytes. */
+void test_assert_holds(anycl_buffer *buffer, const void *expected, size_t size);
+#define ASSERT_HOLDS(buffer, array) test_assert_holds(buffer, array, sizeof(array))
+
 /* The total of one phase since the last call. */
 anycl_event test_phase(anycl_context *ctx, anycl_phase phase);
 
