@@ -18,6 +18,9 @@ anycl_use_internals(anycl-tests)
 # Criterion's macros convert freely, and tests do not need to be fast.
 target_compile_options(anycl-tests PRIVATE -Wno-conversion -Wno-sign-conversion -Wno-shadow -O1)
 target_include_directories(anycl-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(anycl-tests PRIVATE anycl_static ${CRITERION_LIBRARY})
+set_source_files_properties(support/pose.c PROPERTIES COMPILE_DEFINITIONS
+                                                      TEST_DRIVER_FOLDER="${PROJECT_BINARY_DIR}/test-driver")
+add_dependencies(anycl-tests anycl-test-driver)
+target_link_libraries(anycl-tests PRIVATE anycl_static ${CRITERION_LIBRARY} ${CMAKE_DL_LIBS})
 set_target_properties(anycl-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_test(NAME library COMMAND anycl-tests)
