@@ -72,16 +72,36 @@ ANYCL_INLINE partial load_and_total(pack held[VECTORS], uint held_heads[VECTORS]
 enum { STREAMING_BYTES = 16 << 20, PREFETCH_BYTES = 1024 };
 
 #if WIDE
+/* `v` moved up by `n` lanes. From the same in `pieces`, LLVM makes three instructions where one would do. */
+#if ANYCL_BUILTINS
+#define MOVED(v, n, pieces)                                                                                            \
+    __builtin_shufflevector((element16)(IDENTITY), v, 16 - n, 17 - n, 18 - n, 19 - n, 20 - n, 21 - n, 22 - n, 23 - n,  \
+                            24 - n, 25 - n, 26 - n, 27 - n, 28 - n, 29 - n, 30 - n, 31 - n)
+#else
+#define MOVED(v, n, pieces) (element16) pieces
+#endif
+
+ANYCL_INLINE element16 move_up_one(element16 v) { return MOVED(v, 1, (IDENTITY, v.s012, v.s3456, v.s789abcde)); }
+
 ANYCL_INLINE element16 scan16(element16 v) {
     const element16 none = (element16)(IDENTITY);
-    element16 moved = (element16)(none.s0, v.s012, v.s3456, v.s789abcde);
+    element16 moved = move_up_one(v);
     v = COMBINE(moved, v);
-    moved = (element16)(none.s01, v.s01, v.s2345, v.s6789abcd);
+    moved = MOVED(v, 2, (none.s01, v.s01, v.s2345, v.s6789abcd));
     v = COMBINE(moved, v);
-    moved = (element16)(none.s0123, v.s0123, v.s456789ab);
+    moved = MOVED(v, 4, (none.s0123, v.s0123, v.s456789ab));
     v = COMBINE(moved, v);
-    moved = (element16)(none.lo, v.lo);
+    moved = MOVED(v, 8, (none.lo, v.lo));
     return COMBINE(moved, v);
+}
+
+/* The results of 16 more elements. The carry joins last, so that a float sum rounds at its size only once. */
+ANYCL_INLINE element16 take16(element16 *running, element16 carries, element16 values, bool exclusive) {
+    element16 sums = scan16(values), last = (element16)(sums.sf);
+    if (exclusive) sums = move_up_one(sums);
+    sums = COMBINE(*running, sums);
+    *running = COMBINE(*running, last);
+    return COMBINE(carries, sums);
 }
 
 ANYCL_INLINE void stream16(element16 values, global element *place) {
@@ -109,18 +129,32 @@ ANYCL_INLINE partial scan_run(global const element *input, global const uchar *h
     partial total = NOTHING;
 #if WIDE
     element16 running = (element16)(IDENTITY), totals = running, carries = (element16)(carry);
-    for (uint at = 0; at + 16 <= max(length, next_length); at += 16) {
+    uint at = 0;
+    /* Where nearly all the time of a long scan goes. A CPU fetches four streams faster than one. */
+    if (SINGLE_PASS && TILE % 64 == 0 && streams && length == TILE && next_length == TILE &&
+        anycl_is_aligned(output, sizeof running)) {
+        for (; at < TILE; at += 64) {
+#pragma unroll
+            for (uint i = 0; i < 4; i++) {
+                global const element *place = input + next_first + i * (TILE / 4) + at / 4;
+                anycl_prefetch((global const char *)place + PREFETCH_BYTES / 2);
+                element16 next = load16(place);
+                totals = COMBINE(totals, next);
+            }
+#pragma unroll
+            for (uint i = 0; i < 4; i++)
+                ANYCL_STREAM(take16(&running, carries, load16(input + first + at + 16 * i), exclusive),
+                             (global element16 *)(output + first + at) + i);
+        }
+    }
+    for (; at + 16 <= max(length, next_length); at += 16) {
         if (at + 16 <= next_length) {
             anycl_prefetch((global const char *)(input + next_first + at) + PREFETCH_BYTES);
             element16 next = load16(input + next_first + at);
             totals = COMBINE(totals, next);
         }
         if (at + 16 > length) continue;
-        element16 sums = scan16(load16(input + first + at)), last = (element16)(sums.sf);
-        if (exclusive) sums = (element16)(IDENTITY, sums.s012, sums.s3456, sums.s789abcde);
-        sums = COMBINE(running, sums);
-        sums = COMBINE(carries, sums);
-        running = COMBINE(running, last);
+        element16 sums = take16(&running, carries, load16(input + first + at), exclusive);
         if (streams)
             stream16(sums, output + first + at);
         else

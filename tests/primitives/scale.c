@@ -101,3 +101,17 @@ Test(lookback_large, sorts_stay_right) { repeat(&check_sort, CHECK_SORT_PAIRS, "
 Test(lookback_large, sorts_of_several_launches_stay_right) {
     repeat(&check_sort, 0, "shape=gpu,max_group=32,sort.items=1,max_alloc=4M");
 }
+
+/* The CPU shape writes past the cache from 16 MiB on, in a loop that the smaller checks do not reach. */
+Test(length_large, long_scans_are_right_for_each_width_and_operator) {
+    enum { U32_SUM = 0, I64_MIN = 10, F32_MAX = 14, ROUNDS = 4 };
+    const size_t variants[] = {U32_SUM, I64_MIN, F32_MAX};
+    anycl_error err = {0};
+    check_trial trial = {.ctx = test_open(NULL), .count = (1 << 22) + 100001, .random = 1, .err = &err};
+    for (size_t i = 0; i < ANYCL_COUNT_OF(variants) * ROUNDS; i++) {
+        trial.variant = variants[i / ROUNDS];
+        check_scan.run(&trial);
+        ASSERT_OK(err);
+    }
+    anycl_close(trial.ctx);
+}
