@@ -59,9 +59,13 @@ cl_program anycl_build_source(anycl_context *ctx, const char *name, const char *
     cl_int status = CL_SUCCESS;
     cl_program program = clCreateProgramWithSource(ctx->cl, 1, &source, NULL, &status);
     if (!anycl_check_status(status, "creating a program", err)) return NULL;
-    status = build(ctx, program, name, options);
-    if (status == CL_SUCCESS) return program;
-    fail_build(ctx, program, name, status, err);
+    anycl_text marked = {0};
+    if (ctx->device->build_mark) anycl_text_print(&marked, "-DANYCL_BUILD_MARK=%u ", ctx->device->build_mark);
+    anycl_text_print(&marked, "%s", options ? options : "");
+    if (anycl_text_get(&marked, err)) status = build(ctx, program, name, marked.data);
+    anycl_text_free(&marked);
+    if (status != CL_SUCCESS) fail_build(ctx, program, name, status, err);
+    if (!err->code) return program;
     clReleaseProgram(program);
     return NULL;
 }

@@ -28,7 +28,7 @@ anycl_hash anycl_device_fingerprint(const anycl_device *device) {
     const anycl_device_info *info = &device->info;
     const char *parts[] = {ANYCL_VERSION,          info->name,           info->vendor,         info->platform,
                            info->platform_version, info->driver_version, info->opencl_version, info->extensions};
-    anycl_hash hash = {0};
+    anycl_hash hash = {device->build_mark, 0};
     for (size_t i = 0; i < ANYCL_COUNT_OF(parts); i++) hash = anycl_hash_string(hash, parts[i]);
     for (size_t i = 0; i < ANYCL_COUNT_OF(compiler_variables); i++)
         hash = anycl_hash_string(hash, getenv(compiler_variables[i]));

@@ -31,6 +31,12 @@ static void learn_pocl(anycl_device *device) {
     device->traits.lookback = on_cpu;
     /* Kernels go through Clang and LLVM's own back end, with no SPIR-V in between. */
     device->traits.builtins = on_cpu;
+    /* Its devices share the code of equal programs, and pocl 3.1 aborts if that runs at two global sizes at once. */
+    cl_device_id ids[64];
+    cl_uint count = 0;
+    clGetDeviceIDs(device->platform, CL_DEVICE_TYPE_ALL, ANYCL_COUNT_OF(ids), ids, &count);
+    for (cl_uint i = 0; i < anycl_min(count, ANYCL_COUNT_OF(ids)); i++)
+        if (ids[i] == device->id) device->build_mark = count - 1 - i;
 }
 
 static void learn_oclgrind(anycl_device *device) {

@@ -49,6 +49,18 @@ void anycl_lane_fit_slot(anycl_lane *lane, const anycl_job *job) {
     anycl_leave(lane->ctx, &unpinned);
 }
 
+static bool is_on_cpu(const anycl_lane *lane) {
+    return lane->member->device && lane->member->device->info.device_class == ANYCL_CPU;
+}
+
+void anycl_lane_start_computing(anycl_lane *lane) {
+    if (is_on_cpu(lane)) pthread_mutex_lock(&lane->member->computing);
+}
+
+void anycl_lane_stop_computing(anycl_lane *lane) {
+    if (is_on_cpu(lane)) pthread_mutex_unlock(&lane->member->computing);
+}
+
 /* Where each array that moves in one direction meets the bus: in the slot, or in the caller's memory. Outputs reuse the
  * inputs' room, since the queue has read that before it writes there. */
 static void find_places(const anycl_job *job, const anycl_chunk *chunk, anycl_access direction, char **places) {
@@ -98,6 +110,7 @@ static void download(const anycl_job *job, anycl_chunk *chunk, anycl_error *err)
     }
     if (job->relay && !err->code) job->relay(job, chunk, err);
     anycl_queue_wait(chunk->ctx, err);
+    anycl_lane_stop_computing(chunk->lane);
     for (size_t i = 0; i < job->array_count && !err->code; i++) {
         char *host = anycl_job_host(job, i, chunk->first);
         if (places[i] && places[i] != host) stage(chunk, host, places[i], anycl_buffer_bytes(chunk->buffers[i]));
@@ -112,6 +125,7 @@ static void hand_back(const anycl_job *job, anycl_chunk *chunk, anycl_error *err
     for (size_t i = 0; i < job->array_count; i++)
         if (job->arrays[i].access & ANYCL_WRITE) anycl_map(chunk->buffers[i], ANYCL_READ, err);
     anycl_queue_wait(chunk->ctx, err);
+    anycl_lane_stop_computing(chunk->lane);
 }
 
 static void run_plain(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
@@ -136,6 +150,7 @@ void anycl_chunk_run(const anycl_job *job, anycl_chunk *chunk, anycl_error *err)
     if (!anycl_enter(ctx, err)) return;
     for (size_t i = 0; i < job->array_count; i++) chunk->buffers[i] = buffer_for(job, chunk, i, err);
     if (!ctx->traits->unified) upload(job, chunk, err);
+    anycl_lane_start_computing(lane);
     if (!err->code) job->compute(job, chunk, err);
     if (ctx->traits->unified)
         hand_back(job, chunk, err);

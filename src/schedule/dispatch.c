@@ -232,12 +232,14 @@ bool anycl_turn_wait(anycl_chunk *chunk, anycl_error *err) {
     if (err->code || run->turn == chunk->first) return !err->code;
     double start_ms = anycl_now_ms();
     if (chunk->ctx) anycl_lane_flush(chunk->ctx, err);
+    anycl_lane_stop_computing(lane);
     if (scheduler->mode != ANYCL_MODE_ALL && lane->member->device->info.device_class != ANYCL_CPU)
         while (run->turn != chunk->first && anycl_now_ms() < start_ms + spin_ms) continue;
     lock(scheduler);
     while (run->turn != chunk->first && chunk->first < run->failed_at) pthread_cond_wait(&lane->wake, &scheduler->lock);
     if (run->turn != chunk->first) anycl_fail(err, ANYCL_ERROR_CANCELLED, "an earlier chunk failed");
     unlock(scheduler);
+    anycl_lane_start_computing(lane);
     lane->waited_ms += anycl_now_ms() - start_ms;
     return !err->code;
 }

@@ -93,6 +93,7 @@ static void add_member(anycl_scheduler *scheduler, anycl_member *member, anycl_d
     member->device = device;
     member->share.device = device ? &device->info : NULL;
     member->max_lanes = device ? lanes_for(scheduler, device) : 1;
+    pthread_mutex_init(&member->computing, NULL);
     member->shelf = anycl_shelf_new(err);
     if (scheduler->context_options.profile) member->profile = anycl_profile_new(err);
     for (anycl_lane *lane = member->lanes; lane < member->lanes + member->max_lanes; lane++) {
@@ -161,6 +162,7 @@ static void close_member(anycl_member *member) {
         anycl_close(lane->ctx);
         pthread_cond_destroy(&lane->wake);
     }
+    pthread_mutex_destroy(&member->computing);
     anycl_shelf_free(member->shelf);
     anycl_profile_free(member->profile);
 }

@@ -47,7 +47,8 @@ struct anycl_member {
     uint32_t max_lanes;
     anycl_lane lanes[ANYCL_MAX_LANES];
     anycl_sizing sizing;
-    bool working; /* on the current job */
+    bool working;              /* on the current job */
+    pthread_mutex_t computing; /* see anycl_lane_start_computing */
 
     anycl_share share;
     anycl_profile *profile; /* gathered from the lanes; guarded by the scheduler's `lock` */
@@ -135,6 +136,11 @@ double anycl_member_rate(const anycl_member *member, uint64_t chunks);
 /* Gets the lane the pinned memory that the job needs, if it can be had. */
 void anycl_lane_fit_slot(anycl_lane *lane, const anycl_job *job);
 void anycl_lane_drop_slot(anycl_lane *lane);
+
+/* Lanes of a CPU compute one at a time: it gains nothing from more, and pocl 3.1 aborts if one kernel runs at two
+ * global sizes at once. A lane stops while it waits for its turn. */
+void anycl_lane_start_computing(anycl_lane *lane);
+void anycl_lane_stop_computing(anycl_lane *lane);
 
 /* One attempt at a chunk of which `lane`, `first` and `count` are set. */
 void anycl_chunk_run(const anycl_job *job, anycl_chunk *chunk, anycl_error *err);
