@@ -1,4 +1,5 @@
 /* The host's side of cl/collatz.cl. */
+#include "workloads/collatz.h"
 #include "runtime/module.h"
 #include "runtime/slice.h"
 #include <anycl/workloads.h>
@@ -7,6 +8,10 @@
 /* The table of known steps costs about this share of the job, and stays small enough for a cache. Below the least
  * size it would save less than its launch costs. */
 enum { TABLE_SHARE = 32, MIN_TABLE = 1 << 10, MAX_TABLE = 1 << 20, ITEMS_PER_UNIT = 1 << 14 };
+
+uint64_t anycl_collatz_table_size(uint64_t count) {
+    return count / TABLE_SHARE >= MIN_TABLE ? anycl_min(count / TABLE_SHARE, MAX_TABLE) : 0;
+}
 
 typedef struct collatz_work {
     anycl_module *module;
@@ -34,8 +39,8 @@ static void run(anycl_context *ctx, const anycl_buffer *numbers, const anycl_buf
     collatz_work work = {.module = anycl_module_get(ctx, &recipe, err)};
     work.per_group = (uint64_t)anycl_module_group(work.module) * run_length;
 
-    uint64_t table_size = anycl_min(numbers->count / TABLE_SHARE, MAX_TABLE);
-    anycl_buffer *known = table_size >= MIN_TABLE ? anycl_scratch(ctx, ANYCL_U32, table_size, err) : NULL;
+    uint64_t table_size = anycl_collatz_table_size(numbers->count);
+    anycl_buffer *known = table_size ? anycl_scratch(ctx, ANYCL_U32, table_size, err) : NULL;
     work.steps = known;
     if (known) launch(&work, 0, table_size, err);
     work = (collatz_work){work.module, work.per_group, numbers, steps, known};

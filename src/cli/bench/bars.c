@@ -185,8 +185,7 @@ void bench_draw_findings(FILE *stream, const bench_device *device) {
     svg_axis y = {.start = visit_findings(NULL, device, &x), .end = SVG_LEGEND_Y};
     if (y.start == y.end) return;
     svg_axis_round(&x, 2);
-    svg_begin(stream, device,
-              &(svg_heading){"experiments", "Rules of thumb, measured", "the first way's time over the second's", true},
+    svg_begin(stream, device, &(svg_heading){"experiments", "Rules of thumb, measured", "ratios of time", true},
               CHART_WIDE, y.start + BOTTOM_MARGIN);
     svg_grid_x(stream, &x, &y, 2, say_factor);
     visit_findings(stream, device, &x);

@@ -2,6 +2,7 @@
 #include "cli/bench/catalog.h"
 #include "primitives/reference.h"
 #include "runtime/error.h"
+#include "workloads/collatz.h"
 #include "workloads/layout.h"
 #include "workloads/reference.h"
 #include <inttypes.h>
@@ -10,16 +11,17 @@
 
 static double one_each(const bench_job *job) { return (double)job->items; }
 
-static double output_total(const bench_job *job) {
-    return (double)bench_sum(job->output_count, bench_array_word, job->output);
-}
+/* Where the work depends on the data, it is counted on a sample of this many items. */
+enum { SAMPLE_SIDE = 64, SAMPLE = SAMPLE_SIDE * SAMPLE_SIDE };
 
-/* ---- collatz, of random numbers below 2^20. They repeat with a prime period, so one period checks any size. ---- */
+/* ---- collatz ---- */
 
+/* Random numbers below 2^26: few overflow, and few are in the kernel's table of known steps. They repeat with a prime
+ * period, so one period checks any size. */
 enum { COLLATZ_PERIOD = 65521 };
 
 static uint32_t collatz_number(const void *unused, uint64_t index) {
-    return bench_random_word(unused, index % COLLATZ_PERIOD) >> 12;
+    return bench_random_word(unused, index % COLLATZ_PERIOD) >> 6;
 }
 
 static void collatz_compute(bench_job *job, anycl_error *err) {
@@ -40,13 +42,25 @@ static void collatz_check(bench_job *job, anycl_error *err) {
     bench_expect_rule(job->output, job->items, 1, periodic_word, job->expected, err);
 }
 
-static uint32_t finite_steps(const void *steps, uint64_t index) {
-    return bench_array_word(steps, index) == ANYCL_COLLATZ_OVERFLOW ? 0 : bench_array_word(steps, index);
+/* Turns of the kernel's loop: one for each odd value, until the trajectory falls below `known_below`. */
+static double collatz_turns(uint32_t value, uint64_t known_below) {
+    uint32_t turns = 0;
+    for (; value; value = 3 * value + 1, turns++) {
+        while (value % 2 == 0) value /= 2;
+        if (value < known_below || value >= UINT32_MAX / 3) break;
+    }
+    return turns;
 }
 
-/* A test and an update for each step. */
+/* A turn is a multiply-add, a count of zeros, a shift, two sums and a test. Filling the table counts too. */
 static double collatz_operations(const bench_job *job) {
-    return 2 * (double)bench_sum(job->items, finite_steps, job->output);
+    uint64_t table_size = anycl_collatz_table_size(job->items), known_below = anycl_max(2 * table_size, 2);
+    double turns = 0;
+    for (uint64_t i = 0; i < SAMPLE; i++) {
+        turns += (double)job->items * collatz_turns(job->inputs[0][i % job->items], known_below);
+        turns += (double)table_size * collatz_turns((uint32_t)(2 * (i * table_size / SAMPLE) + 1), 2);
+    }
+    return 7 * turns / SAMPLE;
 }
 
 /* ---- mandelbrot: the default view, as a square ---- */
@@ -88,8 +102,33 @@ static void mandelbrot_check(bench_job *job, anycl_error *err) {
     }
 }
 
-/* Three products, four sums and a comparison for each iteration. */
-static double mandelbrot_operations(const bench_job *job) { return 8 * output_total(job); }
+/* Like the kernel, this stops once the orbit comes back to where it was at the last power of two. */
+static double orbit_length(float c_real, float c_imaginary, uint32_t limit) {
+    float x = 0, y = 0, seen_x = 0, seen_y = 0;
+    uint32_t count = 0;
+    while (count < limit && x * x + y * y <= 4) {
+        float product = x * y;
+        x = x * x - y * y + c_real;
+        y = 2 * product + c_imaginary;
+        count++;
+        if (x == seen_x && y == seen_y) break;
+        if (count & (count - 1)) continue;
+        seen_x = x;
+        seen_y = y;
+    }
+    return count;
+}
+
+/* Four products and three sums for each iteration. */
+static double mandelbrot_operations(const bench_job *job) {
+    anycl_mandelbrot_options view = mandelbrot_options(job);
+    double iterations = 0, step = view.width / SAMPLE_SIDE, corner = (step - view.width) / 2;
+    for (int row = 0; row < SAMPLE_SIDE; row++)
+        for (int column = 0; column < SAMPLE_SIDE; column++)
+            iterations += orbit_length((float)(view.center_real + corner + column * step),
+                                       (float)(view.center_imaginary + corner + row * step), view.iterations);
+    return 7 * iterations / SAMPLE * (double)job->items;
+}
 
 /* ---- scan ---- */
 

@@ -55,7 +55,7 @@ typedef struct bench_workload {
     void (*check_alone)(bench_job *job, anycl_error *err);
     /* In place of comparing every bit with `expected`; may be NULL. */
     void (*check_close)(bench_job *job, anycl_error *err);
-    double (*operations)(const bench_job *job); /* of the plain algorithm, given a right `output` */
+    double (*operations)(const bench_job *job); /* that the kernel's algorithm cannot do without */
 } bench_workload;
 
 /* The last has no name. */

@@ -7,7 +7,7 @@ enum {
     USUAL_GROUP = 64,
     ITEM_GRANULE = 65 * 256, /* divides into groups of every size that is tried */
     GPU_ITEMS_PER_UNIT = 8192,
-    CPU_ITEMS_PER_UNIT = 32768,
+    CPU_ITEMS_PER_UNIT = 16384,
     STEP_ITEMS = 4 * ITEM_GRANULE,
     DATA_BYTES = 256 << 20,
     CHECKED_ITEMS = 8192

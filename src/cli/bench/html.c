@@ -16,7 +16,8 @@ static const char style[] =
     ".tiles{display:grid;grid-template-columns:repeat(auto-fit,minmax(135px,1fr));gap:10px;margin:16px 0}"
     ".tiles div,.sheet,details{background:#fff;border:1px solid #d9dee6;border-radius:10px}"
     ".tiles div{padding:12px 14px;font-size:13px;color:" SVG_GREY "}"
-    ".tiles b{display:block;font-size:18px;white-space:nowrap;color:" SVG_INK "}"
+    ".tiles small{font-size:13px;font-weight:400;color:inherit}"
+    ".tiles b{display:block;font-size:20px;white-space:nowrap;color:" SVG_INK "}"
     ".sheet,details{margin:16px 0;padding:10px 18px;overflow-x:auto}"
     "summary{cursor:pointer;font-weight:600}"
     "table{width:100%;border-collapse:collapse;font-size:13.5px;font-variant-numeric:tabular-nums}"
@@ -52,9 +53,8 @@ static void write_heading(FILE *stream, const anycl_device_info *info) {
 
 static void write_tile(FILE *stream, const char *label, double figure, bench_words words) {
     if (figure <= 0) return;
-    fputs("<div>", stream);
-    write_element(stream, "b", words.text);
-    fprintf(stream, "%s</div>\n", label);
+    int number = (int)strcspn(words.text, " ");
+    fprintf(stream, "<div><b>%.*s<small>%s</small></b>%s</div>\n", number, words.text, words.text + number, label);
 }
 
 static void write_tiles(FILE *stream, const bench_device *device) {
@@ -121,11 +121,11 @@ static void write_shares(FILE *stream, const bench_device *device) {
 }
 
 static void write_scaling(FILE *stream, const bench_device *device) {
-    size_t size_count = 0;
+    bool any = false;
     uint64_t sizes[BENCH_MAX_SIZES];
     for (const bench_workload *workload = bench_workloads; workload->name; workload++)
-        size_count += bench_sizes_of(device, workload->name, sizes);
-    if (!size_count) return;
+        any |= bench_sizes_of(device, workload->name, sizes) > 1;
+    if (!any) return;
     fputs("<h3>From what size does it pay?</h3>\n<p><b>Resident</b> data is already on the device. <b>Reused</b> adds "
           "upload and download. <b>Cold</b> adds opening the device, loading kernels and allocating. Where the C loop "
           "is dashed it was too long to run, and keeps its last rate.</p>\n<div class='pairs'>\n",
@@ -145,8 +145,7 @@ static void write_rows(FILE *stream, const bench_device *device, bench_suite sui
         }
         any = true;
         write_cells(stream, "td",
-                    (const char *[]){row->name, bench_say_rate(bench_rate(row), row->unit).text,
-                                     svg_say_time(row->time.real_ms).text,
+                    (const char *[]){row->name, bench_say_row_rate(row).text, svg_say_time(row->time.real_ms).text,
                                      bench_format("±%.1f%%", 100 * row->spread).text,
                                      row->time.device_clock ? "device" : "host", NULL});
     }
@@ -156,15 +155,17 @@ static void write_rows(FILE *stream, const bench_device *device, bench_suite sui
 static void write_device(FILE *stream, const bench_device *device) {
     write_heading(stream, device->info);
     write_absences(stream, device, BENCH_FAILED);
+    size_t doubted = bench_doubted_rows(device);
+    if (doubted) fprintf(stream, "<p class='failed'>" BENCH_DOUBT_FORMAT "</p>\n", doubted);
     write_tiles(stream, device);
     bench_draw_speedups(stream, device);
     bench_draw_breakdown(stream, device);
     write_shares(stream, device);
+    write_scaling(stream, device);
     bench_draw_roofline(stream, device);
     bench_draw_timeline(stream, device);
     bench_draw_transfers(stream, device);
     bench_draw_findings(stream, device);
-    write_scaling(stream, device);
     write_absences(stream, device, BENCH_SKIPPED);
     for (bench_suite suite = 0; suite < BENCH_SUITE_COUNT; suite++) write_rows(stream, device, suite);
 }

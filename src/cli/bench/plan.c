@@ -83,11 +83,11 @@ static void read_filter(bench_plan *plan, cli_call *call) {
 }
 
 void bench_plan_read(bench_plan *plan, cli_call *call) {
-    *plan = (bench_plan){.quick = cli_flag(call, "quick")};
+    *plan = (bench_plan){.quick = cli_flag(call, "quick"), .charted = cli_flag(call, "html")};
     read_lists(plan, call);
     read_filter(plan, call);
     if (!cli_flag(call, "suite")) add_suite(plan, call, plan->quick ? "workloads" : "all");
-    plan->passes = (uint32_t)cli_count(call, "passes", 3, 1, BENCH_MAX_PASSES);
+    plan->passes = (uint32_t)cli_count(call, "passes", 0, 1, BENCH_MAX_PASSES);
 }
 
 void bench_plan_free(bench_plan *plan) {

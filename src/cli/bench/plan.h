@@ -10,12 +10,13 @@ enum { BENCH_MAX_SIZES = 64 };
 
 typedef struct bench_plan {
     bool quick;
+    bool charted; /* so even a quick run needs several sizes */
     bool suites[BENCH_SUITE_COUNT];
     bool filtered;
     regex_t filter;
     uint64_t sizes[BENCH_MAX_SIZES]; /* of workloads, ascending; none for each workload's own */
     size_t size_count;
-    uint32_t passes;
+    uint32_t passes; /* 0 for as many as there is time for */
 } bench_plan;
 
 /* The plan is to be freed even after an error. */

@@ -55,7 +55,7 @@ static void draw_crossovers(FILE *stream, const svg_axis *x, const svg_axis *y, 
                     at_y, colour, THICK);
         }
         svg_text(stream, x->end - 4, text_y, style.text,
-                 bench_format("%s: %s", mode_label(mode), bench_say_crossover(&crossover).text).text);
+                 bench_format("%s: %s", mode_label(mode), svg_raise(bench_say_crossover(&crossover)).text).text);
         text_y -= 16;
     }
 }
@@ -124,34 +124,48 @@ static void draw_roofs(FILE *stream, const svg_axis *x, const svg_axis *y, const
     }
 }
 
-enum { MAX_POINTS = 16, LABEL_WIDTH = 72, LABEL_HEIGHT = 14 };
+enum { MAX_POINTS = 16, LETTER_WIDTH = 7, LABEL_HEIGHT = 14, DOT_ROOM = 10, LABEL_TRIES = 48 };
 
-typedef struct spot {
-    double x, y;
-} spot;
+/* By its centre. */
+typedef struct box {
+    double x, y, width, height;
+} box;
 
-/* Moves the last label down until it is clear of the others. */
-static void make_way(spot *labels, size_t last) {
-    for (size_t other = 0; other < last;) {
-        bool clash = fabs(labels[other].x - labels[last].x) < LABEL_WIDTH &&
-                     fabs(labels[other].y - labels[last].y) < LABEL_HEIGHT;
-        if (clash) labels[last].y = labels[other].y + LABEL_HEIGHT + 0.5;
-        other = clash ? 0 : other + 1;
+static bool is_clear(box wanted, const box *taken, size_t count) {
+    for (const box *other = taken; other < taken + count; other++)
+        if (2 * fabs(other->x - wanted.x) < other->width + wanted.width &&
+            2 * fabs(other->y - wanted.y) < other->height + wanted.height)
+            return false;
+    return true;
+}
+
+/* The roofs are above the dots, so this tries the right, the left and then underneath, ever lower. */
+static box place_label(box dot, const char *text, const box *taken, size_t count) {
+    box label = {.width = LETTER_WIDTH * (double)strlen(text), .height = LABEL_HEIGHT};
+    for (int attempt = 0; attempt < LABEL_TRIES; attempt++) {
+        int side = (int[]){1, -1, 0}[attempt % 3], drop = 8 + 7 * (attempt / 3);
+        label.x = dot.x + side * (label.width / 2 + 7);
+        label.y = dot.y + drop;
+        if (is_clear(label, taken, count)) break;
     }
+    return label;
 }
 
 static void draw_points(FILE *stream, const svg_axis *x, const svg_axis *y, const bench_device *device,
                         const roofline_point *points, size_t count) {
-    spot labels[MAX_POINTS];
+    box taken[1 + 2 * MAX_POINTS] = {{0, 0, 2 * x->start, 2 * HEIGHT}}; /* the axis, the dots, their labels */
+    box *dots = taken + 1, *labels = dots + count;
+    for (size_t i = 0; i < count; i++)
+        dots[i] = (box){svg_place(x, points[i].intensity), svg_place(y, points[i].rate), DOT_ROOM, DOT_ROOM};
     for (size_t i = 0; i < count; i++) {
         const bench_row *row = points[i].row;
-        spot dot = {svg_place(x, points[i].intensity), svg_place(y, points[i].rate)};
-        labels[i] = (spot){dot.x + 14, dot.y + 8};
-        make_way(labels, i);
+        box label = labels[i] = place_label(dots[i], row->key.family, taken, 1 + count + i);
+        double edge_x = fmax(label.x - label.width / 2, fmin(dots[i].x, label.x + label.width / 2));
+        svg_line(stream, dots[i].x, dots[i].y, edge_x, label.y - LABEL_HEIGHT / 3.0, SVG_PALE, "");
         bench_shares shares = bench_shares_of(device, row);
-        svg_line(stream, dot.x, dot.y, labels[i].x - 2, labels[i].y, SVG_PALE, "");
-        svg_dot(stream, dot.x, dot.y, row->demand.floating ? SVG_BLUE : SVG_GREEN, bench_say_bound(&shares).text);
-        svg_text(stream, labels[i].x, labels[i].y, SVG_START, row->key.family);
+        svg_dot(stream, dots[i].x, dots[i].y, row->demand.floating ? SVG_BLUE : SVG_GREEN,
+                bench_say_bound(&shares).text);
+        svg_text(stream, label.x, label.y, SVG_START " text-anchor='middle'", row->key.family);
     }
 }
 
@@ -169,7 +183,7 @@ void bench_draw_roofline(FILE *stream, const bench_device *device) {
         if (!find_point(device, workload->name, &points[count])) continue;
         svg_axis_include(&x, points[count].intensity);
         svg_axis_include(&y, points[count].rate);
-        svg_axis_include(&y, points[count++].rate / 1.5); /* room for its label */
+        svg_axis_include(&y, points[count++].rate / 1.8); /* room for its label */
     }
     svg_axis_round(&x, 10);
     svg_axis_round(&y, 10);
@@ -223,7 +237,9 @@ void bench_draw_transfers(FILE *stream, const bench_device *device) {
                      colour, THICK);
         } else {
             colour = colours[series++ % (sizeof colours / sizeof *colours)];
-            legend_x = svg_legend(stream, legend_x, colour, row->key.variant);
+            bench_words label = bench_format("%s", row->key.variant);
+            *strchr(label.text, '_') = ' ';
+            legend_x = svg_legend(stream, legend_x, colour, label.text);
         }
         svg_dot(stream, at_x, at_y, colour, bench_say_rate(bench_rate(row), BENCH_BYTES).text);
         previous = row;

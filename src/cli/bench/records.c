@@ -10,8 +10,10 @@ static void add_positive(cJSON *object, const char *key, double value) {
     if (value > 0) cJSON_AddNumberToObject(object, key, value);
 }
 
+static double nanoseconds(double ms) { return round(ms * 1e9) / 1e3; }
+
 static void add_nanoseconds(cJSON *object, const char *key, double ms) {
-    cJSON_AddNumberToObject(object, key, round(ms * 1e9) / 1e3);
+    cJSON_AddNumberToObject(object, key, nanoseconds(ms));
 }
 
 static void describe_analysis(cJSON *object, const bench_device *device, const bench_row *row) {
@@ -37,6 +39,9 @@ static void describe_figure(cJSON *object, const bench_row *row) {
     add_nanoseconds(object, "cpu_time", time->cpu_ms);
     cJSON_AddStringToObject(object, "time_unit", "ns");
     cJSON_AddNumberToObject(object, "spread", round(row->spread * 1e5) / 1e5);
+    cJSON *passes = cJSON_AddArrayToObject(object, "pass_times");
+    for (uint32_t pass = 0; passes && pass < row->pass_count; pass++)
+        cJSON_AddItemToArray(passes, cJSON_CreateNumber(nanoseconds(row->passes[pass].real_ms)));
     cJSON_AddStringToObject(object, "clock", time->device_clock ? "device" : "host");
     if (time->clock_doubted) cJSON_AddTrueToObject(object, "clock_doubted");
     add_nanoseconds(object, "host_time", time->wall_ms);
@@ -111,7 +116,6 @@ static void describe_context(cJSON *context, const bench_results *results) {
     cJSON_AddNumberToObject(context, "num_cpus", anycl_core_count());
     cJSON_AddStringToObject(context, "version", anycl_version());
     cJSON_AddBoolToObject(context, "quick", results->quick);
-    cJSON_AddNumberToObject(context, "passes", results->passes);
     cJSON_AddStringToObject(context, "device", first->info->name);
     cJSON_AddStringToObject(context, "platform", first->info->platform);
     cJSON_AddStringToObject(context, "driver", first->info->driver_version);
@@ -119,6 +123,7 @@ static void describe_context(cJSON *context, const bench_results *results) {
     for (const bench_device *device = first; device < first + results->device_count; device++) {
         cJSON *object = cli_json_append(devices);
         cli_json_describe_device(object, device->info);
+        cJSON_AddNumberToObject(object, "passes", device->passes);
         describe_tunables(cJSON_AddObjectToObject(object, "tunables"), device);
         describe_limits(cJSON_AddObjectToObject(object, "limits"), device);
     }
@@ -195,7 +200,7 @@ void bench_write_csv(FILE *stream, const bench_results *results, anycl_error *er
     /* clang-format off */
     static const char *const columns[] = {
         "name", "device", "suite", "family", "variant", "size", "status", "iterations", "real_time", "cpu_time",
-        "time_unit", "spread", "clock", "host_time", "bytes_per_second", "flops_per_second", "operations_per_second",
+        "time_unit", "spread", "clock", "clock_doubted", "host_time", "bytes_per_second", "flops_per_second", "operations_per_second",
         "items_per_second", "upload_time", "compute_time", "download_time", "overhead_time", "zero_copy", "bound",
         "upload_share", "compute_share", "download_share", "overhead_share", "speedup", "speedup_estimated",
         "error_message", "skip_message", NULL};

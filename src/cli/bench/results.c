@@ -83,7 +83,22 @@ double bench_rate(const bench_row *row) {
     return row && row->unit != BENCH_NO_RATE ? row->amount / row->time.real_ms * 1e3 : 0;
 }
 
+void bench_doubt_clock(bench_sample *sample) {
+    if (sample->device_clock) sample->real_ms = sample->wall_ms;
+    sample->upload_ms = sample->compute_ms = sample->download_ms = 0;
+    sample->device_clock = false;
+    sample->clock_doubted = true;
+}
+
+size_t bench_doubted_rows(const bench_device *device) {
+    size_t count = 0;
+    for (const bench_row *row = device->rows; row; row = row->next)
+        count += !row->hidden && row->status == BENCH_MEASURED && row->time.clock_doubted;
+    return count;
+}
+
 double bench_overhead_ms(const bench_sample *sample) {
+    if (sample->clock_doubted) return 0;
     return fmax(0, sample->wall_ms - sample->upload_ms - sample->compute_ms - sample->download_ms);
 }
 

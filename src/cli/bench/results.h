@@ -47,7 +47,7 @@ typedef struct bench_row {
     struct bench_row *next;
     bench_key key;
     char name[BENCH_NAME_LENGTH];
-    bool hidden; /* not asked for, but other rows are set against it */
+    bool hidden; /* not asked for, but other rows are set against it or a chart draws it */
     bench_status status;
     char reason[400]; /* unless measured */
 
@@ -76,13 +76,13 @@ typedef struct bench_device {
     bench_row *rows;
     bench_span *timeline;
     size_t span_count;
+    uint32_t passes;
 } bench_device;
 
 typedef struct bench_results {
     bench_device *devices;
     size_t device_count;
     bool quick;
-    uint32_t passes;
     char date[32];
     double elapsed_ms;
 } bench_results;
@@ -114,7 +114,13 @@ const char *bench_status_name(bench_status status);
 /* Units a second; 0 for a NULL row or one with no rate. */
 double bench_rate(const bench_row *row);
 
-/* What the host spent outside of transfers and kernels. */
+/* Leaves the sample with the host's clock alone. */
+void bench_doubt_clock(bench_sample *sample);
+
+/* How many listed rows that has happened to. */
+size_t bench_doubted_rows(const bench_device *device);
+
+/* What the host spent outside of transfers and kernels; 0 if the device's clock is doubted. */
 double bench_overhead_ms(const bench_sample *sample);
 
 void bench_results_free(bench_results *results);

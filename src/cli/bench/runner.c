@@ -12,13 +12,21 @@ enum { MIN_STEADY_SAMPLES = 7, MAX_SAMPLES = 200 };
 /* For one row in one pass. */
 static const double warm_up_ms = 3, budget_ms = 20, quick_budget_ms = 80, steady_spread = 0.01;
 
-/* A kernel this long must take up most of the host's wait, or the device's clock is wrong. */
-static const double long_wait_ms = 2, least_device_share = 0.5;
+/* Unless their number is given, passes go on while another fits in the time for one device. */
+enum { LEAST_PASSES = 2, MOST_PASSES = 9 };
+static const double run_ms = 160e3, quick_run_ms = 20e3;
 
-static void show_progress(const bench_runner *runner, const char *name) {
+/* Apart from its launch, a kernel must take up most of the host's wait, or the device's clock is wrong. */
+static const double launch_allowance_ms = 0.2, least_device_share = 0.5;
+
+/* A terminal gets each row, in one line that is written over. A log gets each pass of a long run. */
+static void show_progress(const bench_runner *runner, const char *row_name) {
+    size_t index = runner->device->info->index;
+    uint32_t pass = runner->device->passes + 1;
     if (isatty(STDERR_FILENO))
-        fprintf(stderr, "\r\033[Kdevice %zu, pass %u of %u: %s", runner->device->info->index, runner->pass + 1,
-                runner->plan->passes, name);
+        fprintf(stderr, "\r\033[Kdevice %zu, pass %u: %s", index, pass, row_name ? row_name : "");
+    else if (!row_name && !runner->plan->quick && !runner->plan->filtered)
+        fprintf(stderr, "device %zu, pass %u\n", index, pass);
 }
 
 static bench_row *claim(bench_runner *runner, bench_key key, bool needed) {
@@ -33,6 +41,12 @@ static bench_row *claim(bench_runner *runner, bench_key key, bool needed) {
 }
 
 bench_row *bench_claim(bench_runner *runner, bench_key key) { return claim(runner, key, false); }
+
+bench_row *bench_claim_hidden(bench_runner *runner, bench_key key) {
+    bench_row *row = runner->plan->charted ? bench_claim(runner, key) : NULL;
+    if (row) row->hidden = true;
+    return row;
+}
 
 bench_row *bench_claim_yardstick(bench_runner *runner, bench_key key) {
     return claim(runner, key, runner->wants_yardsticks);
@@ -71,12 +85,30 @@ static void take_device_times(anycl_context *ctx, bench_sample *sample, double b
 }
 
 static void choose_clock(const bench_task *task, bench_sample *sample) {
-    bool too_short = sample->wall_ms > long_wait_ms && sample->compute_ms < least_device_share * sample->wall_ms;
-    bool too_long = sample->compute_ms > 1.05 * sample->wall_ms;
-    sample->clock_doubted |= too_long || (task->device_clock && (too_short || sample->compute_ms <= 0));
-    sample->device_clock = task->device_clock && !sample->clock_doubted;
+    bool too_long = fmax(sample->compute_ms, fmax(sample->upload_ms, sample->download_ms)) > 1.05 * sample->wall_ms;
+    sample->device_clock = task->device_clock;
     /* Rates divide by this, and a very short C loop can fall between two ticks. */
-    sample->real_ms = fmax(1e-6, sample->device_clock ? sample->compute_ms : sample->wall_ms);
+    sample->real_ms = fmax(1e-6, task->device_clock ? sample->compute_ms : sample->wall_ms);
+    if (sample->clock_doubted || too_long || (task->device_clock && sample->compute_ms <= 0)) bench_doubt_clock(sample);
+}
+
+static bool clocks_agree(const bench_sample *sample) {
+    return !sample->clock_doubted &&
+           (!sample->device_clock ||
+            sample->compute_ms >= least_device_share * (sample->wall_ms - launch_allowance_ms));
+}
+
+/* A busy host can be late to notice that a kernel has ended, so one repetition in which the clocks agree clears the
+ * device's. Then only impossible timestamps are left out. Returns how many samples remain. */
+static size_t cross_check(bench_sample *samples, size_t count) {
+    bool cleared = false;
+    for (size_t i = 0; i < count; i++) cleared |= clocks_agree(&samples[i]);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!cleared) bench_doubt_clock(&samples[i]);
+        if (!cleared || !samples[i].clock_doubted) samples[kept++] = samples[i];
+    }
+    return kept;
 }
 
 static bench_sample repeat_once(const bench_task *task, anycl_error *err) {
@@ -104,7 +136,7 @@ void bench_measure(bench_runner *runner, bench_row *row, const bench_task *task,
 
     bench_sample samples[MAX_SAMPLES];
     size_t count = 0;
-    double deadline_ms = cli_now_ms() + (runner->plan->quick ? quick_budget_ms : budget_ms);
+    double deadline_ms = cli_now_ms() + (runner->plan->quick && !row->hidden ? quick_budget_ms : budget_ms);
     while (!err->code && count < MAX_SAMPLES && (!count || cli_now_ms() < deadline_ms)) {
         samples[count++] = repeat_once(task, err);
         if (count >= MIN_STEADY_SAMPLES && bench_samples_spread(samples, count) < steady_spread) break;
@@ -113,7 +145,7 @@ void bench_measure(bench_runner *runner, bench_row *row, const bench_task *task,
     if (err->code)
         record_error(row, err);
     else
-        bench_row_add_pass(row, samples, count);
+        bench_row_add_pass(row, samples, cross_check(samples, count));
 }
 
 anycl_context *bench_open(const bench_runner *runner, const anycl_options *options, anycl_error *err) {
@@ -163,9 +195,7 @@ uint64_t bench_fitting_bytes(const bench_runner *runner, uint64_t wanted, uint32
 }
 
 static void run_pass(bench_runner *runner) {
-    if (!isatty(STDERR_FILENO) && !runner->plan->quick && runner->pass)
-        fprintf(stderr, "device %zu: %u of %u passes done\n", runner->device->info->index, runner->pass,
-                runner->plan->passes);
+    show_progress(runner, NULL);
     bench_run_workloads(runner);
     bench_run_stream(runner);
     bench_run_memory(runner);
@@ -173,6 +203,31 @@ static void run_pass(bench_runner *runner) {
     bench_run_latencies(runner);
     bench_run_transfers(runner);
     bench_run_experiments(runner);
+}
+
+static void run_passes(bench_runner *runner) {
+    const bench_plan *plan = runner->plan;
+    bench_device *device = runner->device;
+    double deadline_ms = cli_now_ms() + (plan->quick ? quick_run_ms : run_ms);
+    for (bool again = true; again && !runner->err->code; again &= device->rows != NULL) {
+        double start_ms = cli_now_ms();
+        run_pass(runner);
+        device->passes++;
+        bool has_time = 2 * cli_now_ms() - start_ms < deadline_ms;
+        again = device->passes < (plan->passes ? plan->passes : has_time ? MOST_PASSES : LEAST_PASSES);
+    }
+    if (isatty(STDERR_FILENO)) fputs("\r\033[K", stderr);
+}
+
+/* In a workload, a slow clock cannot be told from the host's overhead. The other suites' kernels give it away. */
+static void share_doubt(bench_device *device) {
+    int balance = 0;
+    for (const bench_row *row = device->rows; row; row = row->next)
+        if (row->key.suite != BENCH_WORKLOADS) balance += row->time.clock_doubted - row->time.device_clock;
+    if (balance <= 0) return;
+    device->span_count = 0;
+    for (bench_row *row = device->rows; row; row = row->next)
+        if (row->time.compute_ms > 0) bench_doubt_clock(&row->time);
 }
 
 void bench_run_device(const bench_plan *plan, bench_device *device, anycl_error *err) {
@@ -190,8 +245,8 @@ void bench_run_device(const bench_plan *plan, bench_device *device, anycl_error 
     }
     for (size_t i = 0; i < ANYCL_TUNABLE_COUNT; i++)
         device->tuning.values[i] = anycl_tuned(runner.ctx, (anycl_tunable)i);
-    for (; runner.pass < plan->passes && !err->code && (!runner.pass || device->rows); runner.pass++) run_pass(&runner);
-    if (isatty(STDERR_FILENO)) fputs("\r\033[K", stderr);
+    run_passes(&runner);
+    share_doubt(device);
     anycl_close(runner.plain);
     anycl_close(runner.ctx);
     bench_host_free(&runner.host);

@@ -14,7 +14,6 @@ typedef struct bench_runner {
     anycl_context *ctx;   /* profiles */
     anycl_context *plain; /* see bench_plain_context */
     bench_host host;
-    uint32_t pass;
     bool wants_yardsticks; /* a workload was measured, so its limits are needed even if not selected */
     anycl_error *err;      /* for what ends the whole run */
 } bench_runner;
@@ -38,6 +37,9 @@ void bench_run_device(const bench_plan *plan, bench_device *device, anycl_error 
 /* The row to measure now, or NULL if it was not selected, or has failed or been skipped in an earlier pass. A row that
  * is claimed must be given to bench_measure or bench_skip. */
 bench_row *bench_claim(bench_runner *runner, bench_key key);
+
+/* The same for a row that only the charts need, and that no list shows. */
+bench_row *bench_claim_hidden(bench_runner *runner, bench_key key);
 
 /* The same for a limit that workloads are set against. */
 bench_row *bench_claim_yardstick(bench_runner *runner, bench_key key);

@@ -52,14 +52,14 @@ void svg_bar(FILE *stream, double x, double y, double width, double height, cons
 }
 
 void svg_dot(FILE *stream, double x, double y, const char *colour, const char *tip) {
-    fprintf(stream, "<circle cx='%.1f' cy='%.1f' r='3' fill='%s'>", x, y, colour);
+    fprintf(stream, "<circle cx='%.1f' cy='%.1f' r='3.5' fill='%s'>", x, y, colour);
     end_shape(stream, "circle", tip);
 }
 
 double svg_legend(FILE *stream, double x, const char *colour, const char *label) {
     svg_bar(stream, x, SVG_LEGEND_Y - 5, 10, 10, colour, NULL);
     svg_text(stream, x + 15, SVG_LEGEND_Y, SVG_START, label);
-    return x + 32 + 6.4 * (double)strlen(label);
+    return x + 32 + 6.8 * (double)strlen(label);
 }
 
 void svg_axis_include(svg_axis *axis, double value) {
@@ -115,9 +115,12 @@ bench_words svg_say_time(double ms) {
     return micro ? bench_format("%.*sµs", (int)(micro - words.text), words.text) : words;
 }
 
-bench_words svg_say_size(double size) {
+bench_words svg_raise(bench_words words) {
     static const char *const raised[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
-    bench_words words = bench_say_size((uint64_t)llround(size));
-    if (words.text[1] != '^') return words;
-    return bench_format("2%s%s", raised[words.text[2] - '0'], raised[words.text[3] - '0']);
+    const char *caret = strchr(words.text, '^');
+    if (!caret) return words;
+    return bench_format("%.*s%s%s", (int)(caret - words.text), words.text, raised[caret[1] - '0'],
+                        raised[caret[2] - '0']);
 }
+
+bench_words svg_say_size(double size) { return svg_raise(bench_say_size((uint64_t)llround(size))); }

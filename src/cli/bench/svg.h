@@ -72,4 +72,7 @@ bench_words svg_say_round(double value);
 bench_words svg_say_time(double ms);
 bench_words svg_say_size(double size);
 
+/* For words that may end in an exponent of two digits, as in "under 2^10". */
+bench_words svg_raise(bench_words words);
+
 #endif

@@ -14,15 +14,13 @@ static void print_device(FILE *stream, const anycl_device_info *info) {
 }
 
 static void print_timings(FILE *stream, const bench_device *device, bench_suite suite) {
-    fprintf(stream, "\n  %-36s %14s %9s %7s\n", bench_suite_names[suite], "rate", "time", "spread");
+    fprintf(stream, "\n  %-36s %14s %9s %7s %11s\n", bench_suite_names[suite], "rate", "time", "spread", "host clock");
     for (const bench_row *row = device->rows; row; row = row->next) {
         if (row->key.suite != suite || row->hidden || row->status != BENCH_MEASURED) continue;
         bench_words name = bench_format("%s %s %s", row->key.family, row->key.variant,
                                         row->key.size ? bench_say_bytes(row->key.size).text : "");
-        fprintf(stream, "  %-36s %14s %9s %6.1f%%%s\n", name.text,
-                row->time.zero_copy ? "zero-copy" : bench_say_rate(bench_rate(row), row->unit).text,
-                bench_say_time(row->time.real_ms).text, 100 * row->spread,
-                row->time.clock_doubted ? "  by the host's clock: the device's disagreed" : "");
+        fprintf(stream, "  %-36s %14s %9s %6.1f%% %11s\n", name.text, bench_say_row_rate(row).text,
+                bench_say_time(row->time.real_ms).text, 100 * row->spread, bench_say_time(row->time.wall_ms).text);
     }
 }
 
@@ -36,17 +34,19 @@ static bench_words transfer(const bench_sample *time, double bytes, double ms, d
     return time->zero_copy && bytes > 0 ? bench_format(brief ? "zero-copy" : "zero-copy     ") : part(ms, share, brief);
 }
 
+/* A brief table leaves out the host's overhead. */
 static void print_workload_line(FILE *stream, bool brief, const char *const cells[12]) {
     int wide = brief ? 9 : 14;
-    fprintf(stream, "  %-10s %6s %*s %9s %*s %*s %11s %-15s %9s %9s %9s %7s\n", cells[0], cells[1], wide, cells[2],
-            cells[3], wide, cells[4], wide, cells[5], cells[6], cells[7], cells[8], cells[9], cells[10], cells[11]);
+    fprintf(stream, "  %-10s %5s %*s %8s %*s", cells[0], cells[1], wide, cells[2], cells[3], wide, cells[4]);
+    if (!brief) fprintf(stream, " %13s", cells[5]);
+    fprintf(stream, " %10s  %-14s %8s %8s %9s %6s\n", cells[6], cells[7], cells[8], cells[9], cells[10], cells[11]);
 }
 
 static void print_workload_heading(FILE *stream, bool brief) {
-    fprintf(stream, "%*s\n", brief ? 116 : 131, "speed-up over C");
+    fprintf(stream, "%*s\n", brief ? 100 : 124, "speed-up over C");
     print_workload_line(stream, brief,
                         (const char *[]){"workload", "size", "upload", "compute", "download", "overhead", "throughput",
-                                         " compute is", "C loop", "resident", "+transfer", "spread"});
+                                         "compute is", "C loop", "resident", "+transfer", "spread"});
 }
 
 static void print_workload(FILE *stream, const bench_device *device, const char *name, uint64_t size, bool brief) {
@@ -54,7 +54,7 @@ static void print_workload(FILE *stream, const bench_device *device, const char 
     const bench_row *resident = bench_workload_figure(device, name, "resident", size);
     const bench_row *reused = bench_workload_figure(device, name, "reused", size);
     const bench_row *whole = reused ? reused : resident ? resident : bench_workload_figure(device, name, "fresh", size);
-    if (!whole && !loop) return;
+    if ((!whole && !loop) || (whole ? whole : loop)->hidden) return;
     const bench_row *shown = whole ? whole : &(bench_row){.spread = loop->spread};
     const bench_sample *time = &shown->time;
     bench_shares shares = bench_shares_of(device, whole);
@@ -65,8 +65,7 @@ static void print_workload(FILE *stream, const bench_device *device, const char 
                          bench_say_time(time->compute_ms).text,
                          transfer(time, shown->demand.download_bytes, time->download_ms, shares.download, brief).text,
                          part(bench_overhead_ms(time), shares.overhead, brief).text,
-                         bench_say_rate(bench_rate(resident), BENCH_ITEMS).text,
-                         bench_format(" %s", bench_say_bound(&shares).text).text,
+                         bench_say_rate(bench_rate(resident), BENCH_ITEMS).text, bench_say_bound(&shares).text,
                          bench_say_time(loop ? loop->time.real_ms : 0).text, bench_say_speedup(device, resident).text,
                          bench_say_speedup(device, reused).text, bench_format("%.1f%%", 100 * shown->spread).text});
 }
@@ -132,6 +131,11 @@ static size_t print_absences(FILE *stream, const bench_device *device) {
     return failures;
 }
 
+static void print_doubt(FILE *stream, const bench_device *device) {
+    size_t count = bench_doubted_rows(device);
+    if (count) fprintf(stream, "\n  " BENCH_DOUBT_FORMAT "\n", count);
+}
+
 void bench_write_table(FILE *stream, const bench_results *results, anycl_error *err) {
     (void)err;
     size_t failures = 0;
@@ -141,13 +145,14 @@ void bench_write_table(FILE *stream, const bench_results *results, anycl_error *
         if (shows_suite(device, BENCH_LIMITS)) print_timings(stream, device, BENCH_LIMITS);
         if (shows_suite(device, BENCH_WORKLOADS)) {
             print_workloads(stream, device, results->quick);
-            print_crossovers(stream, device);
+            if (!results->quick) print_crossovers(stream, device);
             workloads = true;
         }
         if (shows_suite(device, BENCH_EXPERIMENTS)) {
             print_timings(stream, device, BENCH_EXPERIMENTS);
             print_findings(stream, device);
         }
+        print_doubt(stream, device);
         failures += print_absences(stream, device);
         fputc('\n', stream);
     }

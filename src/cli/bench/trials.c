@@ -116,38 +116,38 @@ static uint32_t sample_3d(const void *state, uint64_t item) {
 
 const bench_experiment bench_experiments[] = {
     /* clang-format off */
-    {"table", "Computing against a table", BENCH_ONE_LAUNCH, 512, 256, {
+    {"table", "A table against computing", BENCH_ONE_LAUNCH, 512, 256, {
         {"computed", "computing it in 8 operations", "compute_values", sum_of_scrambles, 0, 0},
         {"looked_up", "reading a value from a 256 KiB table", "look_up_values", sum_of_scrambles, 0, 0}}},
-    {"image_2d", "Nearest against linear, 2-D", BENCH_IMAGE_2D, 128, 8, {
+    {"image_2d", "Linear against nearest, 2-D", BENCH_IMAGE_2D, 128, 8, {
         {"nearest", "taking the nearest pixel", "sample_2d", sample_2d, 0, 0},
         {"linear", "linear sampling of a 2-D image", "sample_2d", sample_2d, 1, 0}}},
-    {"image_3d", "Nearest against linear, 3-D", BENCH_IMAGE_3D, 128, 8, {
+    {"image_3d", "Linear against nearest, 3-D", BENCH_IMAGE_3D, 128, 8, {
         {"nearest", "taking the nearest pixel", "sample_3d", sample_3d, 0, 0},
         {"linear", "linear sampling of a 3-D image", "sample_3d", sample_3d, 1, 0}}},
-    {"dependent_reads", "Dependent reads", BENCH_ONE_LAUNCH, 64, 32, {
+    {"dependent_reads", "Dependent against independent reads", BENCH_ONE_LAUNCH, 64, 32, {
         {"independent", "one that does not", "read_independently", sum_of_reads, 0, 0},
-        {"dependent", "a random read whose address comes from the last one", "read_dependently", sum_of_reads, 1, 0}}},
-    {"group_size", "Group sizes", BENCH_ONE_LAUNCH, 2048, 256, {
+        {"dependent", "a random read that depends on the last one", "read_dependently", sum_of_reads, 1, 0}}},
+    {"group_size", "Other group sizes against 64", BENCH_ONE_LAUNCH, 2048, 256, {
         {"64", "in groups of 64", "compute_values", sum_of_scrambles, 0, 64},
         {"32", "arithmetic in groups of 32", "compute_values", sum_of_scrambles, 0, 32},
         {"65", "arithmetic in groups of 65", "compute_values", sum_of_scrambles, 0, 65},
         {"128", "arithmetic in groups of 128", "compute_values", sum_of_scrambles, 0, 128},
         {"256", "arithmetic in groups of 256", "compute_values", sum_of_scrambles, 0, 256}}},
     {"branches", "Divergent against uniform branches", BENCH_ONE_LAUNCH, 2048, 256, {
-        {"uniform", "one that whole groups take together", "branch", branch, 8, 0},
-        {"divergent", "a branch on which neighbouring work-items disagree", "branch", branch, 0, 0}}},
-    {"access", "Coalesced against strided access", BENCH_ONE_LAUNCH, 128, 512, {
-        {"coalesced", "giving neighbouring work-items neighbouring words", "read_coalesced", sum_of_run, 0, 0},
-        {"strided", "giving each work-item a run of its own to read", "read_strided", sum_of_run, 1, 0}}},
-    {"local_memory", "Local memory against global", BENCH_ONE_LAUNCH, 1024, 512, {
+        {"uniform", "one that whole groups take", "branch", branch, 8, 0},
+        {"divergent", "a branch on which neighbours disagree", "branch", branch, 0, 0}}},
+    {"access", "Strided against coalesced access", BENCH_ONE_LAUNCH, 128, 512, {
+        {"coalesced", "reading beside its neighbours", "read_coalesced", sum_of_run, 0, 0},
+        {"strided", "each work-item reading a run of its own", "read_strided", sum_of_run, 1, 0}}},
+    {"local_memory", "Global against local memory", BENCH_ONE_LAUNCH, 1024, 512, {
         {"local", "from a copy in local memory", "gather_local", gather, 0, 0},
         {"global", "gathering from 8 KiB of global memory", "gather_global", gather, 0, 0}}},
-    {"unrolling", "Unrolled against rolled", BENCH_ONE_LAUNCH, 4096, 256, {
+    {"unrolling", "Rolled against unrolled", BENCH_ONE_LAUNCH, 4096, 256, {
         {"unrolled", "when unrolled 16 times", "loop_unrolled", loop, 0x5BD1E995, 0},
         {"rolled", "a rolled loop of two operations", "loop_rolled", loop, 0x5BD1E995, 0}}},
     {"readback", "Reading back against chaining", BENCH_STEPS, 32, 32, {
-        {"chained", "queueing them all and reading once", "take_step", steps, 0, 0},
+        {"chained", "reading once at the end", "take_step", steps, 0, 0},
         {"each_step", "reading 260 KiB back after each of 32 steps", "take_step", steps, 1, 0}}},
     /* clang-format on */
     {0}};

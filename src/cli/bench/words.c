@@ -42,6 +42,11 @@ bench_words bench_say_rate(double rate, bench_unit unit) {
     return bench_format("%s %s%s", bench_say_number(rate).text, prefix, units[unit]);
 }
 
+bench_words bench_say_row_rate(const bench_row *row) {
+    if (row->time.zero_copy && row->unit == BENCH_NO_RATE) return bench_format("zero-copy");
+    return bench_say_rate(bench_rate(row), row->unit);
+}
+
 bench_words bench_say_size(uint64_t size) {
     if (size >= 1024 && (size & (size - 1)) == 0) return bench_format("2^%d", ilogb((double)size));
     return bench_format("%" PRIu64, size);

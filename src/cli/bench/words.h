@@ -4,6 +4,10 @@
 
 #include "cli/bench/analysis.h"
 
+/* Takes bench_doubted_rows. */
+#define BENCH_DOUBT_FORMAT                                                                                             \
+    "The device's timestamps were not credible in %zu of its rows, which use the host's clock alone."
+
 typedef struct bench_words {
     char text[128];
 } bench_words;
@@ -18,6 +22,9 @@ bench_words bench_say_time(double ms);
 
 /* "41.2 GB/s", in powers of 1000; "-" for 0. */
 bench_words bench_say_rate(double rate, bench_unit unit);
+
+/* The same of a row, or "zero-copy" where that is why it has none. */
+bench_words bench_say_row_rate(const bench_row *row);
 
 /* "2^20", or the digits of any other size. */
 bench_words bench_say_size(uint64_t size);

@@ -10,7 +10,7 @@
 #include "runtime/ring.h"
 #include <inttypes.h>
 
-enum { SMALLEST_SIZE = 1024, SIZE_STEP = 4 };
+enum { SMALLEST_SIZE = 1024, SIZE_STEP = 4, QUICK_SIZE_STEP = 16 };
 
 /* Up to two inputs, the output, and scratch memory or the expected output. */
 enum { ARRAYS_AT_ONCE = 4 };
@@ -20,6 +20,7 @@ typedef struct workload_test {
     bench_job job;
     bench_row *row;
     uint64_t generated; /* elements of each input that are ready */
+    bool hidden;        /* the next rows are beyond what --quick lists */
 } workload_test;
 
 static uint64_t power_of_two(uint8_t exponent) { return UINT64_C(1) << exponent; }
@@ -210,7 +211,8 @@ static void prepare_arrays(workload_test *test, anycl_error *err) {
 /* True, with the host's arrays prepared or an error to measure, if there is such a row to run. */
 static bool claim(workload_test *test, const char *variant, uint64_t size, anycl_error *err) {
     const bench_workload *workload = test->job.workload;
-    test->row = bench_claim(test->runner, (bench_key){BENCH_WORKLOADS, workload->name, variant, size});
+    bench_key key = {BENCH_WORKLOADS, workload->name, variant, size};
+    test->row = test->hidden ? bench_claim_hidden(test->runner, key) : bench_claim(test->runner, key);
     if (!test->row) return false;
     if (!fits(test->runner, workload, size ? size : SMALLEST_SIZE)) {
         bench_skip(test->row, "it does not fit: there is room for arrays of %" PRIu64 " bytes",
@@ -244,7 +246,8 @@ static void run_size(workload_test *test, const bench_workload *workload, uint64
                       &err);
     if (claim(test, "resident", size, &err)) measure_on_buffers(test, run_resident, check_resident, &err);
     if (claim(test, "reused", size, &err)) measure_on_buffers(test, run_reused, check_downloaded, &err);
-    if (!runner->plan->quick && claim(test, "fresh", size, &err)) {
+    test->hidden = runner->plan->quick;
+    if (claim(test, "fresh", size, &err)) {
         /* The rows above have built the kernels, unless the filter left them out. */
         bench_task task = {job->ctx, test, forget_memory, run_fresh, check_downloaded, .no_warm_up = job->result};
         bench_measure(runner, test->row, &task, &err);
@@ -273,7 +276,8 @@ static size_t choose_sizes(const bench_runner *runner, const bench_workload *wor
     uint64_t largest = power_of_two(plan->quick ? own->quick : own->largest);
     while (largest > SMALLEST_SIZE && !fits(runner, workload, largest)) largest /= 2;
     size_t count = 0;
-    for (uint64_t size = SMALLEST_SIZE; size < largest && !plan->quick; size *= SIZE_STEP) sizes[count++] = size;
+    uint64_t step = plan->quick ? QUICK_SIZE_STEP : SIZE_STEP;
+    for (uint64_t size = SMALLEST_SIZE; size < largest; size *= step) sizes[count++] = size;
     sizes[count++] = largest;
     return count;
 }
@@ -284,7 +288,10 @@ void bench_run_workloads(bench_runner *runner) {
         size_t count = choose_sizes(runner, workload, sizes);
         workload_test test = {.runner = runner};
         /* The largest goes first, so that the others can use its data. */
-        for (size_t i = count; i-- > 0;) run_size(&test, workload, sizes[i]);
-        if (!runner->plan->quick) run_startup_row(&test, workload, runner->pass || test.row);
+        for (size_t i = count; i-- > 0;) {
+            test.hidden = runner->plan->quick && !runner->plan->size_count && i + 1 < count;
+            run_size(&test, workload, sizes[i]);
+        }
+        if (count) run_startup_row(&test, workload, runner->device->passes || test.row);
     }
 }

@@ -64,7 +64,7 @@ static void run(cli_call *call) {
     FILE *streams[FORMAT_COUNT];
     bool prints_table = open_outputs(call, streams);
     anycl_device_list *devices = choose_devices(call);
-    bench_results results = {.quick = plan.quick, .passes = plan.passes};
+    bench_results results = {.quick = plan.quick};
     if (devices) measure(call, &plan, devices, &results);
     if (prints_table && !call->err->code) bench_write_table(stdout, &results, call->err);
     for (size_t i = 0; i < FORMAT_COUNT && !call->err->code; i++)
@@ -87,7 +87,7 @@ const cli_command cli_command_bench = {
             {"suite", "NAMES", "limits, workloads or experiments, with commas (default: all)", 0},
             {"filter", "REGEX", "only the rows whose names match", 0},
             {"sizes", "SIZES", "of workloads: 5000,64K,2^20, or a range 2^10:2^30 in steps of 4 times", 0},
-            {"passes", "N", "times to go through all rows; more give a surer spread (default: 3)", 0},
+            {"passes", "N", "times to go through all rows; more give a surer spread (default: as time allows)", 0},
             {"device", "SELECTOR", "which to measure (default: ANYCL_DEVICE, or every device)", 'd'},
             {"json", "FILE", "write the results in Google Benchmark's schema, for 'anycl compare'", 0},
             {"csv", "FILE", "write the rows as CSV", 0},
