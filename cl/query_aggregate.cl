@@ -2,7 +2,7 @@
  * wrapping sums, greatest ranks and sums of doubles. Work-groups fill several tables of groups, which the host merges.
  * QUERY_STRATEGY says where the words are kept meanwhile:
  *
- *   IN_REGISTERS  There are no keys, so each work-item has a vector for each word.
+ *   IN_REGISTERS  There are no keys, so each work-item has a total for each word; on a CPU, for each lane.
  *   IN_LOCAL      A GPU with few groups: each work-item has its own table in local memory.
  *   IN_PRIVATE    A CPU: a work-group is one work-item, with its own table in global memory.
  *   IN_SHARED     A GPU with many groups: work-groups share tables in global memory, through atomics.
@@ -40,8 +40,10 @@ ANYCL_INLINE ulongv combine_lanes(int kind, ulongv a, ulongv b) {
 }
 
 typedef struct {
-#if QUERY_STRATEGY == IN_REGISTERS
+#if QUERY_STRATEGY == IN_REGISTERS && ANYCL_SHAPE_CPU
     ulong_lanes totals[QUERY_WORDS];
+#elif QUERY_STRATEGY == IN_REGISTERS
+    ulong totals[QUERY_WORDS];
 #elif QUERY_STRATEGY == IN_LOCAL
     local ulong *own; /* this work-item's words, ANYCL_GROUP apart so that work-items use different banks */
 #else
@@ -55,13 +57,24 @@ typedef struct {
 
 ANYCL_INLINE bool is_finished(const visitor *state) { return QUERY_KEY_WORDS && state->full; }
 
+ANYCL_INLINE ulong fold_lanes(int kind, ulong total, const ulong_lanes *words) {
+#pragma unroll
+    for (uint lane = 0; lane < QUERY_LANES; lane++) total = combine(kind, total, words->at[lane]);
+    return total;
+}
+
 #if QUERY_STRATEGY == IN_REGISTERS
 
 ANYCL_INLINE void add_rows(visitor *state, const query_results *results, intv kept) {
 #pragma unroll
-    for (uint word = 0; word < QUERY_WORDS; word++)
-        state->totals[word].whole =
-            combine_lanes(query_word_kind(word), state->totals[word].whole, results->words[word].whole);
+    for (uint word = 0; word < QUERY_WORDS; word++) {
+        const int kind = query_word_kind(word);
+#if ANYCL_SHAPE_CPU
+        state->totals[word].whole = combine_lanes(kind, state->totals[word].whole, results->words[word].whole);
+#else
+        state->totals[word] = fold_lanes(kind, state->totals[word], &results->words[word]);
+#endif
+    }
 }
 
 #elif QUERY_STRATEGY == IN_LOCAL
@@ -203,9 +216,11 @@ ANYCL_INLINE void write_totals(const visitor *state, global ulong *table, local 
 #pragma unroll
     for (uint word = 0; word < QUERY_WORDS; word++) {
         const int kind = query_word_kind(word);
-        ulong total = 0;
-#pragma unroll
-        for (uint lane = 0; lane < QUERY_LANES; lane++) total = combine(kind, total, state->totals[word].at[lane]);
+#if ANYCL_SHAPE_CPU
+        ulong total = fold_lanes(kind, 0, &state->totals[word]);
+#else
+        ulong total = state->totals[word];
+#endif
 #if ANYCL_GROUP > 1
         if (kind == WORD_SUM) total = anycl_sum_ulong_reduce(total, scratch);
         if (kind == WORD_GREATEST) total = anycl_max_ulong_reduce(total, scratch);
@@ -236,9 +251,7 @@ ANYCL_KERNEL void query_aggregate(global ulong *memory, ulong memory_first, ulon
     global ulong *table = memory + memory_first + STATUS_WORDS + (uint)get_group_id(0) % tables * table_words;
 #if QUERY_STRATEGY == IN_REGISTERS
     local ulong scratch[ANYCL_SCRATCH];
-    visitor state;
-#pragma unroll
-    for (uint word = 0; word < QUERY_WORDS; word++) state.totals[word].whole = (ulongv)(0);
+    visitor state = {0};
     report_failure(status, walk(&arguments, rows, span, &state));
     write_totals(&state, table, scratch);
 #elif QUERY_STRATEGY == IN_LOCAL

@@ -41,7 +41,7 @@ ANYCL_INLINE uint first_failure(intv failed, intv kept, ulong row, uint position
     uint failure = NO_ROW;
 #pragma unroll
     for (uint lane = 0; lane < QUERY_LANES; lane++) {
-        if (failures.at[lane] && position < limit) failure = min(failure, (uint)row + lane);
+        if (failures.at[lane] < 0 && position < limit) failure = min(failure, (uint)row + lane);
         position -= (uint)passes.at[lane];
     }
     return failure;

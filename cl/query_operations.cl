@@ -2,7 +2,8 @@
  *
  * Integers of 8 and 16 bits, dates and string codes are held as int. A mask is an intv with all bits set in each lane
  * where it holds; a boolean is one. No operation traps, whatever its operands: every arm of a CASE is computed for
- * every row, and a separate mask says where a result is an error. */
+ * every row, and a separate mask says where a result is an error. Of that mask only the sign bits count, which is
+ * where a test for overflow leaves its answer. */
 #pragma OPENCL FP_CONTRACT OFF
 
 #define VECTOR(type) ANYCL_JOIN(type, QUERY_LANES)
@@ -27,10 +28,10 @@ typedef VECTOR(double) doublev;
 
 #if QUERY_LANES == 16
 #define LANE_NUMBERS ((intv)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
-ANYCL_INLINE bool any_lane(intv mask) { return anycl_any16(mask); }
+ANYCL_INLINE bool any_lane(intv mask) { return anycl_any16(mask < 0); }
 #else
 #define LANE_NUMBERS ((intv)(0, 1, 2, 3))
-ANYCL_INLINE bool any_lane(intv mask) { return (mask.s0 | mask.s1 | mask.s2 | mask.s3) != 0; }
+ANYCL_INLINE bool any_lane(intv mask) { return (mask.s0 | mask.s1 | mask.s2 | mask.s3) < 0; }
 #endif
 
 ANYCL_INLINE intv first_lanes(uint count) { return LANE_NUMBERS < (int)count; }
@@ -86,7 +87,8 @@ ANYCL_INLINE intv first_lanes(uint count) { return LANE_NUMBERS < (int)count; }
     ANYCL_INLINE intv less_##type(type##v a, type##v b) { return MASK(a < b); }                                        \
     ANYCL_INLINE intv less_equal_##type(type##v a, type##v b) { return MASK(a <= b); }                                 \
     ANYCL_INLINE intv outside_##type(type##v a, type##v least, type##v greatest) {                                     \
-        return MASK((a < least) | (a > greatest));                                                                     \
+        return MASK(BITS_AS(u##selector, a) - BITS_AS(u##selector, least) >                                            \
+                    BITS_AS(u##selector, greatest) - BITS_AS(u##selector, least));                                     \
     }                                                                                                                  \
     ANYCL_INLINE type##v add_##type(type##v a, type##v b) {                                                            \
         return BITS_AS(type, BITS_AS(u##selector, a) + BITS_AS(u##selector, b));                                       \
@@ -105,15 +107,18 @@ ANYCL_INLINE intv first_lanes(uint count) { return LANE_NUMBERS < (int)count; }
         return pick_##type(division_fails_##type(a, b, least), (type##v)(1), b);                                       \
     }
 
+ANYCL_INLINE intv signs_int(intv a) { return a; }
+ANYCL_INLINE intv signs_long(longv a) { return CONVERT(int, a >> 32); }
+
 /* A rank is a word whose unsigned order is that of the values. */
 #define DEFINE_SIGNED_AND_UNSIGNED(type, least)                                                                        \
     DEFINE_INTEGER(type, type)                                                                                         \
     DEFINE_INTEGER(u##type, type)                                                                                      \
     ANYCL_INLINE intv add_fails_##type(type##v a, type##v b) {                                                         \
-        return MASK(((a ^ add_##type(a, b)) & (b ^ add_##type(a, b))) < 0);                                            \
+        return signs_##type(~(a ^ b) & (a ^ add_##type(a, b)));                                                        \
     }                                                                                                                  \
     ANYCL_INLINE intv subtract_fails_##type(type##v a, type##v b) {                                                    \
-        return MASK(((a ^ b) & (a ^ subtract_##type(a, b))) < 0);                                                      \
+        return signs_##type((a ^ b) & (a ^ subtract_##type(a, b)));                                                    \
     }                                                                                                                  \
     ANYCL_INLINE intv multiply_fails_##type(type##v a, type##v b) {                                                    \
         return MASK(mul_hi(a, b) != (multiply_##type(a, b) < 0));                                                      \

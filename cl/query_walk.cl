@@ -10,11 +10,12 @@
 /* Returns the first row of the first vector that fails, or NO_ROW. */
 ANYCL_INLINE uint walk(const query_arguments *arguments, ulong rows, ulong span, visitor *state) {
     const uint step = ANYCL_GROUP * QUERY_LANES;
-    ulong start = get_group_id(0) * span, end = min(start + span, rows);
+    ulong start = get_group_id(0) * span;
+    const ulong end = min(start + span, rows);
     uint failure = NO_ROW;
 #if QUERY_VECTORS
     /* Whole tiles need no bounds checks. All of a tile's loads are started before any is used. */
-    for (; start + step * QUERY_VECTORS <= end && !is_finished(state); start += step * QUERY_VECTORS) {
+    for (uint tiles = (uint)(end - start) / (step * QUERY_VECTORS); tiles && !is_finished(state); tiles--) {
         const ulong row = start + anycl_item() * QUERY_LANES;
         query_inputs inputs[QUERY_VECTORS];
 #pragma unroll
@@ -24,6 +25,7 @@ ANYCL_INLINE uint walk(const query_arguments *arguments, ulong rows, ulong span,
             intv failed = visit(state, arguments, &inputs[i], row + i * step, QUERY_LANES);
             failure = any_lane(failed) ? min(failure, (uint)row + i * step) : failure;
         }
+        start += step * QUERY_VECTORS;
     }
 #endif
     for (ulong row = start + anycl_item() * QUERY_LANES; row < end && !is_finished(state); row += step) {

@@ -29,8 +29,7 @@ static const char *mask_pick(sql_kernel *kernel, const char *mask, const char *t
     if (strcmp(taken, otherwise) == 0) return taken;
     if (taken == anycl_all) return anycl_mask_or(kernel, mask, otherwise);
     if (otherwise == anycl_all) return anycl_mask_or(kernel, anycl_mask_not(kernel, mask), taken);
-    const char *where_taken = anycl_mask_and(kernel, mask, taken);
-    return anycl_mask_or(kernel, where_taken, anycl_mask_and(kernel, anycl_mask_not(kernel, mask), otherwise));
+    return DEFINE(SQL_BOOLEAN, "pick_int(%s, %s, %s)", mask, taken, otherwise);
 }
 
 static sql_term pick(sql_kernel *kernel, sql_type type, const char *mask, sql_term taken, sql_term otherwise) {
@@ -253,6 +252,8 @@ static sql_term connective(sql_kernel *kernel, const sql_node *node) {
 
 /* CASE and COALESCE go from the last arm to the first, each taking over the lanes where it applies. */
 static sql_term choose(sql_kernel *kernel, const sql_node *node, anycl_dictionary *dictionary) {
+    enum { MANY_ARMS = 16 };
+    if (node->count / 2 > MANY_ARMS && !kernel->record) return anycl_generate_long_case(kernel, node, dictionary);
     sql_term result = anycl_strings_operand(kernel, node->operands[node->count - 1], dictionary);
     for (size_t i = node->count - 1; i >= 2; i -= 2) {
         sql_term condition = anycl_generate(kernel, node->operands[i - 2]);
@@ -319,7 +320,7 @@ sql_term anycl_generate(sql_kernel *kernel, const sql_node *node) {
     if (kernel->err->code) return nothing;
     if (node->operation == OP_COLUMN) return anycl_sql_kernel_column(kernel, node->column);
     sql_term *term = &kernel->terms[node->id];
-    if (term->value) return *term;
+    if (term->value && node->operation != OP_CONSTANT) return *term; /* a constant may be in a loop's record */
     anycl_dictionary *dictionary = node->type == SQL_STRING ? anycl_strings_union(kernel, node) : NULL;
     *term = dispatch(kernel, node, dictionary);
     term->dictionary = dictionary;

@@ -68,8 +68,16 @@ size_t anycl_sql_kernel_pool(sql_kernel *kernel, uint64_t word) {
     return kernel->pool_count++;
 }
 
+static const char *record_word(sql_kernel *kernel, sql_record *record, uint64_t word) {
+    record->words = anycl_arena_grow(&kernel->arena, record->words, record->count, sizeof word, kernel->err);
+    if (!record->words) return "";
+    record->words[record->count] = word;
+    return anycl_sql_kernel_print(kernel, "record[%zu]", record->count++);
+}
+
 /* Tables vary in length with the data, so the far constants are kept apart and go before them. */
 const char *anycl_sql_kernel_scalar(sql_kernel *kernel, uint64_t word) {
+    if (kernel->record) return record_word(kernel, kernel->record, word);
     size_t index = kernel->constant_count;
     uint64_t *constants = anycl_arena_grow(&kernel->arena, kernel->constants, index, sizeof word, kernel->err);
     uint64_t *own = anycl_arena_take(&kernel->arena, 1, sizeof word, kernel->err);

@@ -25,6 +25,12 @@ typedef struct sql_status {
     uint32_t failure, table_full, rows_kept, unused;
 } sql_status;
 
+/* The constants of one arm of a long CASE. */
+typedef struct sql_record {
+    uint64_t *words;
+    size_t count;
+} sql_record;
+
 typedef struct sql_kernel {
     const sql_job *job;
     anycl_context *ctx;
@@ -47,6 +53,7 @@ typedef struct sql_kernel {
     anycl_dictionary **dictionaries; /* made for this kernel */
     size_t dictionary_count;
     bool unaligned;
+    sql_record *record; /* while one is being written, it takes the constants */
 
     anycl_module *module;
     uint32_t tile_rows; /* of a work-group, once built */
@@ -108,6 +115,10 @@ bool anycl_generate_needs_doubles(sql_kernel *kernel, const sql_node *node);
 const char *anycl_mask_and(sql_kernel *kernel, const char *a, const char *b);
 const char *anycl_mask_or(sql_kernel *kernel, const char *a, const char *b);
 const char *anycl_mask_not(sql_kernel *kernel, const char *a);
+
+/* arms.c */
+
+sql_term anycl_generate_long_case(sql_kernel *kernel, const sql_node *node, anycl_dictionary *dictionary);
 
 /* strings.c */
 

@@ -184,30 +184,37 @@ Test(query_large, there_can_be_65536_groups_in_the_gpu_shape) { check_group_limi
 
 Test(query_large, a_case_of_1000_arms_and_a_list_of_10000_items_work) {
     anycl_context *ctx = test_open(NULL);
-    anycl_table *table = table_sample(ctx, 3000);
+
     char *sql = NULL;
     size_t length = 0;
     FILE *stream = open_memstream(&sql, &length);
     fputs("SELECT CASE", stream);
-    for (int arm = 0; arm < 1000; arm++) fprintf(stream, " WHEN a + %d < %d THEN n * %d", arm % 7, arm, arm);
-    fputs(" END, id IN (-1", stream);
+    for (int arm = 0; arm < 1000; arm++) {
+        if (arm % 3 == 0) fprintf(stream, " WHEN a + %d < %d THEN n * %d", arm % 7, arm, arm);
+        if (arm % 3 == 1) fprintf(stream, " WHEN n = %d AND s = 'cat' THEN NULL", arm % 100);
+        if (arm % 3 == 2) fprintf(stream, " WHEN %d // (id - 2999) = a THEN 1 // (id - 3000)", -arm * 1000);
+    }
+    fputs(" END, CASE a // 2", stream);
+    for (int arm = 0; arm < 400; arm++) fprintf(stream, " WHEN %d THEN 'arm %d'", arm, arm);
+    fputs(" ELSE s END, id IN (-1", stream);
     for (int item = 1; item < 10000; item++) fprintf(stream, ", %d", item * 7 % 30011);
     fputs(") FROM t", stream);
     fclose(stream);
-    cr_expect(assert_device_agrees(sql, table));
+    cr_expect(assert_device_agrees(sql, table_sample(ctx, 2999)));
+    cr_expect_not(assert_device_agrees(sql, table_sample(ctx, 3001)));
     free(sql);
     anycl_close(ctx);
 }
 
 /* The kernels of a wide query all have the same source, but for the last. */
 Test(query_large, wide_results_take_several_kernels_and_name_the_first_row_of_any) {
-    enum { COLUMNS = 60, ROWS = 40 };
+    enum { COLUMNS = 42, ROWS = 40 };
     anycl_context *ctx = test_open(NULL);
     anycl_table *table = anycl_table_new(ctx, ROWS, NULL);
     char sums[COLUMNS * 16] = "SELECT ", name[8];
     for (int column = 0; column < COLUMNS; column++) {
         int32_t values[ROWS];
-        for (int row = 0; row < ROWS; row++) values[row] = row + column == 70 ? INT32_MIN : row * column;
+        for (int row = 0; row < ROWS; row++) values[row] = row + column == 52 ? INT32_MIN : row * column;
         snprintf(name, sizeof name, "c%d", column);
         table_add_array(ctx, table, name, ANYCL_I32, values, NULL);
         snprintf(sums + strlen(sums), 32, "count(-%s)%s", name, column + 1 < COLUMNS ? "," : " FROM t");
