@@ -41,9 +41,11 @@ char *anycl_arena_copy(anycl_arena *arena, const char *bytes, size_t length, any
 char *anycl_arena_format(anycl_arena *arena, anycl_error *err, const char *format, va_list arguments) {
     va_list again;
     va_copy(again, arguments);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+    char usual[256]; /* the C library measures a text far more slowly than it writes one */
+    size_t size = (size_t)vsnprintf(usual, sizeof usual, format, again) + 1;
     va_end(again);
     char *text = anycl_arena_take(arena, size, 1, err);
+    if (text && size <= sizeof usual) return memcpy(text, usual, size);
     if (text) (void)vsnprintf(text, size, format, arguments);
     return text;
 }

@@ -129,6 +129,19 @@ static int32_t intern_at(const arrow_field *field, const struct ArrowArray *arra
     return malformed(field, "a string lies outside its buffer", err);
 }
 
+/* An index of 2^63 or more comes out negative, and so is refused as well. */
+static inline int64_t index_at(sql_type type, const void *indices, uint64_t row) {
+    switch (type) {
+    case SQL_I8: return ((const int8_t *)indices)[row];
+    case SQL_U8: return ((const uint8_t *)indices)[row];
+    case SQL_I16: return ((const int16_t *)indices)[row];
+    case SQL_U16: return ((const uint16_t *)indices)[row];
+    case SQL_I32: return ((const int32_t *)indices)[row];
+    case SQL_U32: return ((const uint32_t *)indices)[row];
+    default: return ((const int64_t *)indices)[row];
+    }
+}
+
 /* An entry is interned when a row first uses it, as a short batch may come with a long dictionary. */
 static void convert_indices(const arrow_field *field, const arrow_chunk *chunk, int32_t *numbers, uint8_t *valid,
                             anycl_interner *strings, anycl_error *err) {
@@ -138,7 +151,7 @@ static void convert_indices(const arrow_field *field, const arrow_chunk *chunk, 
     for (uint64_t row = 0; row < chunk->count && !err->code; row++) {
         numbers[row] = 0;
         if (valid && !valid[row]) continue;
-        sql_wide entry = anycl_sql_load(field->index_type, chunk->array.buffers[1], chunk->first + row).integer;
+        int64_t entry = index_at(field->index_type, chunk->array.buffers[1], chunk->first + row);
         if (entry < 0 || entry >= entries->length) {
             malformed(field, "an index lies outside its dictionary", err);
         } else if (valid && entry_bits && !bit_at(entry_bits, (uint64_t)(entries->offset + entry))) {

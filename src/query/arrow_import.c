@@ -15,15 +15,15 @@ typedef struct import_column {
     size_t chunk_count;
 } import_column;
 
-typedef struct import {
+typedef struct importer {
     anycl_arena arena;
     const struct ArrowSchema *schema;
     import_column *columns;
     size_t column_count;
     uint64_t rows;
-} import;
+} importer;
 
-static bool start(import *state, const struct ArrowSchema *schema, const anycl_query *query, anycl_error *err) {
+static bool start(importer *state, const struct ArrowSchema *schema, const anycl_query *query, anycl_error *err) {
     if (!schema || !schema->release)
         return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the Arrow schema is NULL or released");
     if (!schema->format || strcmp(schema->format, "+s") != 0 || schema->n_children < 0 ||
@@ -42,7 +42,7 @@ static bool start(import *state, const struct ArrowSchema *schema, const anycl_q
 }
 
 /* With `moving`, the wanted columns are moved out of the batch, so that releasing it frees only the others. */
-static bool collect(import *state, const struct ArrowArray *batch, bool moving, anycl_error *err) {
+static bool collect(importer *state, const struct ArrowArray *batch, bool moving, anycl_error *err) {
     if (!batch || !batch->release) return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the Arrow batch is NULL or released");
     if (batch->n_children != state->schema->n_children || (batch->n_children && !batch->children) ||
         batch->length < 0 || batch->offset < 0)
@@ -127,7 +127,7 @@ static void append_absent(anycl_table *table, const import_column *column, const
 }
 
 /* Builds the table unless there is an error, and frees the state either way. */
-static anycl_table *finish(import *state, anycl_context *ctx, anycl_error *err) {
+static anycl_table *finish(importer *state, anycl_context *ctx, anycl_error *err) {
     anycl_table *table = anycl_table_new(ctx, state->rows, err);
     bool entered = table && anycl_enter(ctx, err);
     for (size_t i = 0; i < state->column_count; i++) {
@@ -151,7 +151,7 @@ static anycl_table *finish(import *state, anycl_context *ctx, anycl_error *err) 
 anycl_table *anycl_table_from_arrow(anycl_context *ctx, const struct ArrowSchema *schema,
                                     const struct ArrowArray *batch, const anycl_query *query, anycl_error *err) {
     err = ANYCL_ERROR_OR_SPARE(err);
-import state = {0 };
+    importer state = {0};
     if (!err->code && start(&state, schema, query, err)) collect(&state, batch, false, err);
     return finish(&state, ctx, err);
 }
@@ -172,7 +172,7 @@ anycl_table *anycl_table_from_arrow_stream(anycl_context *ctx, struct ArrowArray
     }
     struct ArrowSchema schema = {0};
     if (err->code || !stream_succeeded(stream, stream->get_schema(stream, &schema), err)) return NULL;
-import state = {0 };
+    importer state = {0};
     for (bool more = start(&state, &schema, query, err); more;) {
         struct ArrowArray batch = {0};
         if (!stream_succeeded(stream, stream->get_next(stream, &batch), err) || !batch.release) break;

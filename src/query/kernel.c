@@ -166,7 +166,9 @@ static uint32_t vectors_in_flight(const sql_kernel *kernel) {
 }
 
 static void append_part(anycl_text *source, const char *before, const anycl_text *part, const char *after) {
-    anycl_text_print(source, "%s%s%s", before, part->length ? part->data : "", after);
+    anycl_text_append(source, before, strlen(before));
+    anycl_text_append(source, part->data, part->length);
+    anycl_text_append(source, after, strlen(after));
     source->failed |= part->failed;
 }
 
