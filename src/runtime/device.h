@@ -16,6 +16,7 @@ typedef struct anycl_device {
     size_t max_items[3];      /* in a group, along each dimension */
     bool understates_group;   /* a kernel runs at its required group size whatever limit the driver reports */
     bool reports_faults_late; /* a failed kernel shows in the next wait, so launches need no event of their own */
+    bool single_threaded;     /* the driver crashes if two threads call it at once */
     bool exact_f32_divide;    /* -cl-fp32-correctly-rounded-divide-sqrt is accepted */
     uint32_t build_mark;      /* if not 0, it makes programs differ from those of the platform's other devices */
 } anycl_device;

@@ -157,7 +157,7 @@ static cl_int share_out(struct anycl_ring *ring, const anycl_transfer *transfer)
 
 bool anycl_ring_transfer(anycl_context *ctx, const anycl_transfer *transfer, anycl_error *err) {
     enum { MIN_TRANSFER_BYTES = 2 << 20 };
-    if (transfer->bytes < MIN_TRANSFER_BYTES) return false;
+    if (transfer->bytes < MIN_TRANSFER_BYTES || ctx->device->single_threaded) return false;
     if (!ctx->ring) ctx->ring = create(ctx);
     struct anycl_ring *ring = ctx->ring;
     if (!ring || ring->max_workers < 2) return false;

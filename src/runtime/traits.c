@@ -44,6 +44,8 @@ static void learn_oclgrind(anycl_device *device) {
     device->traits.shape = ANYCL_SHAPE_GPU;
     /* As with pocl, a group that has started keeps its thread. */
     device->traits.lookback = true;
+    /* Its queues and reference counts have no locks. */
+    device->single_threaded = true;
 }
 
 void anycl_traits_from_vendor(anycl_device *device) {

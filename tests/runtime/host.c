@@ -128,6 +128,13 @@ static uint64_t pinned_for_round_trip(uint32_t threads, uint64_t pinned_limit, b
 
 Test(host, ordinary_memory_goes_through_a_ring_within_the_options_bounds) {
     uint64_t pinned = pinned_for_round_trip(4, 1 << 20, false);
+    anycl_context *ctx = test_open(NULL);
+    bool simulated = test_is_simulated(ctx);
+    anycl_close(ctx);
+    if (simulated) {
+        cr_assert_eq(pinned, 0, "Oclgrind crashes if several threads call it");
+        return;
+    }
     cr_assert(pinned > 0 && pinned <= 1 << 20);
     pinned = pinned_for_round_trip(1000, 400000, false);
     cr_assert(pinned > 0 && pinned <= 400000);

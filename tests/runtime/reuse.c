@@ -1,4 +1,5 @@
-/* What a context keeps so as not to make it twice: scratch memory, programs, and binaries on disk. */
+/* What a context keeps so as not to make it twice: scratch memory, programs, and binaries and tuning on disk. */
+#include "runtime/context.h"
 #include "support/support.h"
 #include <glob.h>
 #include <stdio.h>
@@ -100,4 +101,23 @@ Test(reuse, a_folder_that_cannot_be_written_changes_no_result) {
     fclose(fopen(in_folder("file"), "w"));
     run_collatz(in_folder("file/cache"), false);
     cr_assert_eq(entry("*").st_size, 0);
+}
+
+static uint32_t scan_vectors_under(const char *traits, uint32_t winner) {
+    anycl_options options = ANYCL_OPTIONS_INIT;
+    options.cache_dir = test_folder();
+    options.traits = traits;
+    anycl_context *ctx = open_with(options);
+    uint32_t found = anycl_tuned(ctx, ANYCL_TUNE_SCAN_VECTORS);
+    if (anycl_tuning_set(&ctx->tuning, "scan.vectors", winner)) anycl_tuning_store(ctx, &err);
+    ASSERT_OK(err);
+    anycl_close(ctx);
+    return found;
+}
+
+Test(reuse, a_stored_winner_is_found_under_the_same_traits_unless_they_name_it) {
+    cr_assert_neq(scan_vectors_under("shape=cpu", 48), 48);
+    cr_assert_eq(scan_vectors_under("shape=cpu", 0), 48);
+    cr_assert_eq(scan_vectors_under("shape=cpu,scan.vectors=32", 0), 32);
+    cr_assert_neq(scan_vectors_under("shape=gpu", 0), 48);
 }
