@@ -22,7 +22,7 @@ def anycl(tmp_path):
     The cache on disk is off unless `env` names one, since pocl has its own.
     """
 
-    def run(*words, status=0, stdin=None, env=None, timeout=120):
+    def run(*words, status=0, stdin=None, env=None, timeout=120, **options):
         result = subprocess.run(
             [BUILD / "anycl", *map(str, words)],
             cwd=tmp_path,
@@ -31,6 +31,7 @@ def anycl(tmp_path):
             capture_output=True,
             timeout=timeout,
             check=False,
+            **options,
         )
         result.stdout = result.stdout.decode(errors="replace")
         result.stderr = result.stderr.decode(errors="replace")

@@ -47,7 +47,7 @@ static const cli_option options[] = {{"output", "FILE", "the bundle", 'o'}, RUN_
 
 const cli_command cli_command_compile = {
     .name = "compile",
-    .summary = "Precompile your kernels into a bundle",
+    .summary = "precompile your kernels into a bundle",
     .operands = "FILE.cl...",
     .details =
         "A bundle holds the source with its includes, and a binary for each device that --device chooses. On one\n"

@@ -66,7 +66,7 @@ static const cli_option options[] = {
 
 const cli_command cli_command_layout = {
     .name = "layout",
-    .summary = "Draw a graph by force-directed layout",
+    .summary = "draw a graph by force-directed layout",
     .operands = "EDGES",
     .details = "EDGES has two node names a line, split by spaces, tabs or a comma. Nodes are numbered in order of\n"
                "first appearance.",

@@ -154,7 +154,7 @@ static const cli_option options[] = {
 
 const cli_command cli_command_run = {
     .name = "run",
-    .summary = "Run and check your own kernels, with no host code",
+    .summary = "run and check your own kernels, with no host code",
     .operands = "FILE.cl... | BUNDLE",
     .details = "Types come from the kernel's signature, or are written (f32:2.5). Counts are in elements.\n"
                "  a value        2.5   1,2,3,4   raw:FILE   round\n"

@@ -64,9 +64,10 @@ static bool parse_shape(cli_array *array, const char *at, const char *path, anyc
             return cli_fail(err, ANYCL_ERROR_LIMIT, "%s has over %d dimensions", path, CLI_MAX_DIMENSIONS);
         char *end = NULL;
         uint64_t extent = array->shape[array->dimensions++] = strtoull(at, &end, 10);
+        /* As in NumPy, an extent of 0 does not excuse the others. */
         if (extent && bytes > INT64_MAX / extent)
             return cli_fail(err, ANYCL_ERROR_FORMAT, "%s claims an impossible size", path);
-        bytes *= extent;
+        if (extent) bytes *= extent;
         array->count *= extent;
         at = end;
     }
@@ -121,7 +122,9 @@ static bool read_elements(cli_array *array, FILE *stream, const char *path, bool
             return true;
         }
     }
-    if (!cli_array_like(array, array, array->type, err)) return false;
+    if (!cli_array_like(array, array, array->type, &(anycl_error){0}))
+        return cli_fail(err, ANYCL_ERROR_MEMORY, "%s promises %" PRIu64 " bytes of data, more than memory holds", path,
+                        bytes);
     uint64_t present = fread(array->data, 1, bytes, stream);
     if (ferror(stream)) return cli_fail(err, ANYCL_ERROR_IO, "cannot read %s: %s", path, strerror(errno));
     if (present == bytes && getc(stream) != EOF)
