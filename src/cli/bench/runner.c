@@ -10,7 +10,8 @@
 enum { MIN_STEADY_SAMPLES = 7, MAX_SAMPLES = 200 };
 
 /* For one row in one pass. */
-static const double warm_up_ms = 3, budget_ms = 20, quick_budget_ms = 80, steady_spread = 0.01;
+static const double budget_ms = 20, quick_budget_ms = 80, steady_spread = 0.01;
+static const double least_warm_up_ms = 3, most_warm_up_ms = 50, warm_up_for_idleness = 0.125;
 
 /* Unless their number is given, passes go on while another fits in the time for one device. */
 enum { LEAST_PASSES = 2, MOST_PASSES = 9 };
@@ -129,11 +130,16 @@ static bench_sample repeat_once(const bench_task *task, anycl_error *err) {
     return sample;
 }
 
-void bench_measure(bench_runner *runner, bench_row *row, const bench_task *task, anycl_error *err) {
-    double start_ms = cli_now_ms();
-    for (bool warm = task->no_warm_up; !warm && !err->code; warm = cli_now_ms() - start_ms > warm_up_ms)
-        repeat_once(task, err);
+/* An idle GPU lowers its clocks, and a CPU device's threads take a while to spread over the cores again. */
+static void warm_up(const bench_runner *runner, const bench_task *task, anycl_error *err) {
+    double start_ms = cli_now_ms(), idle_ms = task->ctx ? start_ms - runner->idle_since_ms : 0;
+    double end_ms = start_ms + fmin(least_warm_up_ms + warm_up_for_idleness * idle_ms, most_warm_up_ms);
+    do repeat_once(task, err);
+    while (!err->code && cli_now_ms() < end_ms);
+}
 
+void bench_measure(bench_runner *runner, bench_row *row, const bench_task *task, anycl_error *err) {
+    if (!task->no_warm_up) warm_up(runner, task, err);
     bench_sample samples[MAX_SAMPLES];
     size_t count = 0;
     double deadline_ms = cli_now_ms() + (runner->plan->quick && !row->hidden ? quick_budget_ms : budget_ms);
@@ -141,6 +147,7 @@ void bench_measure(bench_runner *runner, bench_row *row, const bench_task *task,
         samples[count++] = repeat_once(task, err);
         if (count >= MIN_STEADY_SAMPLES && bench_samples_spread(samples, count) < steady_spread) break;
     }
+    if (task->ctx) runner->idle_since_ms = cli_now_ms();
     if (task->check && !err->code) task->check(task->state, err);
     if (err->code)
         record_error(row, err);
