@@ -17,6 +17,8 @@
  *     free_mem                              allocations fail past this, whatever global_mem says
  *     fp64=0, images=0                      without fp64, a kernel that names a double does not build
  *     times=zero|backwards|huge|missing     bad timestamps
+ *     times=slow                            possible timestamps, from a clock that runs 40 times too slowly
+ *     skip_kernel=PATTERN                   kernels whose names match, as in a shell, are launched but do nothing
  *     binaries=refused|none                 it loads no binary, or gives none
  *     fail_command=N                        its Nth queued command fails, and all after it
  *     late=1                                as on NVIDIA's driver, a failed command also fails the next clFinish

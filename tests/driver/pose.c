@@ -33,6 +33,7 @@ static void apply_setting(cl_device_id device, const char *name, const char *val
                     TEXT(version),
                     TEXT(times),
                     TEXT(binaries),
+                    TEXT(skip_kernel),
                     NUMBER(units),
                     NUMBER(max_group),
                     NUMBER(kernel_group),

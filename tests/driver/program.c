@@ -1,6 +1,7 @@
 /* Programs and kernels. pocl builds each text once in a process, and a binary is only the text under the name of the
  * driver that made it, so a test can afford thousands of builds. */
 #include "driver/objects.h"
+#include <fnmatch.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -217,6 +218,12 @@ static cl_int check_launch(cl_command_queue queue, cl_kernel kernel, cl_uint dim
     return local_bytes > device_of(queue)->local_mem ? CL_OUT_OF_RESOURCES : status;
 }
 
+static bool is_skipped(cl_command_queue queue, cl_kernel kernel) {
+    char name[NAME_LENGTH];
+    return pocl.call->clGetKernelInfo(kernel->real, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL) == CL_SUCCESS &&
+           fnmatch(device_of(queue)->skip_kernel, name, 0) == 0;
+}
+
 static cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
                              const size_t *global, const size_t *local, cl_uint waits, const cl_event *wait_list,
                              cl_event *event) {
@@ -224,8 +231,10 @@ static cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint d
     if (status) return status;
     command it;
     if (begin_command(&it, __func__, queue, NULL, NULL, waits, wait_list, event))
-        it.status = pocl.call->clEnqueueNDRangeKernel(queue->real, kernel->real, dimensions, offset, global, local, 0,
-                                                      NULL, &it.real);
+        it.status = is_skipped(queue, kernel)
+                        ? pocl.call->clEnqueueMarkerWithWaitList(queue->real, 0, NULL, &it.real)
+                        : pocl.call->clEnqueueNDRangeKernel(queue->real, kernel->real, dimensions, offset, global,
+                                                            local, 0, NULL, &it.real);
     return end_command(&it, CL_FALSE);
 }
 

@@ -145,6 +145,7 @@ static cl_int get_event_profiling_info(cl_event event, cl_profiling_info what, s
     cl_ulong time = 0;
     cl_int status = event->failure || strcmp(times, "missing") == 0 ? CL_PROFILING_INFO_NOT_AVAILABLE : STRIKE();
     if (!status) status = pocl.call->clGetEventProfilingInfo(event->real, what, sizeof time, &time, NULL);
+    if (strcmp(times, "slow") == 0) time /= 40;
     if (strcmp(times, "zero") == 0) time = 0;
     if (strcmp(times, "backwards") == 0 && what == CL_PROFILING_COMMAND_END) time /= 2;
     if (strcmp(times, "huge") == 0 && what == CL_PROFILING_COMMAND_END) time += UINT64_C(1) << 62;
