@@ -1,8 +1,9 @@
 /* Mandelbrot escape counts, exactly those of the plain loop in src/workloads/reference.c on every device.
  *
  * The picture is cut into patches, since neighbours tend to take as long as each other. An orbit is compared with an
- * earlier point of itself after each block of STEPS steps (Brent's method). If it has come back to the very same
- * floats it repeats for ever, so most points of the set end long before the limit.
+ * earlier point of itself after each block of STEPS steps (Brent's method), a point that is renewed whenever the
+ * count of blocks has doubled. If it has come back to the very same floats it repeats for ever, so most points of the
+ * set end long before the limit.
  *
  * Defines: REAL (float or double), MASK (int or long), STEPS, PATCH_COLUMNS and PATCH_ROWS. */
 #pragma OPENCL FP_CONTRACT OFF
@@ -20,9 +21,6 @@ ANYCL_INLINE REAL imaginary_at(picture view, long row) {
     return view.center_imaginary - (REAL)(2 * row + 1 - view.rows) * view.half_step;
 }
 
-/* Whether to remember the orbit after this many blocks: at each power of two. */
-ANYCL_INLINE bool is_checkpoint(uint blocks) { return (blocks & (blocks - 1)) == 0; }
-
 #if ANYCL_SHAPE_GPU
 /* Where |c| < 2, an orbit that has left the circle never returns, so one test serves a whole block. The margin covers
  * rounding. */
@@ -36,7 +34,8 @@ ANYCL_INLINE void advance(REAL *x, REAL *y, REAL c_real, REAL c_imaginary) {
 
 ANYCL_INLINE uint escape_count(REAL c_real, REAL c_imaginary, uint limit) {
     REAL x = 0, y = 0, seen_x = 0, seen_y = 0;
-    uint blocks = 0, block_limit = c_real * c_real + c_imaginary * c_imaginary < SAFELY_INSIDE ? limit / STEPS : 0;
+    uint blocks = 0, checkpoint = 1,
+         block_limit = c_real * c_real + c_imaginary * c_imaginary < SAFELY_INSIDE ? limit / STEPS : 0;
     while (blocks < block_limit) {
         REAL next_x = x, next_y = y;
 #pragma unroll
@@ -45,7 +44,8 @@ ANYCL_INLINE uint escape_count(REAL c_real, REAL c_imaginary, uint limit) {
         if (next_x == seen_x && next_y == seen_y) return limit;
         x = next_x;
         y = next_y;
-        if (is_checkpoint(++blocks)) {
+        if (++blocks == checkpoint) {
+            checkpoint *= 2;
             seen_x = x;
             seen_y = y;
         }
@@ -81,7 +81,7 @@ ANYCL_INLINE void escape_counts(real16 c_real, const REAL c_imaginary[PATCH_ROWS
         counts[r] = 0;
     }
     mask16 any_inside = -1;
-    for (uint blocks = 1, left = limit; left && anycl_any16(convert_int16(any_inside)); blocks++) {
+    for (uint blocks = 1, checkpoint = 1, left = limit; left && anycl_any16(convert_int16(any_inside)); blocks++) {
         uint steps = min(left, (uint)STEPS);
         left -= steps;
         for (uint i = 0; i < steps; i++) {
@@ -101,11 +101,12 @@ ANYCL_INLINE void escape_counts(real16 c_real, const REAL c_imaginary[PATCH_ROWS
             counts[r] = convert_int16(repeats) ? (uint16)limit : counts[r];
             inside[r] &= ~repeats;
             any_inside |= inside[r];
-            if (is_checkpoint(blocks)) {
+            if (blocks == checkpoint) {
                 seen_x[r] = x[r];
                 seen_y[r] = y[r];
             }
         }
+        if (blocks == checkpoint) checkpoint *= 2;
     }
 }
 

@@ -32,16 +32,20 @@ static const char *first_diagnostic(const char *log) {
     return line;
 }
 
-static void fail_build(anycl_context *ctx, cl_program program, const char *name, cl_int status, anycl_error *err) {
+static void fail_build(anycl_context *ctx, cl_program program, const char *name, const char *source, cl_int status,
+                       anycl_error *err) {
     if (status != CL_BUILD_PROGRAM_FAILURE && status != CL_INVALID_BUILD_OPTIONS) {
         anycl_check_status(status, "building a program", err);
         return;
     }
     size_t size = 0;
     if (clGetProgramBuildInfo(program, ctx->device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) != CL_SUCCESS) size = 0;
-    char *log = anycl_allocate(size + 1, 1, err);
+    char *output = anycl_allocate(size + 1, 1, err);
+    if (!output) return;
+    if (size) clGetProgramBuildInfo(program, ctx->device->id, CL_PROGRAM_BUILD_LOG, size, output, NULL);
+    char *log = anycl_relocate_diagnostics(ctx, source, output, err);
+    free(output);
     if (!log) return;
-    if (size) clGetProgramBuildInfo(program, ctx->device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
     free(ctx->build_log);
     ctx->build_log = log;
     const char *line = first_diagnostic(log);
@@ -64,7 +68,7 @@ cl_program anycl_build_source(anycl_context *ctx, const char *name, const char *
     anycl_text_print(&marked, "%s", options ? options : "");
     if (anycl_text_get(&marked, err)) status = build(ctx, program, name, marked.data);
     anycl_text_free(&marked);
-    if (status != CL_SUCCESS) fail_build(ctx, program, name, status, err);
+    if (status != CL_SUCCESS) fail_build(ctx, program, name, source, status, err);
     if (!err->code) return program;
     clReleaseProgram(program);
     return NULL;

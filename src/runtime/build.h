@@ -8,6 +8,10 @@
 cl_program anycl_build_source(anycl_context *ctx, const char *name, const char *source, const char *options,
                               anycl_error *err);
 
+/* A compiler's output with the files and lines that the #line directives of `source` give, released with free(). */
+char *anycl_relocate_diagnostics(const anycl_context *ctx, const char *source, const char *diagnostics,
+                                 anycl_error *err);
+
 /* NULL if the driver refuses the binary, which is no error: the caller builds from source. */
 cl_program anycl_build_binary(anycl_context *ctx, const char *name, const void *binary, size_t size,
                               const char *options);

@@ -70,12 +70,14 @@ uint64_t check_default_size(const anycl_context *ctx) {
 bool check_variant(anycl_context *ctx, const check_family *family, size_t variant, uint64_t seed, uint64_t most,
                    anycl_error *err) {
     /* The first trial reveals the tile. Built-ins without one get a size at which they change step. */
-    enum { PLAIN_TILE = 32, MAX_TILES = 5000, RANDOM_SIZES = 3 };
+    enum { PLAIN_TILE = 32, MIN_TILES = 40, ELEMENTS_PER_TILE = 400, RANDOM_SIZES = 3 };
     check_trial trial = {.ctx = ctx, .variant = variant, .count = 1, .random = seed, .err = err};
     ctx->last_tile = 0;
     family->run(&trial);
     uint64_t tile = ctx->last_tile ? ctx->last_tile : PLAIN_TILE, square = tile * tile;
-    most = anycl_max(anycl_min(most / family->cost, anycl_max(tile * MAX_TILES, square + 1)), 1);
+    /* A tile costs something however short it is. */
+    uint64_t most_tiles = anycl_max(most / ELEMENTS_PER_TILE, MIN_TILES);
+    most = anycl_max(anycl_min(most / family->cost, anycl_max(tile * most_tiles, square + 1)), 1);
     const uint64_t sizes[] = {0,          2,          3,    17,       257,      1009,         10007,
                               100003,     tile - 1,   tile, tile + 1, 2 * tile, 3 * tile + 1, 34 * tile - 1,
                               square - 1, square + 1, most};

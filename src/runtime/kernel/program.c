@@ -83,7 +83,6 @@ static void store_cached(const anycl_program *program) {
 static void compile(anycl_program *program, anycl_error *err) {
     anycl_context *ctx = program->ctx;
     program->cl = anycl_build_source(ctx, program->name, program->text, program->options, err);
-    if (err->code == ANYCL_ERROR_BUILD) anycl_relocate_diagnostics(program, err);
     if (program->cl &&
         anycl_signatures_read(&program->signatures, ctx, program->cl, program->text, program->options, err))
         store_cached(program);

@@ -23,9 +23,6 @@ struct anycl_program {
 /* The context must be entered. */
 void anycl_program_release(anycl_program *program);
 
-/* After a failed build, puts the user's files and lines into the error and the log, if the compiler did not. */
-void anycl_relocate_diagnostics(const anycl_program *program, anycl_error *err);
-
 /* cl/`file` as a user's program, for built-ins that are written on the public API. The context builds it once, and
  * keeps it until it closes. The context must be entered. */
 anycl_program *anycl_program_embedded(anycl_context *ctx, const char *file, const char *build_options,

@@ -1,11 +1,10 @@
 /* From a line of the text that was compiled to the user's own file and line, for compilers that ignore #line. */
-#include "runtime/kernel/program.h"
+#include "runtime/build.h"
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Appends the inside of the string literal that starts at `literal`, as include.c escaped it. */
+/* Appends the inside of the string literal that starts at `literal`, as kernel/include.c escaped it. */
 static void append_unescaped(anycl_text *text, const char *literal) {
     for (const char *at = literal + 1; *at && *at != '"' && *at != '\n'; at++) {
         if (*at == '\\' && at[1] && strchr("\"\\?", at[1])) at++;
@@ -26,29 +25,18 @@ static void append_place(anycl_text *text, const char *compiled, uint64_t line) 
     anycl_text_print(text, ":%" PRIu64, number);
 }
 
-/* Replaces each `alias`, with the line number after it. Released with free(); NULL if memory runs out. */
-static char *relocated(const anycl_program *program, const char *diagnostics, const char *alias) {
+char *anycl_relocate_diagnostics(const anycl_context *ctx, const char *source, const char *diagnostics,
+                                 anycl_error *err) {
+    /* What compilers call their input where they have ignored #line: Oclgrind's always, and NVIDIA's otherwise. */
+    const char *alias = strcmp(ctx->device->info.platform, "Oclgrind") == 0 ? "input.cl:" : "<kernel>:";
     anycl_text text = {0};
     for (const char *found; (found = strstr(diagnostics, alias));) {
         char *rest = NULL;
         anycl_text_append(&text, diagnostics, (size_t)(found - diagnostics));
-        append_place(&text, program->text, strtoull(found + strlen(alias), &rest, 10));
+        append_place(&text, source, strtoull(found + strlen(alias), &rest, 10));
         diagnostics = rest;
     }
     anycl_text_print(&text, "%s", diagnostics);
-    if (text.failed) anycl_text_free(&text);
+    if (!anycl_text_get(&text, err)) anycl_text_free(&text);
     return text.data;
-}
-
-void anycl_relocate_diagnostics(const anycl_program *program, anycl_error *err) {
-    anycl_context *ctx = program->ctx;
-    /* What compilers call their input where they have ignored #line: Oclgrind's always, and NVIDIA's otherwise. */
-    const char *alias = strcmp(ctx->device->info.platform, "Oclgrind") == 0 ? "input.cl:" : "<kernel>:";
-    char *message = relocated(program, err->message, alias);
-    if (message) snprintf(err->message, sizeof err->message, "%s", message);
-    free(message);
-    char *log = ctx->build_log ? relocated(program, ctx->build_log, alias) : NULL;
-    if (!log) return;
-    free(ctx->build_log);
-    ctx->build_log = log;
 }
