@@ -43,3 +43,26 @@ build_in() {
     cmake -B "$1" --log-level=WARNING "${@:2}" >/dev/null
     cmake --build "$1" --parallel "$(getconf _NPROCESSORS_ONLN)" | { grep -vE '^\[|Entering|Leaving' || true; }
 }
+
+# test_both_shapes PROGRAM [ARGUMENT...] runs the Criterion suites in each shape, with a different sample of the
+# property checks.
+test_both_shapes() {
+    local shape seed=${ANYCL_TEST_SEED:-1}
+    for shape in cpu gpu; do
+        echo "The library's tests, shape=$shape" >&2
+        ANYCL_TEST_SEED=$((seed++)) ANYCL_TRAITS=shape=$shape${ANYCL_TRAITS:+,$ANYCL_TRAITS} "$@"
+    done
+}
+
+# test_under_oclgrind PROGRAM runs the suites that are not *_large on the simulator. It exits 0 on a race or a bad
+# access, so its reports are looked for: each names the kernel.
+test_under_oclgrind() {
+    local log=$build/oclgrind.log
+    echo "The library's tests, under Oclgrind" >&2
+    ANYCL_DEVICE='' ANYCL_TEST_CASES=${ANYCL_TEST_CASES:-20} oclgrind --data-races --uniform-writes --num-threads 1 \
+        "$1" --filter '!(*_large)/*' 2>&1 | tee "$log"
+    if grep -qE '^\s*Kernel: |^OCLGRIND FATAL' "$log"; then
+        echo "Oclgrind found faults: see $log" >&2
+        return 1
+    fi
+}
