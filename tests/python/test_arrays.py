@@ -138,6 +138,10 @@ def test_text_reads_the_same_however_it_was_saved(read, text):
     same(read(text, "in.txt"), np.array([1, -20, 300]))
 
 
+def test_a_title_is_quoted_in_case_it_is_a_value(anycl):
+    assert "took 'about 12' for a title" in anycl("collatz", "--input", "-", stdin="about 12\n3\n").stderr
+
+
 def test_text_is_inferred_without_loss_or_takes_its_written_type(read):
     same(read("9007199254740993\n", "-"), np.array([9007199254740993]))
     same(read("1\n2.5\nnan\n-inf\n", "-"), np.array([1, 2.5, np.nan, -np.inf]))
@@ -153,6 +157,8 @@ def test_text_is_inferred_without_loss_or_takes_its_written_type(read):
         ("1\ntotal\n", None, "line 2: 'total'"),
         ("NA\n1\n", None, "line 1: 'NA'"),
         ("1\n#N/A\n", None, "line 2: '#N/A'"),
+        ("\uff11\uff12\n3\n", None, "line 1: '\uff11\uff12' is not a number"),
+        ("\u20ac12\n3\n", None, "line 1: '\u20ac12' is not a number"),
         ("one\ntwo\n", None, "no numbers"),
         ("9007199254740993\n0.5\n", None, "line 1: f64 would round"),
         ("9223372036854775808\n", None, "out of range for i64"),

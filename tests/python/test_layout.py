@@ -59,6 +59,8 @@ def draw(anycl, text, *words):
         "Source,Target\na, b\nb, c\n",
         "a; b\nb ;c\n",
         "a b\t\n\tb c\n",
+        "sep=;\nfrom;to\na;b\nb;c\n",
+        "a b {}\nb c {}\n",
     ],
 )
 def test_a_list_reads_the_same_however_it_was_saved(anycl, text):
@@ -68,6 +70,11 @@ def test_a_list_reads_the_same_however_it_was_saved(anycl, text):
 def test_names_stay_text(anycl):
     text = b'<script>&amp; "x,""y""]]>"\nNew York,#1\n\xc3\xa9\t\xff\x01\n'
     assert draw(anycl, text) == (["<script>&amp;", 'x,"y"]]>', "New York", "#1", "é", "\ufffd\ufffd"], 3)
+
+
+def test_a_title_that_could_be_an_edge_is_pointed_out(anycl):
+    assert ":1: took this line" in anycl("layout", "-", "--iterations", 0, stdin="My friends\na,b\nb,c\n").stderr
+    assert not anycl("layout", "-", "--iterations", 0, stdin="a b\nb c\nc,d\n").stderr
 
 
 def test_headers_and_empty_lists(anycl):
@@ -83,6 +90,7 @@ def test_headers_and_empty_lists(anycl):
         ("a b\nc\n", ":2: an edge needs two"),
         ("a b\n\nc,\n", ":3: an edge needs two"),
         ("a b 0.5\n", ":1: an edge is two node names"),
+        ("Friends\na b\n", ":1: an edge needs two node names, and this line has one; if it is a title"),
         ('a "b\n', "quote"),
         ("New York;Boston\nBoston;Salem\n", ":1: a blank and a semicolon"),
         ("a b\n".encode("utf-16"), "UTF-16"),

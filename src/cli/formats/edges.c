@@ -10,6 +10,7 @@
 #include <xxhash.h>
 
 #define BLANKS " \t"
+#define TITLE_REMEDY "; if it is a title, start it with #"
 #define LINE_ENDS "\r\n"
 
 typedef struct edge_reader {
@@ -19,13 +20,16 @@ typedef struct edge_reader {
     cli_header header; /* CLI_HEADER_NO once past the first line */
     bool uses_commas, uses_semicolons;
     size_t doubtful_line; /* split at a blank though it has a semicolon; or 0 */
+    size_t plain_lines;   /* split at a blank */
+    size_t title_line;    /* the first edge's, if that is one of them; or 0 */
     size_t name_room, edge_room;
     uint32_t *slots; /* open addressing, at most half full; a slot holds one more than a node, or 0 */
     anycl_error *err;
 } edge_reader;
 
 static bool refuse_line(const edge_reader *reader, const char *problem) {
-    return cli_fail(reader->err, ANYCL_ERROR_FORMAT, "%s:%zu: %s", reader->label, reader->line_number, problem);
+    return cli_fail(reader->err, ANYCL_ERROR_FORMAT, "%s:%zu: %s%s", reader->label, reader->line_number, problem,
+                    reader->graph->edge_count ? "" : TITLE_REMEDY);
 }
 
 /* Twice the room, or NULL with the old block left as it was. */
@@ -173,6 +177,8 @@ static bool read_line(edge_reader *reader, char *line) {
     /* A # that stands alone starts a comment; one that starts a word is part of a name. */
     for (char *mark = line; !strchr(line, '"') && (mark = strchr(mark + 1, '#'));)
         if (strchr(BLANKS, mark[-1]) && strchr(BLANKS, mark[1])) *mark-- = '\0';
+    /* Excel may start a file by naming its separator. */
+    if (reader->line_number == 1 && strncmp(line, "sep=", 4) == 0 && strlen(line) == 5) return true;
     cli_header header = reader->header;
     reader->header = CLI_HEADER_NO;
     if (header == CLI_HEADER_YES) return true;
@@ -181,10 +187,16 @@ static bool read_line(edge_reader *reader, char *line) {
     if (names[0]) names[1] = take_name(&line, separators);
     if (!names[1]) return refuse_line(reader, "a quoted name must end in a quote, on its own line");
     if (!*names[0] || !*names[1]) return refuse_line(reader, "an edge needs two node names, and this line has one");
+    /* NetworkX writes each edge's attributes, even where it has none. */
+    if (strncmp(line, "{}", 2) == 0) line += 2;
     if (line[strspn(line, BLANKS ",;")])
         return refuse_line(reader, "an edge is two node names, and this line has more; remove other columns, and put "
                                    "a name that holds the separator in double quotes");
-    return (header == CLI_HEADER_IF_USUAL && is_usual_header(names)) || add_edge(reader, names);
+    if (header == CLI_HEADER_IF_USUAL && is_usual_header(names)) return true;
+    bool plain = strcmp(separators, BLANKS) == 0;
+    reader->plain_lines += plain;
+    if (plain && !reader->graph->edge_count) reader->title_line = reader->line_number;
+    return add_edge(reader, names);
 }
 
 /* `text` ends at a line feed, and holds several lines if they end in carriage returns alone. */
@@ -213,6 +225,10 @@ bool cli_graph_read(cli_graph *graph, FILE *stream, const char *label, cli_heade
     for (ssize_t length; !err->code && (length = getline(&text, &room, stream)) > 0;)
         read_lines(&reader, text, (size_t)length);
     if (!err->code && !feof(stream)) cli_fail(err, ANYCL_ERROR_IO, "cannot read %s: %s", label, strerror(errno));
+    if (!err->code && reader.title_line && reader.plain_lines == 1 && graph->edge_count > 2)
+        fprintf(stderr,
+                "anycl: %s:%zu: took this line for an edge, though no other is split by a space" TITLE_REMEDY "\n",
+                label, reader.title_line);
     free(text);
     free(reader.slots);
     return !err->code;

@@ -17,6 +17,7 @@ typedef struct reader {
     bool ended, after_return;
     uint64_t line, capacity;
     uint64_t title_lines, inexact_line; /* the first integer that f64 would round, or 0 */
+    char title[64];                     /* the start of its last line */
     bool infers;
 } reader;
 
@@ -63,8 +64,10 @@ static bool is_title(const reader *from, const cli_array *array, const char *cel
     static const char *const missing[] = {"NA", "N/A", "NULL", "None"};
     for (size_t i = 0; i < sizeof missing / sizeof *missing; i++)
         if (strcasecmp(cell, missing[i]) == 0) return false;
-    return !array->count && from->title_lines < MAX_TITLE_LINES &&
-           (isalpha((unsigned char)*cell) || (unsigned char)*cell >= 0xC3) && strncmp(cell, "\xE2\x88\x92", 3) != 0;
+    /* A title starts with a letter. In UTF-8, signs and currencies start with C2 or E2, and wide digits with EF. */
+    unsigned char first = (unsigned char)*cell;
+    bool letter = isalpha(first) || (first >= 0xC3 && first != 0xE2 && first != 0xEF);
+    return letter && !array->count && from->title_lines < MAX_TITLE_LINES;
 }
 
 static void widen_to_f64(cli_array *array) {
@@ -92,6 +95,7 @@ static void add_cell(reader *from, cli_array *array, const char *cell, anycl_err
     cli_parsed parsed = parse_cell(from, array, cell, &value);
     if (parsed == CLI_NOT_A_NUMBER && is_title(from, array, cell)) {
         from->title_lines++;
+        snprintf(from->title, sizeof from->title, "%s", cell);
         return;
     }
     if (parsed != CLI_PARSED) {
@@ -138,6 +142,7 @@ bool cli_lines_read(cli_array *array, const char *start, size_t start_length, FI
                  ": f64 would round this integer, and other lines are not integers; choose with --type",
                  path, from.inexact_line);
     if (from.title_lines && !err->code)
-        fprintf(stderr, "anycl: %s: took the text above the first number as a title\n", path);
+        fprintf(stderr, "anycl: %s: took '%s'%s for a title\n", path, from.title,
+                from.title_lines > 1 ? " and the lines above it" : "");
     return !err->code;
 }
