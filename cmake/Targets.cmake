@@ -9,7 +9,7 @@ function(anycl_use_internals target)
   anycl_use_warnings(${target})
   target_compile_options(${target} PRIVATE -ffp-contract=off)
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE CL_TARGET_OPENCL_VERSION=120)
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${target} PRIVATE ${anycl_SOURCE_DIR}/include ${anycl_SOURCE_DIR}/src)
   target_link_libraries(${target} PRIVATE OpenCL::OpenCL Threads::Threads m)
 endfunction()
 

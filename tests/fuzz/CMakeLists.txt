@@ -1,0 +1,25 @@
+# libFuzzer targets: a project of its own, which ci/fuzz builds with Clang. Each NAME.c starts from seeds/NAME/.
+if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  return()
+endif()
+
+cmake_minimum_required(VERSION 3.21)
+project(anycl_fuzz LANGUAGES C)
+find_package(OpenCL REQUIRED)
+find_package(Threads REQUIRED)
+
+add_compile_options(-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+add_link_options(-fsanitize=fuzzer,address,undefined)
+add_subdirectory(../.. anycl EXCLUDE_FROM_ALL)
+
+set(reader_sources error formats/array formats/edges formats/lines formats/npy formats/number formats/output formats/xml)
+list(TRANSFORM reader_sources REPLACE ".+" "${anycl_SOURCE_DIR}/src/cli/\\0.c")
+add_library(readers STATIC ${reader_sources})
+anycl_use_internals(readers)
+
+file(GLOB targets CONFIGURE_DEPENDS *.c)
+foreach(source ${targets})
+  anycl_add_program(fuzz ${source} .)
+  anycl_use_internals(${program})
+  target_link_libraries(${program} PRIVATE readers anycl_static)
+endforeach()

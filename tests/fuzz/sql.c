@@ -1,0 +1,60 @@
+/* SQL through parsing, typing and the generation of kernels, on a table of every type that has no rows and no memory.
+ */
+#include "fuzz.h"
+#include "query/table.h"
+#include <anycl/query.h>
+
+static anycl_device device;
+static anycl_context ctx = {.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
+                            .device = &device,
+                            .traits = &device.traits,
+                            .owned = {&ctx.owned, &ctx.owned, NULL}};
+
+/* The columns a to n have the types from SQL_NULL to SQL_STRING. Every other one may hold NULLs. */
+static anycl_table *new_table(void) {
+    static anycl_storage storage;
+    static anycl_buffer buffers[SQL_STRING + 1];
+    anycl_error err = {0};
+    anycl_interner strings = {0};
+    anycl_intern(&strings, (sql_string){"ant", 3}, &err);
+    anycl_intern(&strings, (sql_string){"12", 2}, &err);
+    anycl_dictionary *dictionary = anycl_dictionary_new(&strings, NULL, 0, &err);
+    anycl_interner_free(&strings);
+    anycl_table *table = anycl_table_new(&ctx, 0, &err);
+    for (sql_type type = SQL_NULL; type <= SQL_STRING; type++) {
+        buffers[type] = (anycl_buffer){
+            .ctx = &ctx, .storage = &storage, .type = anycl_sql_storage(type), .element_size = anycl_sql_size(type)};
+        anycl_table_append(table, (char[]){(char)('a' + type), '\0'}, type, &buffers[type],
+                           type % 2 ? NULL : &buffers[SQL_U8], type == SQL_STRING ? dictionary : NULL, &err);
+    }
+    REQUIRE(!err.code);
+    return table;
+}
+
+static void generate(anycl_query *query, const anycl_table *table) {
+    anycl_query_bind_integer(query, 1, INT64_MIN, NULL);
+    anycl_query_bind_real(query, 2, 0.5, NULL);
+    anycl_query_bind_text(query, 3, "a%", NULL);
+    anycl_query_bind_text(query, 4, NULL, NULL);
+    for (anycl_shape shape = ANYCL_SHAPE_GPU; shape <= ANYCL_SHAPE_CPU; shape++) {
+        device.traits.shape = shape;
+        device.traits.fp64 = shape == ANYCL_SHAPE_GPU;
+        anycl_error err = {0};
+        fuzz_outcome(anycl_query_explain(query, table, &err) != NULL, &err);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static anycl_table *table;
+    if (!table) {
+        fuzz_pose(&device);
+        table = new_table();
+    }
+    char *sql = fuzz_text(data, size);
+    anycl_error err = {0};
+    anycl_query *query = anycl_query_new(sql, &err);
+    free(sql);
+    if (fuzz_outcome(query != NULL, &err)) generate(query, table);
+    anycl_query_free(query);
+    return 0;
+}
