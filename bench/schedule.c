@@ -378,7 +378,7 @@ int main(int argc, char **argv) {
     if (has_word(argv, "pinned") || (!rows && has_bus)) long_scan(scan_count, true, sweeps);
     if (has_word(argv, "malloc") || (!rows && has_bus)) long_scan(scan_count, false, sweeps);
     bool with_auto = !rows || has_word(argv, "auto"), with_all = !rows || has_word(argv, "all");
-    if (with_auto || with_all) placements(largest ? largest : (on_cpu ? 22 : 28), with_auto, with_all);
+    if (with_auto || with_all) placements(largest ? largest : (on_cpu ? 24 : 28), with_auto, with_all);
     anycl_close(ctx);
     return 0;
 }

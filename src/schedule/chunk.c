@@ -33,6 +33,13 @@ void anycl_lane_drop_slot(anycl_lane *lane) {
     anycl_leave(lane->ctx, &err);
 }
 
+void anycl_lane_trim(anycl_lane *lane) {
+    anycl_error err = {0};
+    if (!anycl_enter(lane->ctx, &err)) return;
+    anycl_storage_trim(lane->ctx, 0);
+    anycl_leave(lane->ctx, &err);
+}
+
 /* Slots and rings draw on one budget of pinned memory, so a lane has one or the other. */
 void anycl_lane_fit_slot(anycl_lane *lane, const anycl_job *job) {
     const anycl_member *member = lane->member;
@@ -159,7 +166,6 @@ void anycl_chunk_run(const anycl_job *job, anycl_chunk *chunk, anycl_error *err)
     chunk->committed |= job->array_count && !err->code;
     if (job->collect) job->collect(job, chunk, err);
     for (size_t i = 0; i < job->array_count; i++) anycl_buffer_free(chunk->buffers[i]);
-    if (err->code == ANYCL_ERROR_MEMORY) anycl_storage_trim(ctx, 0);
     if (!err->code) anycl_lane_gather_profile(lane, err);
     anycl_leave(ctx, err);
 }

@@ -79,36 +79,67 @@ static void share_if_long(anycl_scheduler *scheduler) {
     invite_helpers(scheduler);
 }
 
+/* A device that has run out of memory goes on with its first lane alone. The chunks that its lanes hold by then run one
+ * at a time and in order, so that each has all the memory that there is. */
+static bool is_short_of_memory(const anycl_member *member) { return member->sizing.planned_most != 0; }
+
+static bool must_give_way(const anycl_lane *lane) {
+    const anycl_member *member = lane->member;
+    for (size_t i = 0; is_short_of_memory(member) && i < member->sizing.lanes; i++)
+        if (member->lanes[i].running || (member->lanes[i].count && member->lanes[i].first < lane->first)) return true;
+    return false;
+}
+
+static void stop_running(anycl_lane *lane) {
+    anycl_member *member = lane->member;
+    lane->running = false;
+    for (size_t i = 0; is_short_of_memory(member) && i < member->sizing.lanes; i++)
+        pthread_cond_signal(&member->lanes[i].wake);
+}
+
+static void count_chunk(anycl_lane *lane, uint64_t count, double elapsed_ms) {
+    anycl_member *member = lane->member;
+    lane->first += count;
+    lane->count -= count;
+    lane->last_count = count;
+    lane->chunks_done++;
+    lane->rate = (double)count / (elapsed_ms > 1e-3 ? elapsed_ms : 1e-3);
+    member->share.chunks++;
+    member->share.items += count;
+    member->scheduler->run.done += count;
+    anycl_sizing_recover(&member->sizing);
+}
+
 /* Runs the front of the lane's chunk, as much as the device has memory for, and leaves the rest in the lane's hand. */
 static void run_part(anycl_lane *lane) {
     anycl_member *member = lane->member;
     anycl_scheduler *scheduler = member->scheduler;
-    anycl_sizing *sizing = &member->sizing;
-    anycl_chunk chunk = {.lane = lane, .first = lane->first, .count = anycl_min(lane->count, sizing->most)};
+    while (must_give_way(lane)) pthread_cond_wait(&lane->wake, &scheduler->lock);
+    anycl_chunk chunk = {.lane = lane, .first = lane->first, .count = anycl_min(lane->count, member->sizing.most)};
+    bool had_all_memory = is_short_of_memory(member);
     anycl_error err;
     err.code = ANYCL_OK;
     lane->waited_ms = 0;
+    lane->running = true;
     unlock(scheduler);
     double start_ms = anycl_now_ms();
     anycl_chunk_run(scheduler->run.job, &chunk, &err);
     double elapsed_ms = anycl_now_ms() - start_ms - lane->waited_ms;
     lock(scheduler);
     if (!err.code) {
-        lane->first += chunk.count;
-        lane->count -= chunk.count;
-        lane->last_count = chunk.count;
-        lane->chunks_done++;
-        lane->rate = (double)chunk.count / (elapsed_ms > 1e-3 ? elapsed_ms : 1e-3);
-        member->share.chunks++;
-        member->share.items += chunk.count;
-        scheduler->run.done += chunk.count;
-    } else if (err.code == ANYCL_ERROR_MEMORY && !chunk.committed && chunk.count > 1) {
-        sizing->most = anycl_min(sizing->most, chunk.count / 2);
-        sizing->least = anycl_min(sizing->least, sizing->most);
+        count_chunk(lane, chunk.count, elapsed_ms);
+    } else if (err.code == ANYCL_ERROR_MEMORY && !chunk.committed && (chunk.count > 1 || !had_all_memory)) {
+        anycl_sizing_shrink(&member->sizing, chunk.count);
     } else {
         anycl_member_blame(member, &err);
         record_failure(scheduler, chunk.first, &err);
     }
+    if (is_short_of_memory(member) && (err.code || lane != member->lanes)) {
+        unlock(scheduler);
+        anycl_lane_trim(lane);
+        lock(scheduler);
+    }
+    stop_running(lane);
 }
 
 /* Any lane but the first may fail for want of memory, and leave its work to the others. */
@@ -151,6 +182,7 @@ static void work(anycl_lane *lane, anycl_progress progress) {
         report_progress(scheduler, progress);
     }
     lane->count = 0;
+    stop_running(lane);
 }
 
 static void *serve(void *argument) {
@@ -236,8 +268,10 @@ bool anycl_turn_wait(anycl_chunk *chunk, anycl_error *err) {
     if (scheduler->mode != ANYCL_MODE_ALL && lane->member->device->info.device_class != ANYCL_CPU)
         while (run->turn != chunk->first && anycl_now_ms() < start_ms + spin_ms) continue;
     lock(scheduler);
+    stop_running(lane);
     while (run->turn != chunk->first && chunk->first < run->failed_at) pthread_cond_wait(&lane->wake, &scheduler->lock);
     if (run->turn != chunk->first) anycl_fail(err, ANYCL_ERROR_CANCELLED, "an earlier chunk failed");
+    lane->running = true;
     unlock(scheduler);
     anycl_lane_start_computing(lane);
     lane->waited_ms += anycl_now_ms() - start_ms;

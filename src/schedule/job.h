@@ -55,6 +55,7 @@ struct anycl_job {
     uint64_t variant;   /* tells apart jobs of one workload whose speeds differ */
     uint64_t min_items; /* in a chunk, to repay what each chunk costs */
     uint64_t granule;   /* if not 0, kernels work on this many items at once, so chunks are best a multiple */
+    bool uneven;        /* some items may take far longer than others */
     bool needs_fp64;
 
     void *state;

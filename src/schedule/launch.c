@@ -130,6 +130,7 @@ anycl_code anycl_host_launch(anycl_scheduler *scheduler, anycl_program *program,
     anycl_job job = {.count = count,
                      .workload = ANYCL_WORKLOAD_SCAN,
                      .variant = anycl_hash_string(source_key(program), state.signature->name).low,
+                     .uneven = true,
                      .state = &state,
                      .prepare = prepare,
                      .compute = compute};

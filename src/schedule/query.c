@@ -105,6 +105,31 @@ static uint64_t row_bytes(const anycl_query *query, const struct ArrowSchema *sc
     return anycl_max(bytes, 1);
 }
 
+static void run(anycl_scheduler *scheduler, hosted_query state, bool needs_fp64, anycl_error *err) {
+    if (!anycl_batches_start(state.result, err)) return;
+    pthread_mutex_init(&state.planning, NULL);
+    /* A table of no rows still has a result, so it counts as one item. */
+    anycl_job job = {.count = anycl_max(1, (uint64_t)state.batch->length),
+                     .own_item_bytes = row_bytes(state.query, state.schema),
+                     .workload = ANYCL_WORKLOAD_SCAN,
+                     .variant = anycl_hash_string((anycl_hash){0}, state.query->sql).low,
+                     .needs_fp64 = needs_fp64,
+                     .state = &state,
+                     .prepare = prepare,
+                     .compute = compute};
+    job.item_work = (double)job.own_item_bytes;
+    if (anycl_job_run(scheduler, &job, err)) state.result->release(state.result);
+    if (state.plan) anycl_groups_free(&state.groups);
+    anycl_plan_free(state.plan);
+    pthread_mutex_destroy(&state.planning);
+}
+
+static bool only_some_have_fp64(const anycl_scheduler *scheduler) {
+    size_t with = 0;
+    for (size_t i = 0; i < scheduler->device_count; i++) with += scheduler->members[i].device->traits.fp64;
+    return with && with < scheduler->device_count;
+}
+
 anycl_code anycl_host_query(anycl_scheduler *scheduler, const anycl_query *query, const struct ArrowSchema *schema,
                             const struct ArrowArray *batch, struct ArrowArrayStream *result, anycl_error *err) {
     err = ANYCL_ERROR_OR_SPARE(err);
@@ -115,20 +140,13 @@ anycl_code anycl_host_query(anycl_scheduler *scheduler, const anycl_query *query
         return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the Arrow schema or batch is NULL or released"), err->code;
     if (batch->length < 0 || batch->offset < 0 || batch->length > INT64_MAX - batch->offset)
         anycl_fail(err, ANYCL_ERROR_FORMAT, "the Arrow batch has an impossible length or offset");
-    if (!anycl_batches_start(result, err)) return err->code;
-    hosted_query state = {query, schema, batch, PTHREAD_MUTEX_INITIALIZER, .result = result};
-    /* A table of no rows still has a result, so it counts as one item. */
-    anycl_job job = {.count = anycl_max(1, (uint64_t)batch->length),
-                     .own_item_bytes = row_bytes(query, schema),
-                     .workload = ANYCL_WORKLOAD_SCAN,
-                     .variant = anycl_hash_string((anycl_hash){0}, query->sql).low,
-                     .state = &state,
-                     .prepare = prepare,
-                     .compute = compute};
-    job.item_work = (double)job.own_item_bytes;
-    if (anycl_job_run(scheduler, &job, err)) result->release(result);
-    if (state.plan) anycl_groups_free(&state.groups);
-    anycl_plan_free(state.plan);
-    pthread_mutex_destroy(&state.planning);
+    if (err->code) return err->code;
+    hosted_query state = {.query = query, .schema = schema, .batch = batch, .result = result};
+    run(scheduler, state, false, err);
+    /* Only the generated kernel shows whether a query needs doubles on the device. */
+    if (err->code == ANYCL_ERROR_UNSUPPORTED && only_some_have_fp64(scheduler)) {
+        *err = (anycl_error){0};
+        run(scheduler, state, true, err);
+    }
     return err->code;
 }

@@ -26,6 +26,7 @@ struct anycl_lane {
     /* Guarded by the scheduler's `lock`. */
     pthread_cond_t wake;
     bool invited;
+    bool running;          /* at work on its chunk, and not waiting for a turn */
     uint64_t first, count; /* the chunk in hand, or reserved; a count of 0 for none */
     uint64_t last_count, chunks_done;
     double rate;      /* items a millisecond over the last chunk */
@@ -38,6 +39,8 @@ typedef struct anycl_sizing {
     uint64_t least, most;          /* items in a chunk */
     bool staged[ANYCL_MAX_ARRAYS]; /* goes through the lane's slot */
     size_t slot_bytes;
+    uint64_t planned_most; /* 0 unless the device has run out of memory, and so lowered `most` */
+    uint32_t calm_chunks;  /* since `most` last changed */
 } anycl_sizing;
 
 struct anycl_member {
@@ -128,6 +131,10 @@ void anycl_size_job(anycl_member *member, const anycl_job *job);
 /* The items of the lane's next chunk, or 0 if it should take no more. The scheduler's `lock` is held. */
 uint64_t anycl_size_chunk(const anycl_lane *lane, const anycl_run *run);
 
+/* Chunks halve when the device has no memory for one, and grow back slowly while it has. The `lock` is held. */
+void anycl_sizing_shrink(anycl_sizing *sizing, uint64_t failed_count);
+void anycl_sizing_recover(anycl_sizing *sizing);
+
 /* Items a millisecond, by the last chunk of each lane that has done at least `chunks`. The `lock` is held. */
 double anycl_member_rate(const anycl_member *member, uint64_t chunks);
 
@@ -136,6 +143,9 @@ double anycl_member_rate(const anycl_member *member, uint64_t chunks);
 /* Gets the lane the pinned memory that the job needs, if it can be had. */
 void anycl_lane_fit_slot(anycl_lane *lane, const anycl_job *job);
 void anycl_lane_drop_slot(anycl_lane *lane);
+
+/* Gives the lane's idle scratch memory back to the device. */
+void anycl_lane_trim(anycl_lane *lane);
 
 /* Lanes of a CPU compute one at a time: it gains nothing from more, and pocl 3.1 aborts if one kernel runs at two
  * global sizes at once. A lane stops while it waits for its turn. */

@@ -107,6 +107,19 @@ void anycl_size_job(anycl_member *member, const anycl_job *job) {
         sizing->slot_bytes += anycl_min(sizing->most, job->count) * item_bytes + job->array_count * STAGING_ALIGNMENT;
 }
 
+void anycl_sizing_shrink(anycl_sizing *sizing, uint64_t failed_count) {
+    if (!sizing->planned_most) sizing->planned_most = sizing->most;
+    sizing->most = clamp(failed_count / 2, 1, sizing->most);
+    sizing->calm_chunks = 0;
+}
+
+void anycl_sizing_recover(anycl_sizing *sizing) {
+    enum { CALM_CHUNKS = 16 };
+    if (!sizing->planned_most || ++sizing->calm_chunks < CALM_CHUNKS) return;
+    sizing->most = anycl_min(2 * sizing->most, sizing->planned_most);
+    sizing->calm_chunks = 0;
+}
+
 double anycl_member_rate(const anycl_member *member, uint64_t chunks) {
     double rate = 0;
     for (size_t i = 0; member->working && i < member->sizing.lanes; i++)
@@ -121,8 +134,9 @@ static uint64_t shared_chunk(const anycl_lane *lane, const anycl_run *run, uint6
     const anycl_scheduler *scheduler = member->scheduler;
     const anycl_sizing *sizing = &member->sizing;
     bool leads = member == run->lead, over_bus = !member->device->traits.unified;
-    /* Items may differ widely in cost, so no chunk is a large part of the job. Across the bus none is anyway. */
-    uint64_t most = over_bus ? sizing->most : clamp(run->end / CHUNKS_PER_SHARED_JOB, sizing->least, sizing->most);
+    /* Where items differ widely in cost, no chunk is a large part of the job. Across the bus none is anyway. */
+    uint64_t most = sizing->most;
+    if (run->job->uneven && !over_bus) most = clamp(run->end / CHUNKS_PER_SHARED_JOB, sizing->least, most);
     if (!lane->chunks_done) return leads && over_bus ? most : sizing->least;
     double total_rate = 0;
     for (size_t i = 0; i < scheduler->device_count; i++) total_rate += anycl_member_rate(&scheduler->members[i], 1);
@@ -136,6 +150,7 @@ static uint64_t shared_chunk(const anycl_lane *lane, const anycl_run *run, uint6
 
 uint64_t anycl_size_chunk(const anycl_lane *lane, const anycl_run *run) {
     uint64_t remaining = run->end - run->next;
+    if (lane->member->sizing.planned_most && lane != lane->member->lanes) return 0;
     bool adapts = run->shared && !lane->member->scheduler->options.chunk_bytes;
     uint64_t items = adapts && remaining ? shared_chunk(lane, run, remaining) : lane->member->sizing.most;
     uint64_t granule = run->job->granule;

@@ -66,6 +66,7 @@ anycl_code anycl_host_mandelbrot(anycl_scheduler *scheduler, uint32_t *counts, u
                      .variant = (uint64_t)picture.iterations << 1 | doubles,
                      .min_items = PATCH_ROWS,
                      .granule = PATCH_ROWS,
+                     .uneven = true,
                      .needs_fp64 = doubles,
                      .state = &picture,
                      .compute = compute_mandelbrot,
