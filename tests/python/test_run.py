@@ -242,7 +242,8 @@ kernel void diverge(global int *o) { if (I < 1) barrier(CLK_LOCAL_MEM_FENCE); }
 kernel void unset_local(global int *o) { local int t[2]; o[I] = t[I]; }
 kernel void unset_private(global int *o) { int x; if (o[I]) x = 1; o[I] = x; }
 kernel void outside(global int *o) { put(o, I + 1); }
-kernel void sine(global int *o) { float c; o[I + 1] = sincos((float)o[0], &c); }
+kernel void sine(global int *o) { float c, unset; o[I] = sincos((float)o[I], &c) + unset; }
+kernel void untracked(global int *o) { int e; o[I + 1] = frexp((float)o[0], &e); }
 typedef struct { float3 at; } point;
 kernel void sound(global int *o, global point *p) { point own = {(float3)(o[I])}; p[I] = own; o[I] += 1; }
 """
@@ -266,11 +267,38 @@ def check(run, tmp_path):
             "outside",
             "put.h:2: out-of-bounds access in outside (Invalid write of size 4 at global memory)\n    void put",
         ),
-        ("sine", "k.cl:10: out-of-bounds access"),
+        ("sine", "k.cl:10: uninitialised read"),
+        ("untracked", "k.cl:11: out-of-bounds access"),
     ],
 )
 def test_check_finds_the_fault_and_its_line(check, kernel, message):
     assert message in check(f"--kernel {kernel} --arg o=zeros:2", status=1).stderr
+
+
+def test_check_reports_nothing_in_sound_code_and_keeps_its_results(run, tmp_path):
+    source = """typedef struct { char tag; float value; } padded;
+        float fract(float x) { return x; }
+        kernel void k(global const float *x, global float8 *out) {
+            local padded shared[8];
+            padded own;
+            own.tag = 1, own.value = fract(x[get_local_id(0)]);
+            shared[get_local_id(0)] = own;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            float4 some;
+            some.xy = shared[7 - get_local_id(0)].value;
+            float2 cosine, sine = sincos(some.xy, &cosine);
+            float whole[3], parts[] = {modf(some.x, whole), fract(some.y, whole + 1)};
+            out[get_local_id(0)] = (float8)(sine, cosine, parts[0], whole[0], parts[1], whole[1]);
+        }"""
+    result = run(
+        "--global 8 --local 8 --arg x=inf,nan,-1e-20,-2.25,-1,0,0.5,3.75 --arg out=poison:8 --save out --check", source
+    )
+    x = np.float32([3.75, 0.5, 0, -1, -2.25, -1e-20, np.nan, np.inf])
+    with np.errstate(invalid="ignore"):
+        fract = [0.75, 0.5, 0, 0, 0.75, 1 - 2**-24, np.nan, 0]
+        expected = np.stack([np.sin(x), np.sin(x), np.cos(x), np.cos(x), *np.modf(x), fract, np.floor(x)], 1)
+    np.testing.assert_allclose(numbers(result), expected.ravel(), rtol=1e-6)
+    assert numbers(result)[46] < 1 and not result.stderr
 
 
 def test_check_passes_a_sound_kernel_but_not_on_poison(check):

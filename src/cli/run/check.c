@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define INSIDE "ANYCL_UNDER_OCLGRIND"
@@ -13,11 +14,34 @@
 
 enum { MOST_FINDINGS = 6, FINDING_LENGTH = 900, FIELD_LENGTH = 256 };
 
+/* Oclgrind gives up tracking values at a built-in that writes through a private pointer. These write for themselves.
+ * They are macros so that a finding keeps the user's line, and they leave alone a user's fract of one argument. */
+static const char stand_ins[] = "#define ANYCL_WITH(x, whole, result) ({ __typeof__(+(x)) anycl_x = (x), anycl_w = "
+                                "whole, anycl_0 = 0, anycl_1 = 1; result; })\n"
+                                "#define sincos(x, c) ANYCL_WITH(x, *(c) = cos(anycl_x), sin(anycl_x))\n"
+                                "#define modf(x, w) ANYCL_WITH(x, *(w) = trunc(anycl_x), copysign(isinf(anycl_x) ? "
+                                "anycl_0 : anycl_x - anycl_w, anycl_x))\n"
+                                "#define ANYCL_FRACT(x, w) ANYCL_WITH(x, *(w) = floor(anycl_x), \\\n"
+                                "    (isinf(anycl_x) | (anycl_x == anycl_0)) ? copysign(anycl_0, anycl_x) : anycl_x - "
+                                "anycl_w == anycl_1 ? nextafter(anycl_1, anycl_0) : anycl_x - anycl_w)\n"
+                                "#define ANYCL_THIRD(a, b, c, ...) c\n"
+                                "#define fract(...) ANYCL_THIRD(__VA_ARGS__, ANYCL_FRACT, (fract), 0)(__VA_ARGS__)\n";
+
+/* The compiler's options, which name a file that stays open for the new process. */
+static bool write_options(char options[FIELD_LENGTH], anycl_error *err) {
+    int header = memfd_create("anycl stand-ins", 0);
+    /* The optimiser would remove some faults, such as a read of an uninitialised variable. */
+    snprintf(options, FIELD_LENGTH, "-cl-opt-disable -include /proc/self/fd/%d", header);
+    return (header >= 0 && dprintf(header, "%s", stand_ins) > 0) ||
+           cli_fail(err, ANYCL_ERROR_IO, "cannot create a header for Oclgrind: %s", strerror(errno));
+}
+
 bool run_check_enter(const cli_call *call, anycl_error *err) {
     if (getenv(INSIDE)) return true;
-    /* The optimiser would remove some faults, such as a read of an uninitialised variable. */
-    static const char *const start[] = {"oclgrind",         "--data-races",    "--uninitialized",
-                                        "--uniform-writes", "--build-options", "-cl-opt-disable"};
+    char options[FIELD_LENGTH];
+    if (!write_options(options, err)) return false;
+    const char *const start[] = {"oclgrind",         "--data-races",    "--uninitialized",
+                                 "--uniform-writes", "--build-options", options};
     size_t count = sizeof start / sizeof *start;
     char tool[PATH_MAX] = {0};
     if (readlink("/proc/self/exe", tool, sizeof tool - 1) < 0)
