@@ -19,10 +19,12 @@ def build_dir():
 def anycl(tmp_path):
     """Call with the command's words. It runs in tmp_path, and must exit with `status` (None for any).
 
-    The cache on disk is off unless `env` names one, since pocl has its own.
+    The cache on disk is off unless `env` names one, since pocl has its own. `traits` come on top of ANYCL_TRAITS.
     """
 
-    def run(*words, status=0, stdin=None, env=None, timeout=120, **options):
+    def run(*words, status=0, stdin=None, env=None, timeout=120, traits=None, **options):
+        if traits:
+            env = {**(env or {}), "ANYCL_TRAITS": ",".join(filter(None, [os.environ.get("ANYCL_TRAITS"), traits]))}
         result = subprocess.run(
             [BUILD / "anycl", *map(str, words)],
             cwd=tmp_path,

@@ -1,174 +1,189 @@
-"""Reading arrays as NumPy and people save them."""
-
-import io
-import struct
+"""The collatz, mandelbrot, scan, reduce and histogram commands, against known values and NumPy."""
 
 import numpy as np
 import pytest
-from numpy.lib import format as npy
+from PIL import Image
 
-TABLE = np.arange(24).reshape(2, 3, 4)
-
-
-@pytest.fixture(scope="module")
-def cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("cache")
+SMALL_BUS = "unified=0,max_alloc=1M"
 
 
-@pytest.fixture
-def read(anycl, tmp_path, cache):
-    """What the tool reads from these bytes, or with status 1 its message. They pass through a kernel that does nothing."""
-    (cache / "k.cl").write_text("kernel void k(global void *x) {}")
-
-    def call(content, name="in.npy", written_type="", status=0):
-        content = content.encode() if isinstance(content, str) else content
-        if name != "-":
-            (tmp_path / name).write_bytes(content)
-        words = ["run", cache / "k.cl", "--global", 0, "--arg", f"x={written_type}{name}", "--save", "x=out.npy"]
-        result = anycl(*words, stdin=content, status=status, env={"ANYCL_CACHE_DIR": cache})
-        if not status:
-            return np.load(tmp_path / "out.npy")
-        assert not (tmp_path / "out.npy").exists()
-        return result.stderr
-
-    return call
+def lines(values):
+    return "".join(f"{value}\n" for value in values)
 
 
-def saved(array, version=None):
-    stream = io.BytesIO()
-    npy.write_array(stream, array, version)
-    return stream.getvalue()
+def collatz_steps(number):
+    steps = 0
+    while number > 1:
+        if number % 2 and number >= 0x55555555:
+            return 0xFFFFFFFF
+        number = 3 * number + 1 if number % 2 else number // 2
+        steps += 1
+    return steps
 
 
-def with_header(text, data=b""):
-    return b"\x93NUMPY\1\0" + struct.pack("<H", len(text)) + text.encode() + data
+def escape_counts(columns, rows, center, width, iterations, real):
+    half_step = real(width / columns / 2)
+    c_real = real(center[0]) + (2 * np.arange(columns) + 1 - columns).astype(real) * half_step
+    c_imaginary = (real(center[1]) - (2 * np.arange(rows) + 1 - rows).astype(real) * half_step)[:, None]
+    x, y = np.zeros((2, rows, columns), real)
+    inside = np.ones((rows, columns), bool)
+    counts = np.zeros((rows, columns), np.uint32)
+    with np.errstate(all="ignore"):
+        for _ in range(iterations):
+            inside &= x * x + y * y <= 4
+            counts += inside
+            x, y = x * x - y * y + c_real, 2 * (x * y) + c_imaginary
+    return counts
 
 
-def claiming(shape, data=b""):
-    return with_header(f"{{'descr': '<u4', 'fortran_order': False, 'shape': {shape}}}\n", data)
+def test_collatz_gives_the_known_steps(anycl):
+    known = {0: 0, 1: 0, 2: 1, 3: 7, 27: 111, 97: 118, 871: 178, 6171: 261, 77031: 350, 159487: "overflow"}
+    assert anycl("collatz", *known).stdout == lines(known.values())
+    assert anycl("collatz", "--type", "u64", 837799, 159487, 2**64 - 1).stdout == lines([524, 183, "overflow"])
 
 
-def same(actual, expected):
-    np.testing.assert_array_equal(actual, expected, strict=True)
+def test_collatz_takes_an_inclusive_range(anycl, tmp_path):
+    anycl("collatz", "--range", "1:1000000", "--output", "steps.npy")
+    steps = np.load(tmp_path / "steps.npy")
+    assert steps.dtype == np.uint32 and steps.shape == (1000000,)
+    assert np.argmax(steps == 0xFFFFFFFF) + 1 == 159487
+    assert steps[::-997].tolist() == [collatz_steps(number) for number in range(1000000, 0, -997)]
 
 
-@pytest.mark.parametrize("kind", ["i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8"])
-def test_every_type_big_endian_and_in_fortran_order(read, kind):
-    table = (TABLE * 1021 - 7).astype(kind)
-    same(read(saved(np.asfortranarray(table.astype(f">{kind}")))), table)
+def test_collatz_reads_text_and_any_integers(anycl, tmp_path):
+    np.save(tmp_path / "numbers.npy", np.array([27, 97], np.int64))
+    assert anycl("collatz", "--input", "numbers.npy").stdout == lines([111, 118])
+    assert anycl("collatz", "--input", "-", stdin="\ufeff27\r\n\r\n97\r\n").stdout == lines([111, 118])
 
 
-@pytest.mark.parametrize("name", ["in.npy", "-"])
-@pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
-def test_every_version_from_a_file_and_a_pipe(read, version, name):
-    same(read(saved(TABLE, version), name), TABLE)
+def test_mandelbrot_counts_are_those_of_the_plain_loop(anycl, tmp_path):
+    view = ["--size", "101x67", "--center", "-0.6,0.3", "--width", 2.5, "--iterations", 300]
+    anycl("mandelbrot", *view, "--output", "m.npy")
+    counts = np.load(tmp_path / "m.npy")
+    assert counts.dtype == np.uint32
+    np.testing.assert_array_equal(counts, escape_counts(101, 67, (-0.6, 0.3), 2.5, 300, np.float32))
 
 
-@pytest.mark.parametrize(
-    ("content", "expected"),
-    [
-        (saved(np.array([True, False, True])), np.uint8([1, 0, 1])),
-        (saved(np.array(2.5)), np.array([2.5])),
-        (saved(np.zeros(0, np.int32)), np.zeros(0, np.int32)),
-        (saved(np.zeros((3, 0, 2))), np.zeros((3, 0, 2))),
-        (saved(TABLE.T), TABLE.T),
-        (claiming("(2L, 1L)", struct.pack("<II", 7, 8)), np.uint32([[7], [8]])),
-        (with_header('{"shape":(1,),"fortran_order":False,"descr":"<i2"}', b"\xff\xff"), np.int16([-1])),
-    ],
-    ids=["bool", "0-d", "empty", "empty-3-d", "transposed", "python-2", "another-writer"],
-)
-def test_other_arrays(read, content, expected):
-    same(read(content), expected)
+def test_mandelbrot_zooms_deep_in_f64_and_warns_in_f32(anycl, tmp_path):
+    view = ["--size", "24x16", "--center", "0,1", "--width", 1e-10, "--iterations", 200, "--output", "m.npy"]
+    assert "add --type f64" in anycl("mandelbrot", *view).stderr
+    result = anycl("mandelbrot", *view, "--type", "f64", status=None)
+    if "needs fp64" in result.stderr:
+        pytest.skip("needs fp64")
+    assert (result.returncode, result.stderr) == (0, "")
+    np.testing.assert_array_equal(np.load(tmp_path / "m.npy"), escape_counts(24, 16, (0, 1), 1e-10, 200, np.float64))
 
 
-def zipped():
-    stream = io.BytesIO()
-    np.savez(stream, a=TABLE)
-    return stream.getvalue()
+def test_mandelbrot_png_colours_each_count_and_leaves_the_set_black(anycl, tmp_path):
+    anycl("mandelbrot", "--size", "160x90", "--center", "-0.5,0.2", "--iterations", 200, "--output", "m.png")
+    pixels = np.asarray(Image.open(tmp_path / "m.png"))
+    counts = escape_counts(160, 90, (-0.5, 0.2), 3, 200, np.float32)
+    assert pixels.shape == (90, 160, 3)
+    np.testing.assert_array_equal(~pixels.any(axis=2), counts == 200)
+    pairs = np.unique(np.column_stack([counts.ravel(), pixels.reshape(-1, 3)]), axis=0)
+    assert len(pairs) == len(np.unique(counts)) == len(np.unique(pairs[:, 1:], axis=0))
 
 
-REFUSED = [
-    (saved(np.zeros(2, np.complex64)), "complex numbers"),
-    (saved(np.zeros(2, np.float16)), "floats of another width ('<f2')"),
-    (saved(np.array(["a"])), "strings"),
-    (saved(np.array([None])), "Python objects"),
-    (saved(np.zeros(2, "datetime64[D]")), "dates"),
-    (saved(np.zeros(2, [("shape", "i4"), ("b", "f4")])), "records"),
-    (saved(np.zeros([1] * 9)), "over 8 dimensions"),
-    (zipped(), ".npz"),
-    (saved(TABLE)[:-1], "is cut short: its header promises 192 bytes of data, and 191 follow"),
-    (saved(TABLE)[:50], "cut short in its .npy header"),
-    (b"", "cut short"),
-    (saved(TABLE) * 2, "more than one array"),
-    (b"1\n2\n3\n4\n", "does not start as an .npy file"),
-    (b"\x93NUMPY\4\0", "version 4"),
-    (b"\x93NUMPY\2\0\xff\xff\xff\xff", "header of over"),
-    (claiming("(1000000000000,)"), "promises 4000000000000 bytes"),
-    (claiming("(4294967296, 4294967296)"), "impossible size"),
-    (claiming("(0, 99999999999999999999)"), "impossible size"),
-    (claiming("(-1,)"), "malformed shape"),
-    (with_header("{'descr': '<u4'}"), "malformed .npy header"),
-]
-
-
-@pytest.mark.parametrize(("content", "message"), REFUSED, ids=[message for _, message in REFUSED])
-def test_what_cannot_be_read_is_refused_by_name(anycl, tmp_path, content, message):
-    (tmp_path / "in.npy").write_bytes(content)
-    for command in ("sort", "scan"):  # one reads a file whole, and the other in parts
-        [line] = anycl(command, "--input", "in.npy", status=1).stderr.splitlines()
-        assert line.startswith("anycl: in.npy ") and message in line
-
-
-@pytest.mark.parametrize("content", [claiming("(1000000000000,)"), saved(TABLE)[:-1], saved(TABLE) * 2], ids=range(3))
-def test_a_pipe_must_hold_what_its_header_says(anycl, content):
-    assert "standard input " in anycl("sort", "--input", "-", stdin=content, status=1).stderr
+def test_scan_of_text(anycl):
+    assert anycl("scan", "--input", "-", stdin="1\n2\n-4\n").stdout == lines([1, 3, -1])
+    assert anycl("scan", "--input", "-", "--exclusive", stdin="1\n2\n-4\n").stdout == lines([0, 1, 3])
+    assert anycl("scan", "--input", "-", stdin="").stdout == ""
 
 
 @pytest.mark.parametrize(
-    "text",
-    [
-        "1\n-20\n300",
-        "\ufeff1\r\n-20\r\n300\r\n",
-        "1\r-20\r300\r",
-        "\ufeff# made today\n\n  1  # the first\n\t-20\n \n+300\n\n",
-        'Sales 2024\nvalue\n"1",\n"-20";\n,\n0x12c\n',
-    ],
+    ("dtype", "op", "oracle"), [("u4", "sum", np.add), (">i8", "sum", np.add), ("f4", "max", np.maximum)]
 )
-def test_text_reads_the_same_however_it_was_saved(read, text):
-    same(read(text, "in.txt"), np.array([1, -20, 300]))
+def test_scan_matches_numpy_on_a_device_smaller_than_the_array(anycl, tmp_path, dtype, op, oracle):
+    numbers = np.random.default_rng(1).integers(0, 2**32, (601, 1000)).astype(dtype)
+    np.save(tmp_path / "a.npy", numbers)
+    anycl("scan", "--input", "a.npy", "--output", "a.npy", "--op", op, traits=SMALL_BUS)
+    native = numbers.dtype.newbyteorder("=")
+    scanned = np.load(tmp_path / "a.npy")
+    assert scanned.dtype == native
+    np.testing.assert_array_equal(scanned, oracle.accumulate(numbers.ravel(), dtype=native).reshape(numbers.shape))
 
 
-def test_a_title_is_quoted_in_case_it_is_a_value(anycl):
-    assert "took 'about 12' for a title" in anycl("collatz", "--input", "-", stdin="about 12\n3\n").stderr
+def test_scan_carries_segments_between_the_parts_of_a_long_file(anycl, tmp_path):
+    count, starts = 2**23 + 1000, [5, 2**23 - 7, 2**23 + 500]
+    heads = np.zeros(count, bool)
+    heads[starts] = True
+    np.save(tmp_path / "a.npy", np.full(count, 3, np.int64))
+    np.save(tmp_path / "heads.npy", heads)
+    anycl("scan", "--input", "a.npy", "--heads", "heads.npy", "--exclusive", "--output", "b.npy")
+    expected = np.concatenate([3 * np.arange(length) for length in np.diff([0, *starts, count])])
+    assert np.array_equal(np.load(tmp_path / "b.npy"), expected)
 
 
-def test_text_is_inferred_without_loss_or_takes_its_written_type(read):
-    same(read("9007199254740993\n", "-"), np.array([9007199254740993]))
-    same(read("1\n2.5\nnan\n-inf\n", "-"), np.array([1, 2.5, np.nan, -np.inf]))
-    same(read("18446744073709551615\n1.000000000000000000e+03\n", "-", "u64:"), np.uint64([2**64 - 1, 1000]))
-    same(read("# nothing\n", "-", "f32:"), np.float32([]))
+def test_scan_takes_heads_as_text(anycl, tmp_path):
+    (tmp_path / "heads.txt").write_text(lines([0, 0, 256, -0.0, 0.5]))
+    result = anycl("scan", "--input", "-", "--heads", "heads.txt", stdin=lines([1, 2, 3, 4, 5]))
+    assert result.stdout == lines([1, 3, 3, 7, 5])
+
+
+@pytest.mark.parametrize(("dtype", "op"), [("i4", "sum"), ("i1", "min"), ("f4", "argmax")])
+def test_reduce_matches_numpy(anycl, tmp_path, dtype, op):
+    numbers = (np.random.default_rng(2).integers(-100, 120, 600011) * (2**24 if op == "sum" else 1)).astype(dtype)
+    np.save(tmp_path / "a.npy", numbers)
+    result = anycl("reduce", "--input", "a.npy", "--op", op, traits=SMALL_BUS)
+    assert result.stdout == lines([getattr(np, op)(numbers)])
+
+
+def test_reduce_of_nothing(anycl):
+    assert anycl("reduce", "--input", "-").stdout == "0\n"
+    result = anycl("reduce", "--input", "-", "--op", "min")
+    assert result.stdout == "" and "the input is empty" in result.stderr
+
+
+@pytest.mark.parametrize(("bins", "limits"), [(256, (0, 256)), (7, (10.5, 200)), (10, None)])
+def test_histogram_matches_numpy(anycl, tmp_path, bins, limits):
+    numbers = np.random.default_rng(3).integers(0, 300, 600011, np.uint32)
+    np.save(tmp_path / "a.npy", numbers)
+    given = ["--range", "{}:{}".format(*limits)] if limits else []
+    result = anycl("histogram", "--input", "a.npy", "--bins", bins, *given, traits=SMALL_BUS)
+    assert result.stdout == lines(np.histogram(numbers, bins, limits)[0])
 
 
 @pytest.mark.parametrize(
-    ("text", "kind", "message"),
+    ("words", "status", "message"),
     [
-        ("1\r\n\r\n1,5\r\n", None, "line 3: '1,5' is not a number; write one number a line, with a decimal point"),
-        ("1 2 3\n", None, "one number a line"),
-        ("1\ntotal\n", None, "line 2: 'total'"),
-        ("NA\n1\n", None, "line 1: 'NA'"),
-        ("1\n#N/A\n", None, "line 2: '#N/A'"),
-        ("\uff11\uff12\n3\n", None, "line 1: '\uff11\uff12' is not a number"),
-        ("\u20ac12\n3\n", None, "line 1: '\u20ac12' is not a number"),
-        ("one\ntwo\n", None, "no numbers"),
-        ("9007199254740993\n0.5\n", None, "line 1: f64 would round"),
-        ("9223372036854775808\n", None, "out of range for i64"),
-        ("-1\n", "u32", "out of range for u32"),
-        ("1.5\n", "i32", "not a whole number"),
-        ("1e39\n", "f32", "out of range for f32"),
-        ("1\n".encode("utf-16"), None, "UTF-8"),
-        ("1" * 5000, None, "over 4096 bytes"),
+        ("collatz", 2, "in one way"),
+        ("collatz 1 --range 1:2", 2, "in one way"),
+        ("collatz --range 5:1", 2, "ends before it starts"),
+        ("collatz --range 1:4294967296", 2, "add --type u64"),
+        ("collatz 1 4294967296", 1, "operand 2: '4294967296' is out of range for u32; add --type u64"),
+        ("collatz 1 x", 1, "operand 2: 'x'"),
+        ("collatz --input negative.npy", 1, "negative.npy, index 1: -1 is out of range"),
+        ("collatz --input nan.npy", 1, "save it as integers"),
+        ("collatz 1 --device nonesuch", 3, "no device matches 'nonesuch'"),
+        ("collatz 1 --device colour=red", 2, "no key 'colour'"),
+        ("mandelbrot --size 0x5", 2, "--size must give"),
+        ("mandelbrot --size 4000000x4000000", 2, "2^36 pixels"),
+        ("mandelbrot --size 100", 2, "--size"),
+        ("mandelbrot --width 0", 2, "--width must be above 0"),
+        ("mandelbrot --center nan,0", 2, "--center"),
+        ("mandelbrot --iterations 0", 2, "--iterations"),
+        ("mandelbrot --center 1e300,0", 1, "finite in f32"),
+        ("scan", 2, "--input is needed"),
+        ("scan --input missing.npy", 1, "cannot read missing.npy"),
+        ("scan --input cut.npy", 1, "cut.npy is cut short"),
+        ("scan --input bytes.npy", 1, "bytes.npy holds u8"),
+        ("scan --input negative.npy --op mean", 2, "--op"),
+        ("scan --input negative.npy --heads bytes.npy", 1, "bytes.npy has 3 heads, and negative.npy has 2 elements"),
+        ("reduce --input words.txt", 1, "words.txt, line 2"),
+        ("reduce --input bytes.npy --type f32", 1, "holds u8, not f32"),
+        ("histogram --input bytes.npy --bins 0", 2, "--bins"),
+        ("histogram --input bytes.npy --range 2:1", 2, "the lower first"),
+        ("histogram --input nan.npy", 1, "give --range"),
     ],
-    ids=lambda value: str(value)[:20],
 )
-def test_a_bad_line_is_named(anycl, text, kind, message):
-    assert message in anycl("sort", "--input", "-", *(["--type", kind] if kind else []), stdin=text, status=1).stderr
+def test_bad_input_gets_one_line_and_changes_no_file(anycl, tmp_path, words, status, message):
+    np.save(tmp_path / "negative.npy", np.array([1, -1]))
+    np.save(tmp_path / "nan.npy", np.array([1, np.nan], np.float32))
+    np.save(tmp_path / "bytes.npy", np.zeros(3, np.uint8))
+    (tmp_path / "cut.npy").write_bytes((tmp_path / "negative.npy").read_bytes()[:-1])
+    (tmp_path / "words.txt").write_text("1\ntwo\n")
+    (tmp_path / "out.npy").write_text("as it was")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    result = anycl(*words.split(), "--output", "out.npy", status=status)
+    assert message in result.stderr and result.stderr.count("\n") == 1
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

@@ -39,6 +39,7 @@ Test(schedule_large, equal_devices_run_one_kernel_at_different_sizes) {
 }
 
 Test(schedule_large, queues_of_a_device_run_one_kernel_at_different_sizes) {
+    setenv("POCL_DEVICES", "basic", 1);
     anycl_scheduler_options options = setup_chunks_of(1);
     options.queues = 2;
     run_rounds(setup_open(NULL, NULL, options));

@@ -2,6 +2,7 @@
  * on demand. */
 #include "schedule/scheduler.h"
 #include "schedule/setups.h"
+#include "support/pose.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -122,6 +123,24 @@ Test(schedule_dispatch, a_slow_device_takes_less_and_nothing_that_would_end_last
     run.next = run.end - 495;
     cr_assert_eq(anycl_size_chunk(slow, &run), 0);
     cr_assert_gt(anycl_size_chunk(fast, &run), 0);
+    anycl_scheduler_free(scheduler);
+}
+
+/* The first device would need over two seconds for the job, until another helps. */
+static void toil_until_helped(probe *state, anycl_chunk *chunk, anycl_error *err) {
+    (void)err;
+    if (position_of(chunk)) state->number++;
+    if (!state->number) usleep(110 * chunk->count);
+}
+
+Test(schedule_dispatch, a_cpu_helps_a_gpu_with_a_long_job) {
+    test_pose("cpu;discrete,max_alloc=1K");
+    anycl_scheduler_options options = SETUP_DEFAULTS;
+    options.queues = 1;
+    anycl_scheduler *scheduler = setup_open_all(NULL, options);
+    cr_assert_eq(anycl_scheduler_share(scheduler, 1)->device->device_class, ANYCL_CPU);
+    assert_each_visited_once(scheduler, &(probe){.meddle = toil_until_helped});
+    cr_assert_gt(anycl_scheduler_share(scheduler, 1)->items, 0);
     anycl_scheduler_free(scheduler);
 }
 
