@@ -23,6 +23,7 @@ static void start_pocl(void) {
         broken_rule("pocl has no CPU device");
     pocl.call->clGetDeviceInfo(pocl.device, CL_DEVICE_EXTENSIONS, sizeof pocl_extensions, pocl_extensions, NULL);
     pocl.context = pocl.call->clCreateContext(NULL, 1, &pocl.device, NULL, NULL, NULL);
+    pocl.queue = pocl.call->clCreateCommandQueue(pocl.context, pocl.device, CL_QUEUE_PROFILING_ENABLE, NULL);
 }
 
 static void start(void) {

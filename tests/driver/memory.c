@@ -45,7 +45,7 @@ static void destroy_memory(void *self) {
     cl_mem memory = self;
     set_live(memory, false);
     if (memory->mapping && !fault_has_struck()) broken_rule("a buffer was released while it is mapped");
-    if (memory->mapping || memory->on_destroy) finish_queues(memory->base.context);
+    if (memory->mapping || memory->on_destroy) pocl.call->clFinish(pocl.queue);
     if (memory->mapping) forget_mapping(memory);
     pocl.call->clReleaseMemObject(memory->real);
     device_of(memory)->used_bytes -= memory->charged_bytes;

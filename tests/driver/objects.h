@@ -8,11 +8,13 @@
 
 enum { MAX_PLATFORMS = 4, MAX_DEVICES = 4, NAME_LENGTH = 64, GARBAGE = 0xA5 };
 
-/* Every posed device is pocl's first, in one context that lasts as long as the process. */
+/* Every posed device is pocl's first, with one context and one queue that last as long as the process. pocl 3.1 can
+ * abort if two queues run the same kernel. */
 typedef struct backend {
     const cl_icd_dispatch *call;
     cl_device_id device;
     cl_context context;
+    cl_command_queue queue;
 } backend;
 
 extern backend pocl;
@@ -56,7 +58,6 @@ struct _cl_context {
 
 struct _cl_command_queue {
     object base;
-    cl_command_queue real, next;
     cl_command_queue_properties properties;
     _Atomic uint64_t queued, flushed; /* counts of commands */
     atomic_int failure;               /* since the last clFinish */
@@ -152,7 +153,6 @@ typedef struct command {
 bool begin_command(command *it, const char *call, cl_command_queue queue, cl_mem first, cl_mem second, cl_uint waits,
                    const cl_event *wait_list, cl_event *event);
 cl_int end_command(command *it, cl_bool blocking);
-void finish_queues(cl_context context);
 
 /* Each file puts its own calls in `dispatch`. */
 void install_devices(void);

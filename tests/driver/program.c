@@ -230,11 +230,9 @@ static cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint d
     cl_int status = check_launch(queue, kernel, dimensions, local);
     if (status) return status;
     command it;
-    if (begin_command(&it, __func__, queue, NULL, NULL, waits, wait_list, event))
-        it.status = is_skipped(queue, kernel)
-                        ? pocl.call->clEnqueueMarkerWithWaitList(queue->real, 0, NULL, &it.real)
-                        : pocl.call->clEnqueueNDRangeKernel(queue->real, kernel->real, dimensions, offset, global,
-                                                            local, 0, NULL, &it.real);
+    if (begin_command(&it, __func__, queue, NULL, NULL, waits, wait_list, event) && !is_skipped(queue, kernel))
+        it.status = pocl.call->clEnqueueNDRangeKernel(pocl.queue, kernel->real, dimensions, offset, global, local, 0,
+                                                      NULL, &it.real);
     return end_command(&it, CL_FALSE);
 }
 

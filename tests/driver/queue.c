@@ -1,40 +1,13 @@
 /* Queues and events: how a command fails, and how the host learns of it. */
 #include "driver/objects.h"
-#include <pthread.h>
 #include <string.h>
-
-static pthread_mutex_t queues_lock = PTHREAD_MUTEX_INITIALIZER;
-static cl_command_queue queues;
-
-static void destroy_queue(void *self) {
-    cl_command_queue queue = self, *link = &queues;
-    pthread_mutex_lock(&queues_lock);
-    while (*link != queue) link = &(*link)->next;
-    *link = queue->next;
-    pthread_mutex_unlock(&queues_lock);
-    pocl.call->clReleaseCommandQueue(queue->real);
-}
-
-void finish_queues(cl_context context) {
-    pthread_mutex_lock(&queues_lock);
-    for (cl_command_queue queue = queues; queue; queue = queue->next)
-        if (queue->base.context == context) pocl.call->clFinish(queue->real);
-    pthread_mutex_unlock(&queues_lock);
-}
 
 static cl_command_queue create_queue(cl_context context, cl_device_id device, cl_command_queue_properties properties,
                                      cl_int *result) {
     cl_int status = device == context->device ? STRIKE() : CL_INVALID_DEVICE;
-    cl_command_queue real =
-        status ? NULL : pocl.call->clCreateCommandQueue(pocl.context, pocl.device, properties, &status);
     if (status) return refuse(status, result);
-    cl_command_queue queue = create(sizeof *queue, context, destroy_queue, result);
-    queue->real = real;
+    cl_command_queue queue = create(sizeof *queue, context, NULL, result);
     queue->properties = properties;
-    pthread_mutex_lock(&queues_lock);
-    queue->next = queues;
-    queues = queue;
-    pthread_mutex_unlock(&queues_lock);
     return queue;
 }
 
@@ -60,20 +33,20 @@ static cl_int flush(cl_command_queue queue) {
     cl_int status = STRIKE();
     if (status) return status;
     note_flush(queue);
-    return pocl.call->clFlush(queue->real);
+    return pocl.call->clFlush(pocl.queue);
 }
 
 /* A wait that fails once leaves the work running. When every call fails, the device has stopped. */
-static cl_int fail_wait(cl_context context, cl_int status) {
-    if (present_fault().lasting) finish_queues(context);
+static cl_int fail_wait(cl_int status) {
+    if (present_fault().lasting) pocl.call->clFinish(pocl.queue);
     return status;
 }
 
 static cl_int finish(cl_command_queue queue) {
     cl_int status = STRIKE();
-    if (status) return fail_wait(queue->base.context, status);
+    if (status) return fail_wait(status);
     note_flush(queue);
-    status = pocl.call->clFinish(queue->real);
+    status = pocl.call->clFinish(pocl.queue);
     cl_int failure = atomic_exchange(&queue->failure, CL_SUCCESS);
     return failure && device_of(queue)->late ? failure : status;
 }
@@ -90,7 +63,7 @@ static cl_int await(cl_uint count, const cl_event *events) {
 
 static cl_int wait_for_events(cl_uint count, const cl_event *events) {
     cl_int status = STRIKE();
-    return status ? fail_wait(events[0]->base.context, status) : await(count, events);
+    return status ? fail_wait(status) : await(count, events);
 }
 
 bool begin_command(command *it, const char *call, cl_command_queue queue, cl_mem first, cl_mem second, cl_uint waits,
@@ -112,8 +85,7 @@ static void destroy_event(void *self) { pocl.call->clReleaseEvent(((cl_event)sel
 
 cl_int end_command(command *it, cl_bool blocking) {
     /* What did not go to pocl still ends after the commands before it. */
-    if (!it->status && !it->real)
-        it->status = pocl.call->clEnqueueMarkerWithWaitList(it->queue->real, 0, NULL, &it->real);
+    if (!it->status && !it->real) it->status = pocl.call->clEnqueueMarkerWithWaitList(pocl.queue, 0, NULL, &it->real);
     if (it->status) return it->status;
     cl_event event = create(sizeof *event, it->queue, destroy_event, NULL);
     event->real = it->real;
@@ -143,7 +115,9 @@ static cl_int get_event_info(cl_event event, cl_event_info what, size_t room, vo
 static cl_int get_event_profiling_info(cl_event event, cl_profiling_info what, size_t room, void *out, size_t *needed) {
     const char *times = device_of(event)->times;
     cl_ulong time = 0;
-    cl_int status = event->failure || strcmp(times, "missing") == 0 ? CL_PROFILING_INFO_NOT_AVAILABLE : STRIKE();
+    bool timed = ((cl_command_queue)event->base.parent)->properties & CL_QUEUE_PROFILING_ENABLE;
+    cl_int status =
+        !timed || event->failure || strcmp(times, "missing") == 0 ? CL_PROFILING_INFO_NOT_AVAILABLE : STRIKE();
     if (!status) status = pocl.call->clGetEventProfilingInfo(event->real, what, sizeof time, &time, NULL);
     if (strcmp(times, "slow") == 0) time /= 40;
     if (strcmp(times, "zero") == 0) time = 0;

@@ -17,8 +17,8 @@ static cl_int enqueue_read(cl_command_queue queue, cl_mem memory, cl_bool blocki
                            void *host, WAITS) {
     command it;
     if (BEGIN(memory, NULL))
-        it.status = pocl.call->clEnqueueReadBuffer(queue->real, memory->real, CL_FALSE, offset, count_moved(bytes),
-                                                   host, 0, NULL, &it.real);
+        it.status = pocl.call->clEnqueueReadBuffer(pocl.queue, memory->real, CL_FALSE, offset, count_moved(bytes), host,
+                                                   0, NULL, &it.real);
     return end_command(&it, blocking);
 }
 
@@ -26,7 +26,7 @@ static cl_int enqueue_write(cl_command_queue queue, cl_mem memory, cl_bool block
                             const void *host, WAITS) {
     command it;
     if (BEGIN(memory, NULL))
-        it.status = pocl.call->clEnqueueWriteBuffer(queue->real, memory->real, CL_FALSE, offset, count_moved(bytes),
+        it.status = pocl.call->clEnqueueWriteBuffer(pocl.queue, memory->real, CL_FALSE, offset, count_moved(bytes),
                                                     host, 0, NULL, &it.real);
     return end_command(&it, blocking);
 }
@@ -35,7 +35,7 @@ static cl_int enqueue_copy(cl_command_queue queue, cl_mem from, cl_mem to, size_
                            size_t bytes, WAITS) {
     command it;
     if (BEGIN(from, to))
-        it.status = pocl.call->clEnqueueCopyBuffer(queue->real, from->real, to->real, from_offset, to_offset, bytes, 0,
+        it.status = pocl.call->clEnqueueCopyBuffer(pocl.queue, from->real, to->real, from_offset, to_offset, bytes, 0,
                                                    NULL, &it.real);
     return end_command(&it, CL_FALSE);
 }
@@ -45,7 +45,7 @@ static cl_int enqueue_fill(cl_command_queue queue, cl_mem memory, const void *pa
     command it;
     if (BEGIN(memory, NULL))
         it.status =
-            pocl.call->clEnqueueFillBuffer(queue->real, memory->real, pattern, width, offset, bytes, 0, NULL, &it.real);
+            pocl.call->clEnqueueFillBuffer(pocl.queue, memory->real, pattern, width, offset, bytes, 0, NULL, &it.real);
     return end_command(&it, CL_FALSE);
 }
 
@@ -53,7 +53,7 @@ static cl_int enqueue_read_image(cl_command_queue queue, cl_mem image, cl_bool b
                                  const size_t *region, size_t row, size_t slice, void *host, WAITS) {
     command it;
     if (BEGIN(image, NULL))
-        it.status = pocl.call->clEnqueueReadImage(queue->real, image->real, CL_FALSE, origin, region, row, slice, host,
+        it.status = pocl.call->clEnqueueReadImage(pocl.queue, image->real, CL_FALSE, origin, region, row, slice, host,
                                                   0, NULL, &it.real);
     return end_command(&it, blocking);
 }
@@ -62,7 +62,7 @@ static cl_int enqueue_write_image(cl_command_queue queue, cl_mem image, cl_bool 
                                   const size_t *region, size_t row, size_t slice, const void *host, WAITS) {
     command it;
     if (BEGIN(image, NULL))
-        it.status = pocl.call->clEnqueueWriteImage(queue->real, image->real, CL_FALSE, origin, region, row, slice, host,
+        it.status = pocl.call->clEnqueueWriteImage(pocl.queue, image->real, CL_FALSE, origin, region, row, slice, host,
                                                    0, NULL, &it.real);
     return end_command(&it, blocking);
 }
@@ -82,10 +82,10 @@ static void *enqueue_map(cl_command_queue queue, cl_mem memory, cl_bool blocking
     if (it.status) return refuse(it.status, result);
     char *host = memory->host ? memory->host + offset : allocate_copy(bytes);
     if (!memory->shared) {
-        pocl.call->clFinish(queue->real);
+        pocl.call->clFinish(pocl.queue);
         memset(host, GARBAGE, bytes);
         if (reads)
-            it.status = pocl.call->clEnqueueReadBuffer(queue->real, memory->real, CL_FALSE, offset, count_moved(bytes),
+            it.status = pocl.call->clEnqueueReadBuffer(pocl.queue, memory->real, CL_FALSE, offset, count_moved(bytes),
                                                        host, 0, NULL, &it.real);
     }
     cl_int status = end_command(&it, blocking);
@@ -104,9 +104,9 @@ static cl_int enqueue_unmap(cl_command_queue queue, cl_mem memory, void *host, W
     command it;
     bool runs = BEGIN(NULL, NULL);
     if (it.status) return it.status;
-    pocl.call->clFinish(queue->real);
+    pocl.call->clFinish(pocl.queue);
     if (runs && ended->written && !memory->shared)
-        it.status = pocl.call->clEnqueueWriteBuffer(queue->real, memory->real, CL_TRUE, ended->offset,
+        it.status = pocl.call->clEnqueueWriteBuffer(pocl.queue, memory->real, CL_TRUE, ended->offset,
                                                     count_moved(ended->bytes), host, 0, NULL, &it.real);
     forget_mapping(memory);
     return end_command(&it, CL_FALSE);
