@@ -25,7 +25,6 @@ static void define_scalar(anycl_text *source, anycl_type type) {
 
 static void define_element(anycl_text *source, const anycl_tiled_recipe *recipe) {
     size_t size = recipe->element_size;
-    anycl_text_print(source, "#pragma OPENCL FP_CONTRACT OFF\n");
     if (recipe->type != ANYCL_RECORD) {
         define_scalar(source, recipe->type);
     } else if (!recipe->definitions) {

@@ -60,6 +60,8 @@ bool anycl_recipe_source(const anycl_context *ctx, const anycl_recipe *recipe, a
     anycl_traits_define(&traits, source);
     anycl_text_print(source, "#define ANYCL_GROUP %u\n#define ANYCL_UNITS %u\n", group,
                      ctx->device->info.compute_units);
+    /* Compilers differ in what they fuse by default. A file that wants fusing says so. */
+    anycl_text_print(source, "#pragma OPENCL FP_CONTRACT OFF\n");
     anycl_source_append_embedded(source, "prelude.cl", err);
     if (recipe->preamble) anycl_source_append(source, "preamble", recipe->preamble, err);
     return anycl_source_append_embedded(source, recipe->file, err);

@@ -6,8 +6,8 @@
 
 #include "runtime/buffer.h"
 
-/* The source is: the traits, ANYCL_GROUP, cl/prelude.cl, `preamble`, then `file`. Either of the last two may include
- * other files of cl/ as "anycl/NAME.cl". */
+/* The source is: the traits, ANYCL_GROUP, contraction off, cl/prelude.cl, `preamble`, then `file`. Either of the last
+ * two may include other files of cl/ as "anycl/NAME.cl". */
 typedef struct anycl_recipe {
     const char *file;     /* in cl/: "scan.cl" */
     const char *preamble; /* defines and generated functions; may be NULL */
