@@ -62,6 +62,7 @@ typedef enum anycl_access { ANYCL_READ = 1, ANYCL_WRITE = 2, ANYCL_READ_WRITE = 
 /* Waits for queued work and gives the host the buffer's elements; for a wrapped buffer, at the wrapped address. Under
  * ANYCL_WRITE alone they start undefined. Until anycl_unmap, no other call may use the buffer or its views. */
 ANYCL_API void *anycl_map(anycl_buffer *buffer, anycl_access access, anycl_error *err);
+/* After an error the buffer is still mapped. */
 ANYCL_API anycl_code anycl_unmap(anycl_buffer *buffer, anycl_error *err);
 
 /* Host memory that moves at the full rate of the bus. Pinning is slow, so allocate once and reuse. */

@@ -162,7 +162,7 @@ typedef struct anycl_swap {
 
 /* Launches the steps in order, `rounds` times. Between rounds each swap in turn exchanges its two buffers, in the
  * steps' bindings and in the caller's variables. So the variable that was bound as the output holds the last result,
- * however many rounds ran. */
+ * however many rounds ran. A swap that fails leaves its buffers unbound. */
 ANYCL_API anycl_code anycl_iterate(const anycl_step *steps, size_t step_count, const anycl_swap *swaps,
                                    size_t swap_count, uint64_t rounds, anycl_error *err);
 

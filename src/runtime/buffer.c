@@ -15,14 +15,22 @@ void anycl_buffer_release(anycl_buffer *buffer) {
     free(buffer);
 }
 
+/* Freeing cannot report, so the next wait does. */
+static void abandon_mapping(anycl_buffer *buffer) {
+    anycl_error failure = {0};
+    bool still_used = buffer->references > 1 || buffer->storage->references > 1;
+    if (anycl_buffer_end_mapping(buffer, still_used, &failure)) return;
+    /* Views must not use memory that the driver still has mapped. */
+    anycl_buffer_end_mapping(buffer, still_used, &(anycl_error){0});
+    buffer->storage->mapped_by = NULL;
+    anycl_queue_defer(buffer->ctx, &failure);
+}
+
 /* Gives up the caller's reference. */
 static void destroy(anycl_owned *owned) {
     anycl_buffer *buffer = (anycl_buffer *)owned;
     anycl_disown(owned);
-    if (buffer->storage->mapped_by == buffer) {
-        bool still_used = buffer->references > 1 || buffer->storage->references > 1;
-        anycl_buffer_end_mapping(buffer, still_used, &(anycl_error){0});
-    }
+    if (buffer->storage->mapped_by == buffer) abandon_mapping(buffer);
     /* Queued work may be running in the caller's own memory. */
     if (--buffer->storage->handles == 0 && buffer->storage->zero_copy) anycl_queue_settle(buffer->ctx);
     anycl_buffer_release(buffer);

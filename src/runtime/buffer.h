@@ -81,7 +81,7 @@ void anycl_storage_release(anycl_context *ctx, anycl_storage *storage);
 /* Frees idle scratch memory, the least recently used first, until at most `keep_bytes` remain. */
 void anycl_storage_trim(anycl_context *ctx, uint64_t keep_bytes);
 
-/* Ends a mapping. Without `write_back`, what the host wrote may be dropped. */
+/* Ends a mapping, unless it fails. Without `write_back`, what the host wrote may be dropped. */
 bool anycl_buffer_end_mapping(anycl_buffer *buffer, bool write_back, anycl_error *err);
 
 #endif

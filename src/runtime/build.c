@@ -39,19 +39,20 @@ static void fail_build(anycl_context *ctx, cl_program program, const char *name,
         return;
     }
     size_t size = 0;
-    if (clGetProgramBuildInfo(program, ctx->device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) != CL_SUCCESS) size = 0;
+    cl_int log_status = clGetProgramBuildInfo(program, ctx->device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     char *output = anycl_allocate(size + 1, 1, err);
     if (!output) return;
-    if (size) clGetProgramBuildInfo(program, ctx->device->id, CL_PROGRAM_BUILD_LOG, size, output, NULL);
+    if (size) log_status = clGetProgramBuildInfo(program, ctx->device->id, CL_PROGRAM_BUILD_LOG, size, output, NULL);
     char *log = anycl_relocate_diagnostics(ctx, source, output, err);
     free(output);
     if (!log) return;
+    anycl_error unread = {0};
+    anycl_check_status(log_status, "reading the compiler's output", &unread);
     free(ctx->build_log);
     ctx->build_log = log;
     const char *line = first_diagnostic(log);
-    if (!*line)
-        line =
-            status == CL_INVALID_BUILD_OPTIONS ? "the driver refused the build options" : "the driver gave no reason";
+    if (!*line && status == CL_INVALID_BUILD_OPTIONS) line = "the driver refused the build options";
+    if (!*line) line = unread.code ? unread.message : "the driver gave no reason";
     anycl_fail(err, ANYCL_ERROR_BUILD, "%s did not build on %s: %.*s", name, ctx->device->info.name,
                (int)strcspn(line, "\n"), line);
     err->cl_status = status;

@@ -35,6 +35,7 @@ struct anycl_context {
     struct anycl_module *modules;  /* module.c: most recently used first */
     anycl_buffer *lookback_state;  /* lookback.c */
     uint32_t lookback_epoch;       /* lookback.c */
+    bool lookback_spoiled;         /* lookback.c: queued work failed, perhaps half-way */
     char *build_log;               /* build.c */
     anycl_profile *profile;        /* profile.c: NULL unless profiling */
 

@@ -24,7 +24,10 @@ static void pin_through_driver(anycl_context *ctx, anycl_pin *pin, anycl_error *
         anycl_fail(err, ANYCL_ERROR_LIMIT,
                    "%zu bytes are more than %s pins in one block; its largest allocation is %" PRIu64 " bytes", bytes,
                    ctx->device->info.name, ctx->traits->max_alloc);
-    if (!anycl_check_status(status, "pinning host memory", err) && pin->memory) clReleaseMemObject(pin->memory);
+    if (anycl_check_status(status, "pinning host memory", err) || !pin->memory) return;
+    /* Callers may go on without the memory, and a failed command would take those behind it down too. */
+    anycl_queue_settle(ctx);
+    clReleaseMemObject(pin->memory);
 }
 
 bool anycl_pin_create(anycl_context *ctx, anycl_pin *pin, size_t bytes, anycl_error *err) {

@@ -54,6 +54,7 @@ static void note_failure(anycl_context *ctx, cl_int status, const char *names) {
     char action[NAMES_SHOWN * 70];
     snprintf(action, sizeof action, "the queued %s", names);
     anycl_check_status(status, action, &ctx->pending->failure);
+    ctx->lookback_spoiled = true;
 }
 
 /* A wait failed and no event says why, so any of the commands in flight may be the cause. */
@@ -132,6 +133,10 @@ void anycl_queue_settle(anycl_context *ctx) {
     /* The caller's memory may be in use until the commands really end. */
     if (status != CL_SUCCESS) clFinish(ctx->queue);
     retire(ctx, ctx->pending->begun, status);
+}
+
+void anycl_queue_defer(anycl_context *ctx, const anycl_error *failure) {
+    if (!ctx->pending->failure.code) ctx->pending->failure = *failure;
 }
 
 bool anycl_queue_wait(anycl_context *ctx, anycl_error *err) {

@@ -26,6 +26,9 @@ bool anycl_queue_wait(anycl_context *ctx, anycl_error *err);
 /* Waits too, for a caller that cannot report: a failure is left for the next call that can. */
 void anycl_queue_settle(anycl_context *ctx);
 
+/* Leaves an error for the next wait to report, likewise. */
+void anycl_queue_defer(anycl_context *ctx, const anycl_error *failure);
+
 /* Reports the first failure among the commands that have ended, without waiting for the rest. */
 bool anycl_queue_poll(anycl_context *ctx, anycl_error *err);
 

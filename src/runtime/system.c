@@ -45,6 +45,11 @@ static bool fail_file(const char *action, const char *path, anycl_error *err) {
     return anycl_fail(err, ANYCL_ERROR_IO, "cannot %s %s: %s", action, path, strerror(errno));
 }
 
+bool anycl_is_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
+}
+
 char *anycl_read_file(const char *path, size_t limit, size_t *size, anycl_error *err) {
     if (err->code) return NULL;
     FILE *file = fopen(path, "rbe");

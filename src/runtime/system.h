@@ -14,6 +14,9 @@ uint32_t anycl_core_count(void);
 /* Page-aligned memory, released with free(). */
 void *anycl_allocate_pages(size_t bytes, anycl_error *err);
 
+/* Whether something other than a folder has this name, readable or not. */
+bool anycl_is_file(const char *path);
+
 /* A whole file with a NUL after it, released with free(). Files over `limit` bytes are refused. */
 char *anycl_read_file(const char *path, size_t limit, size_t *size, anycl_error *err);
 

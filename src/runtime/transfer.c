@@ -122,7 +122,7 @@ bool anycl_buffer_end_mapping(anycl_buffer *buffer, bool write_back, anycl_error
         anycl_transfer transfer = transfer_of(buffer, storage->mapped_at, buffer->count, true);
         run_transfer(ctx, &transfer, true, err);
     }
-    storage->mapped_by = NULL;
+    if (!err->code) storage->mapped_by = NULL;
     return !err->code;
 }
 

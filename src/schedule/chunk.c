@@ -166,6 +166,8 @@ void anycl_chunk_run(const anycl_job *job, anycl_chunk *chunk, anycl_error *err)
     chunk->committed |= job->array_count && !err->code;
     if (job->collect) job->collect(job, chunk, err);
     for (size_t i = 0; i < job->array_count; i++) anycl_buffer_free(chunk->buffers[i]);
+    /* Freeing may wait, and a failure that it met must not be left for the next job. */
+    anycl_queue_poll(ctx, err->code ? &(anycl_error){0} : err);
     if (!err->code) anycl_lane_gather_profile(lane, err);
     anycl_leave(ctx, err);
 }

@@ -114,13 +114,10 @@ static bool include_path(expansion *state, const char *path, const open_file *in
         expand_file(state, source->name, source->text, includer);
         return true;
     }
-    anycl_error attempt = {0};
-    char *text = read_source(path, &attempt);
-    if (attempt.code == ANYCL_ERROR_IO) return false;
-    if (text)
-        expand_file(state, path, text, includer);
-    else
-        anycl_fail(state->err, attempt.code, "%s", attempt.message);
+    /* A file that is there and cannot be read must not give way to its namesake in a later folder. */
+    if (!anycl_is_file(path)) return false;
+    char *text = read_source(path, state->err);
+    if (text) expand_file(state, path, text, includer);
     free(text);
     return true;
 }

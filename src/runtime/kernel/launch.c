@@ -172,6 +172,16 @@ static bool check_iteration(const anycl_step *steps, size_t step_count, const an
     return true;
 }
 
+/* A swap that was half made could leave one buffer as both the input and the output. */
+static void unbind_swap(const anycl_step *steps, size_t step_count, const anycl_swap *swap) {
+    for (const anycl_step *step = steps; step < steps + step_count; step++) {
+        for (size_t i = 0; i < step->kernel->entry->signature.parameter_count; i++) {
+            anycl_binding *binding = &step->kernel->bindings[i];
+            if (binding->buffer == *swap->a || binding->buffer == *swap->b) binding->bound = false;
+        }
+    }
+}
+
 static void exchange(const anycl_step *steps, size_t step_count, const anycl_swap *swap, anycl_error *err) {
     anycl_buffer *a = *swap->a, *b = *swap->b;
     for (size_t step = 0; step < step_count; step++) {
@@ -184,7 +194,10 @@ static void exchange(const anycl_step *steps, size_t step_count, const anycl_swa
                 anycl_bind_buffer(kernel, kernel->entry->parameters[i].name, bound == a ? b : a, err);
         }
     }
-    if (err->code) return;
+    if (err->code) {
+        unbind_swap(steps, step_count, swap);
+        return;
+    }
     *swap->a = b;
     *swap->b = a;
 }
@@ -196,7 +209,7 @@ anycl_code anycl_iterate(const anycl_step *steps, size_t step_count, const anycl
     if (!steps || !step_count || !anycl_enter_kernel(steps[0].kernel, err)) return err->code;
     check_iteration(steps, step_count, swaps, swap_count, err);
     for (uint64_t round = 0; round < rounds && !err->code; round++) {
-        for (size_t i = 0; round && i < swap_count; i++) exchange(steps, step_count, &swaps[i], err);
+        for (size_t i = 0; round && i < swap_count && !err->code; i++) exchange(steps, step_count, &swaps[i], err);
         for (size_t step = 0; step < step_count; step++)
             anycl_launch_range(steps[step].kernel, &steps[step].range, err);
     }
