@@ -119,9 +119,11 @@ static anycl_buffer *upload_edges(anycl_context *ctx, const binning *plan, anycl
 }
 
 static anycl_tiled get_module(anycl_context *ctx, const binning *plan, anycl_error *err) {
-    enum { SPARE_LOCAL_WORDS = 16 };
+    enum { SPARE_LOCAL_WORDS = 16, SMALL_LOCAL_BYTES = 32 << 10 };
     bool on_cpu = ctx->traits->shape == ANYCL_SHAPE_CPU;
-    uint64_t local_words = anycl_max(ctx->traits->local_mem / 4, 2 * SPARE_LOCAL_WORDS) - SPARE_LOCAL_WORDS;
+    /* Half of a small local memory leaves room for a second group, and for Mesa's rusticl, which counts it twice. */
+    uint64_t local_bytes = ctx->traits->local_mem / (ctx->traits->local_mem <= SMALL_LOCAL_BYTES ? 2 : 1);
+    uint64_t local_words = anycl_max(local_bytes / 4, 2 * SPARE_LOCAL_WORDS) - SPARE_LOCAL_WORDS;
     uint64_t counters = anycl_min(on_cpu ? CPU_COUNTERS : GPU_COUNTERS, local_words),
              copies = on_cpu ? CPU_COPIES : GPU_COPIES;
     while (copies * (plan->last_bin + 2) > counters) copies /= 2;
