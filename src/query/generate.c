@@ -147,12 +147,14 @@ static sql_term integer_operation(sql_kernel *kernel, const sql_node *node, cons
 static sql_term float_operation(sql_kernel *kernel, const sql_node *node, const char *a, const char *b) {
     static const char *const symbols[] = {[OP_ADD] = "+", [OP_SUBTRACT] = "-", [OP_MULTIPLY] = "*", [OP_DIVIDE] = "/"};
     static const char *const functions[] = {
-        [OP_NEGATE] = "-",    [OP_REMAINDER] = "fmod", [OP_ABS] = "fabs", [OP_FLOOR] = "floor", [OP_CEIL] = "ceil",
-        [OP_ROUND] = "round", [OP_SQRT] = "sqrt",      [OP_EXP] = "exp",  [OP_LN] = "log",      [OP_POWER] = "pow"};
+        [OP_NEGATE] = "-",  [OP_ABS] = "fabs", [OP_FLOOR] = "floor", [OP_CEIL] = "ceil",  [OP_ROUND] = "round",
+        [OP_SQRT] = "sqrt", [OP_EXP] = "exp",  [OP_LN] = "log",      [OP_POWER] = "power"};
     sql_operation operation = node->operation;
     sql_term result = {.failed = anycl_none};
     if (operation >= OP_ADD && operation <= OP_DIVIDE)
         result.value = DEFINE(node->type, "%s %s %s", a, symbols[operation], b);
+    else if (operation == OP_REMAINDER)
+        result.value = DEFINE(node->type, "remainder_%s(%s, %s)", HELD(node->type), a, b);
     else if (node->count == 2)
         result.value = DEFINE(node->type, "%s(%s, %s)", functions[operation], a, b);
     else
