@@ -51,16 +51,17 @@ ANYCL_INLINE uint lookback_tile(global ulong *state, local uint *shared) {
 }
 
 /* A group that waits for earlier tiles has no loads in flight, which leaves memory idle. So each group starts fetching
- * into L2 the tile that lies 32 KiB for each compute unit past its own, for a group that starts a little later.
- * `bytes_left` is what the input holds from `tile` on. */
-ANYCL_INLINE void lookback_fetch_ahead(global const void *tile, uint tile_bytes, ulong bytes_left) {
+ * into L2 a tile for a group that starts a little later: 32 KiB of the main input on, for each compute unit. The array
+ * at `tile` has `left` elements of `size` bytes, and may be one that runs beside the main input. */
+ANYCL_INLINE void lookback_fetch_ahead(global const void *tile, uint length, ulong left, uint size, uint main_size) {
 #if ANYCL_WARPS
-    enum { DISTANCE = ANYCL_UNITS << 15, LINE = 128 };
-    if (bytes_left < DISTANCE + tile_bytes) return;
-    global const char *own = (global const char *)tile + DISTANCE + anycl_item() * LINE;
+    enum { LINE = 128 };
+    const uint distance = (ANYCL_UNITS << 15) / main_size;
+    if (left < distance + length) return;
+    global const char *own = (global const char *)tile + distance * size + anycl_item() * LINE;
 #pragma unroll
-    for (uint at = 0; at < tile_bytes; at += ANYCL_GROUP * LINE)
-        if (at + anycl_item() * LINE < tile_bytes) __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(own + at));
+    for (uint at = 0; at < length * size; at += ANYCL_GROUP * LINE)
+        if (at + anycl_item() * LINE < length * size) __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(own + at));
 #endif
 }
 

@@ -232,8 +232,9 @@ ANYCL_KERNEL void scan(global const element *input, ulong input_first, global co
 #if SINGLE_PASS
     local uint ticket;
     uint tile = lookback_tile(carries, &ticket);
-    lookback_fetch_ahead(input + (ulong)tile * TILE, TILE * sizeof(element),
-                         (count - (ulong)tile * TILE) * sizeof(element));
+    ulong first = (ulong)tile * TILE;
+    lookback_fetch_ahead(input + first, TILE, count - first, sizeof(element), sizeof(element));
+    if (SEGMENTED) lookback_fetch_ahead(heads + first, TILE, count - first, 1, sizeof(element));
     partial total = load_and_total(held, held_heads, input, heads, tile, count, slots, scratch);
     partial carry = join(start, lookback_prefix(carries, epoch, tile, total, scratch));
 #else

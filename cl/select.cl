@@ -154,7 +154,10 @@ ANYCL_KERNEL void select_elements(global const element *input, ulong input_first
     pack held[VECTORS];
     uint kept[VECTORS];
 #if SINGLE_PASS
-    lookback_fetch_ahead(input + first, TILE * sizeof(element), (count - first) * sizeof(element));
+    lookback_fetch_ahead(input + first, TILE, count - first, sizeof(element), sizeof(element));
+#ifdef BY_FLAGS
+    lookback_fetch_ahead(flags + first, TILE, count - first, 1, sizeof(element));
+#endif
 #endif
     load_and_judge(held, kept, input, flags, first, length, true);
 #pragma unroll

@@ -231,7 +231,7 @@ ANYCL_KERNEL void sort_pass(global const KEY *keys, ulong keys_first, global KEY
     ulong first = (ulong)tile * TILE;
     uint length = (uint)min((ulong)TILE, count - first);
     /* With values, the scattered writes need all of the cache. */
-    if (!HAS_VALUES) lookback_fetch_ahead(keys + first, TILE * sizeof(KEY), (count - first) * sizeof(KEY));
+    if (!HAS_VALUES) lookback_fetch_ahead(keys + first, TILE, count - first, sizeof(KEY), sizeof(KEY));
     load_keys(held, keys + first, length);
     count_digits(&ranker, held, shift, digit_counts);
     for (uint i = 0, digit = first_own_digit(); i < OWN_DIGITS && digit < DIGITS; i++, digit++)
