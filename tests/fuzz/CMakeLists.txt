@@ -1,5 +1,9 @@
 # libFuzzer targets: a project of its own, which ci/fuzz builds with Clang. Each NAME.c starts from seeds/NAME/.
 if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  # With the other tests they are only compiled, so that they keep up with the code.
+  file(GLOB targets CONFIGURE_DEPENDS *.c)
+  add_library(fuzz_objects OBJECT ${targets})
+  anycl_use_internals(fuzz_objects)
   return()
 endif()
 

@@ -42,7 +42,8 @@ static cli_parsed parse_magnitude(const char *digits, uint64_t *magnitude) {
     if (end && consumed(digits, end)) return errno ? CLI_OUT_OF_RANGE : CLI_PARSED;
     /* A long double holds every 64-bit integer on the hosts that anycl runs on. */
     long double real = strtold(digits, &end);
-    if (!consumed(digits, end) || strchr("+- \t", *digits)) return CLI_NOT_A_NUMBER;
+    /* strtold would take a second sign, even after white space. */
+    if (!consumed(digits, end) || !(isalnum((unsigned char)*digits) || *digits == '.')) return CLI_NOT_A_NUMBER;
     if (real != floorl(real)) return CLI_NOT_WHOLE;
     if (real > (long double)UINT64_MAX) return CLI_OUT_OF_RANGE;
     *magnitude = (uint64_t)real;
