@@ -1,0 +1,49 @@
+"""The examples in the README and the docs work as they are written, and their links lead somewhere."""
+
+import os
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from programs import output_of
+
+ROOT = Path(__file__).resolve().parents[2]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"), [("README.md", "27 takes 111 steps\n"), ("docs/primitives.md", "3.5 4.75 9\n")]
+)
+def test_a_pages_program_prints_its_result(build_dir, tmp_path, page, expected):
+    program = tmp_path / "program"
+    link = [f"-L{build_dir}", "-lanycl", f"-Wl,-rpath,{build_dir}"]
+    compile_c = ["cc", "-std=c11", "-Wall", "-Wextra", "-Werror", f"-I{ROOT}/include", "-xc", "-"]
+    output_of(*compile_c, "-o", program, *link, stdin=blocks(page, "c")[0])
+    assert output_of(program) == expected
+
+
+def test_the_readmes_commands_run(build_dir, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    output = output_of("bash", "-e", "-c", blocks("README.md", "sh")[1], PATH=f"{build_dir}:{os.environ['PATH']}")
+    assert "city,climate\nOslo,wet\nLima,dry\nBergen,wet\n" in output
+    assert output.endswith("2\n4\n6\n8\n")
+    assert np.load("sums.npy")[-1] == 500500
+    assert Path("mandelbrot.png").read_bytes().startswith(b"\x89PNG")
+
+
+def anchors(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
