@@ -48,9 +48,11 @@ static void share_compute(const bench_device *device, const bench_row *row, cons
     double memory_ms = 1e3 * quotient(demand->memory_bytes, limits->memory);
     double arithmetic_ms = 1e3 * quotient(demand->operations, demand->floating ? limits->f32 : limits->integer);
     if (memory_ms == 0 || arithmetic_ms == 0 || row->time.clock_doubted) return;
-    if (limits->launch_ms > fmax(row->time.compute_ms, fmax(memory_ms, arithmetic_ms))) {
+    if (limits->launch_ms > fmax(memory_ms, arithmetic_ms)) {
+        /* A launch's round trip is on the host's clock, so it is held against the whole of a call that moves nothing. */
+        const bench_row *resident = bench_workload_figure(device, row->key.family, "resident", row->key.size);
         shares->bound = "launch";
-        shares->compute = fmin(1, quotient(limits->launch_ms, row->time.compute_ms + bench_overhead_ms(&row->time)));
+        shares->compute = fmin(1, quotient(limits->launch_ms, resident ? resident->time.wall_ms : 0));
     } else if (arithmetic_ms > memory_ms) {
         shares->bound = demand->floating ? "f32" : "integer";
         shares->compute = quotient(arithmetic_ms, row->time.compute_ms);

@@ -46,6 +46,7 @@ typedef struct bench_workload {
     anycl_type output_type;
     bool makes_output, counts_output, floating;
     bench_sizes discrete, elsewhere;
+    uint8_t largest_run;  /* where time runs out before memory does; 0 for no limit */
     uint8_t largest_loop; /* the C loop is not run past this exponent of two; 0 for no limit */
 
     void (*shape)(bench_job *job); /* adjusts the counts, which all start as the size; may be NULL */

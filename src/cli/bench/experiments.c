@@ -90,6 +90,7 @@ static void choose_work(experiment_test *test) {
     bool cpu = info->device_class == ANYCL_CPU;
     uint64_t items = anycl_max(1, info->compute_units) * (cpu ? CPU_ITEMS_PER_UNIT : GPU_ITEMS_PER_UNIT);
     if (test->experiment->apparatus == BENCH_STEPS) items = STEP_ITEMS;
+    if (test->experiment->apparatus == BENCH_FEW_ITEMS) items = ITEM_GRANULE;
     test->arguments.items = (uint32_t)(anycl_divide_up(items, ITEM_GRANULE) * ITEM_GRANULE);
     test->arguments.rounds = cpu ? test->experiment->cpu_rounds : test->experiment->gpu_rounds;
     test->arguments.choice = test->trial->choice;

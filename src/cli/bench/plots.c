@@ -5,7 +5,7 @@
 #define THICK "stroke-width='2' stroke-linecap='round'"
 #define DASHED "stroke-width='2' stroke-dasharray='3 4'"
 
-enum { HEIGHT = 360, PLOT_LEFT = 66, PLOT_BOTTOM = HEIGHT - 50 };
+enum { HEIGHT = 390, PLOT_LEFT = 66, PLOT_BOTTOM = HEIGHT - 50 };
 
 static bench_words say_round_time(double ms) {
     if (ms > 999) return bench_format("%g s", ms / 1e3);
@@ -37,31 +37,27 @@ static void draw_curve(FILE *stream, const svg_axis *x, const svg_axis *y, const
     }
 }
 
-/* A ring where a curve meets the C loop's, and the three sizes in words. */
-static void draw_crossovers(FILE *stream, const svg_axis *x, const svg_axis *y, const bench_device *device,
-                            const char *workload) {
-    double text_y = y->start - 12;
-    for (bench_mode mode = BENCH_C_LOOP; mode-- > 0;) {
-        bench_crossover crossover = bench_crossover_of(device, workload, mode);
-        if (!crossover.outcome) continue;
-        const char *colour = mode_colours[mode];
-        bench_words style = bench_format("text-anchor='end' font-weight='600' fill='%s' stroke='#fff' stroke-width='4' "
-                                         "paint-order='stroke'",
-                                         colour);
-        if (crossover.outcome == BENCH_CROSSES) {
-            double at_x = svg_place(x, crossover.size), at_y = svg_place(y, crossover.ms);
-            svg_line(stream, at_x, at_y + 6, at_x, y->start, colour, "stroke-dasharray='2 3'");
-            fprintf(stream, "<circle class='crossover' cx='%.1f' cy='%.1f' r='6' fill='none' stroke='%s' %s/>\n", at_x,
-                    at_y, colour, THICK);
-        }
-        svg_text(stream, x->end - 4, text_y, style.text,
-                 bench_format("%s: %s", mode_label(mode), svg_raise(bench_say_crossover(&crossover)).text).text);
-        text_y -= 16;
-    }
+enum { LEGEND_LINE = 18 };
+
+/* The curve's entry in the legend says where it crosses the C loop's, and a ring shows it. */
+static void draw_crossover(FILE *stream, const svg_axis *x, const svg_axis *y, bench_mode mode,
+                           const bench_crossover *crossover) {
+    const char *colour = mode_colours[mode];
+    int place = BENCH_C_LOOP - (int)mode, column = place / 2, line = place % 2;
+    bench_words label = bench_format(crossover->outcome ? "%s: %s" : "%s", mode_label(mode),
+                                     svg_raise(bench_say_crossover(crossover)).text);
+    svg_key(stream, SVG_MARGIN + column * (CHART_HALF / 2.0 - SVG_MARGIN), SVG_LEGEND_Y + line * LEGEND_LINE, colour,
+            label.text);
+    if (crossover->outcome != BENCH_CROSSES) return;
+    double at_x = svg_place(x, crossover->size), at_y = svg_place(y, crossover->ms);
+    svg_line(stream, at_x, at_y + 6, at_x, y->start, colour, "stroke-dasharray='2 3'");
+    fprintf(stream, "<circle class='crossover' cx='%.1f' cy='%.1f' r='6' fill='none' stroke='%s' %s/>\n", at_x, at_y,
+            colour, THICK);
 }
 
 void bench_draw_scaling(FILE *stream, const bench_device *device, const bench_workload *workload) {
-    svg_axis x = {.start = PLOT_LEFT, .end = CHART_HALF - 26}, y = {.start = PLOT_BOTTOM, .end = SVG_PLOT_TOP};
+    svg_axis x = {.start = PLOT_LEFT, .end = CHART_HALF - 26};
+    svg_axis y = {.start = PLOT_BOTTOM, .end = SVG_PLOT_TOP + LEGEND_LINE};
     bench_curve curves[BENCH_C_LOOP + 1];
     for (bench_mode mode = 0; mode <= BENCH_C_LOOP; mode++) {
         curves[mode] = bench_curve_of(device, workload->name, mode);
@@ -80,12 +76,12 @@ void bench_draw_scaling(FILE *stream, const bench_device *device, const bench_wo
     svg_grid_x(stream, &x, &y, 4, svg_say_size);
     svg_grid_y(stream, &x, &y, say_round_time);
     draw_x_title(stream, &x, workload->items);
-    double legend_x = SVG_MARGIN;
     for (bench_mode mode = BENCH_C_LOOP + 1; mode-- > 0;) {
-        if (curves[mode].count) legend_x = svg_legend(stream, legend_x, mode_colours[mode], mode_label(mode));
+        bench_crossover crossover = {0};
+        if (mode != BENCH_C_LOOP) crossover = bench_crossover_of(device, workload->name, mode);
         draw_curve(stream, &x, &y, &curves[mode], mode);
+        if (curves[mode].count) draw_crossover(stream, &x, &y, mode, &crossover);
     }
-    draw_crossovers(stream, &x, &y, device, workload->name);
     svg_end(stream);
 }
 
@@ -183,7 +179,7 @@ void bench_draw_roofline(FILE *stream, const bench_device *device) {
         if (!find_point(device, workload->name, &points[count])) continue;
         svg_axis_include(&x, points[count].intensity);
         svg_axis_include(&y, points[count].rate);
-        svg_axis_include(&y, points[count++].rate / 1.8); /* room for its label */
+        svg_axis_include(&y, points[count++].rate / 3); /* room for its label */
     }
     svg_axis_round(&x, 10);
     svg_axis_round(&y, 10);

@@ -15,6 +15,7 @@ typedef struct bench_runner {
     anycl_context *plain; /* see bench_plain_context */
     bench_host host;
     double idle_since_ms;  /* when the device last did measured work */
+    bool ring_is_grown;
     bool wants_yardsticks; /* a workload was measured, so its limits are needed even if not selected */
     anycl_error *err;      /* for what ends the whole run */
 } bench_runner;
@@ -69,6 +70,10 @@ anycl_buffer *bench_buffer(anycl_context *ctx, anycl_type type, uint64_t count, 
 
 /* Overwrites a buffer, so that a right answer left in it cannot pass for the next one. */
 void bench_poison(anycl_buffer *buffer, anycl_error *err);
+
+/* A context's ring of staging memory grows with use. This takes it to its full size, if `bytes` are enough to use it,
+ * so that no row that reuses memory pays for pinning. */
+void bench_grow_ring(bench_runner *runner, uint64_t bytes, anycl_error *err);
 
 /* Bytes in the largest array of which the device and the host can each hold `copies`, with half their memory to spare.
  */

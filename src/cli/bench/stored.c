@@ -95,7 +95,9 @@ bool bench_stored_read(bench_stored *stored, const char *path, anycl_error *err)
         return cli_fail(err, ANYCL_ERROR_FORMAT, "%s has a \"format_version\" other than %d; a later anycl may read it",
                         path, BENCH_FORMAT_VERSION);
     const cJSON *entries = cJSON_GetObjectItem(stored->document, "benchmarks");
-    if (!cJSON_IsArray(entries) || !entries->child)
+    const cJSON *first = cJSON_IsArray(entries) ? entries->child : NULL;
+    while (first && !is_timing(first)) first = first->next;
+    if (!first)
         return cli_fail(err, ANYCL_ERROR_FORMAT, "%s has no \"benchmarks\"; write one with 'anycl bench --json'", path);
     stored->rows = cli_allocate((uint64_t)cJSON_GetArraySize(entries), sizeof *stored->rows, err);
     if (!stored->rows) return false;

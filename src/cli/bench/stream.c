@@ -1,4 +1,4 @@
-/* The workloads suite: one scan streamed from host memory in chunks, whose commands make the report's timeline. */
+/* The workloads suite: one scan streamed from pinned host memory in chunks, whose commands make the report's timeline. */
 #include "cli/bench/runner.h"
 #include "primitives/reference.h"
 #include <anycl/schedule.h>
@@ -71,12 +71,11 @@ void bench_run_stream(bench_runner *runner) {
     bench_row *row = bench_claim(runner, (bench_key){BENCH_WORKLOADS, "scan", "streamed", count});
     if (!row) return;
     anycl_error err = {0};
-    stream_test test = {runner->device,
-                        open_scheduler(runner, 4 * count, &err),
-                        bench_host_array(&runner->host, BENCH_INPUT, 4 * count, &err),
-                        bench_host_array(&runner->host, BENCH_OUTPUT, 4 * count, &err),
-                        bench_host_array(&runner->host, BENCH_EXPECTED, 4 * count, &err),
-                        count};
+    stream_test test = {.device = runner->device, .scheduler = open_scheduler(runner, 4 * count, &err), .count = count};
+    anycl_context *ctx = anycl_scheduler_context(test.scheduler, &err);
+    test.input = anycl_pinned_new(ctx, 4 * count, &err);
+    test.output = anycl_pinned_new(ctx, 4 * count, &err);
+    test.expected = bench_host_array(&runner->host, BENCH_EXPECTED, 4 * count, &err);
     bench_fill(test.input, count, bench_random_word, NULL);
     bench_spoil(test.output, count);
     row->unit = BENCH_ITEMS;

@@ -56,9 +56,13 @@ void svg_dot(FILE *stream, double x, double y, const char *colour, const char *t
     end_shape(stream, "circle", tip);
 }
 
+void svg_key(FILE *stream, double x, double y, const char *colour, const char *label) {
+    svg_bar(stream, x, y - 5, 10, 10, colour, NULL);
+    svg_text(stream, x + 15, y, SVG_START, label);
+}
+
 double svg_legend(FILE *stream, double x, const char *colour, const char *label) {
-    svg_bar(stream, x, SVG_LEGEND_Y - 5, 10, 10, colour, NULL);
-    svg_text(stream, x + 15, SVG_LEGEND_Y, SVG_START, label);
+    svg_key(stream, x, SVG_LEGEND_Y, colour, label);
     return x + 32 + 6.8 * (double)strlen(label);
 }
 

@@ -43,7 +43,10 @@ void svg_line(FILE *stream, double x1, double y1, double x2, double y2, const ch
 void svg_bar(FILE *stream, double x, double y, double width, double height, const char *colour, const char *tip);
 void svg_dot(FILE *stream, double x, double y, const char *colour, const char *tip);
 
-/* One entry of the legend. Returns where the next one goes. */
+/* A colour, and what it stands for. */
+void svg_key(FILE *stream, double x, double y, const char *colour, const char *label);
+
+/* The same in the legend's line. Returns where the next one goes. */
 double svg_legend(FILE *stream, double x, const char *colour, const char *label);
 
 /* A logarithmic axis: values from `low` to `high` lie from `start` to `end` on the page. */

@@ -1,6 +1,8 @@
 /* The limits suite: transfers by size, from ordinary and from pinned memory, and both ways at once. */
 #include "cli/bench/runner.h"
+#include "runtime/lane.h"
 #include <inttypes.h>
+#include <stdlib.h>
 
 enum { SMALLEST_BYTES = 4 << 10, LARGEST_BYTES = 256 << 20, QUICK_BYTES = 64 << 20, SIZE_STEP = 16 };
 
@@ -16,8 +18,9 @@ typedef struct transfer_test {
     bench_runner *runner;
     uint64_t region_words;
     uint32_t *source, *readback; /* ordinary memory; `source` holds what every transfer should deliver */
+    anycl_context *beside; /* a second queue, for the other way */
     uint32_t *pinned, *pinned_beside;
-    anycl_buffer *buffer, *buffer_beside; /* "beside": on a second queue */
+    anycl_buffer *buffer, *buffer_beside;
     lane lanes[2];
 } transfer_test;
 
@@ -71,6 +74,18 @@ static lane open_lane(const transfer_test *test, anycl_buffer *buffer, uint32_t 
     return (lane){buffer, host, test->region_words, bytes / 4, 0, upload};
 }
 
+void bench_grow_ring(bench_runner *runner, uint64_t bytes, anycl_error *err) {
+    enum { LEAST_BYTES = 1 << 20, PIECE_BYTES = 32 << 20, PIECES = 32 };
+    if (runner->ring_is_grown || runner->traits->unified || bytes < LEAST_BYTES) return;
+    uint64_t piece_bytes = bench_fitting_bytes(runner, PIECE_BYTES, 8);
+    void *zeros = cli_allocate(piece_bytes, 1, err);
+    anycl_buffer *buffer = bench_buffer(runner->ctx, ANYCL_U8, piece_bytes, err);
+    for (int i = 0; i < PIECES; i++) anycl_write(buffer, zeros, piece_bytes, err);
+    anycl_buffer_free(buffer);
+    free(zeros);
+    runner->ring_is_grown = !err->code;
+}
+
 static void set_up(transfer_test *test, bool pinned, bool two_way, anycl_error *err) {
     bench_runner *runner = test->runner;
     uint64_t words = test->region_words;
@@ -81,10 +96,13 @@ static void set_up(transfer_test *test, bool pinned, bool two_way, anycl_error *
         test->buffer = bench_buffer(runner->ctx, ANYCL_U32, words, err);
     }
     if (pinned && !test->pinned) test->pinned = anycl_pinned_new(runner->ctx, 4 * words, err);
+    if (!pinned) bench_grow_ring(runner, 4 * words, err);
     if (!two_way) return;
-    anycl_context *beside = bench_plain_context(runner, err);
-    if (!test->pinned_beside) test->pinned_beside = anycl_pinned_new(beside, 4 * words, err);
-    if (!test->buffer_beside) test->buffer_beside = bench_buffer(beside, ANYCL_U32, words, err);
+    /* A context of its own would make some drivers switch between the two. */
+    anycl_options options = ANYCL_OPTIONS_INIT;
+    if (!test->beside) test->beside = anycl_lane_open(runner->ctx->device, runner->ctx, 1, NULL, &options, err);
+    if (!test->pinned_beside) test->pinned_beside = anycl_pinned_new(test->beside, 4 * words, err);
+    if (!test->buffer_beside) test->buffer_beside = bench_buffer(test->beside, ANYCL_U32, words, err);
 }
 
 static const struct transfer_kind {
@@ -161,8 +179,7 @@ void bench_run_transfers(bench_runner *runner) {
         }
     }
     anycl_buffer_free(test.buffer);
-    anycl_buffer_free(test.buffer_beside);
+    anycl_close(test.beside);
     if (test.pinned) anycl_pinned_free(runner->ctx, test.pinned);
-    if (test.pinned_beside) anycl_pinned_free(runner->plain, test.pinned_beside);
     run_zero_copy(runner, region_bytes / 4);
 }

@@ -128,6 +128,9 @@ const bench_experiment bench_experiments[] = {
     {"dependent_reads", "Dependent against independent reads", BENCH_ONE_LAUNCH, 64, 32, {
         {"independent", "one that does not", "read_independently", sum_of_reads, 0, 0},
         {"dependent", "a random read that depends on the last one", "read_dependently", sum_of_reads, 1, 0}}},
+    {"dependent_reads_few", "Dependent reads, with few work-items", BENCH_FEW_ITEMS, 512, 32, {
+        {"independent", "an independent one", "read_independently", sum_of_reads, 0, 0},
+        {"dependent", "among 16,640 work-items, a dependent read", "read_dependently", sum_of_reads, 1, 0}}},
     {"group_size", "Other group sizes against 64", BENCH_ONE_LAUNCH, 2048, 256, {
         {"64", "in groups of 64", "compute_values", sum_of_scrambles, 0, 64},
         {"32", "arithmetic in groups of 32", "compute_values", sum_of_scrambles, 0, 32},

@@ -23,6 +23,7 @@ typedef struct bench_trial {
 
 typedef enum bench_apparatus {
     BENCH_ONE_LAUNCH, /* of a kernel of cl/bench_experiments.cl */
+    BENCH_FEW_ITEMS,  /* the same, with too few work-items to fill a large GPU */
     BENCH_IMAGE_2D,   /* `choice` is the anycl_filter */
     BENCH_IMAGE_3D,
     BENCH_STEPS /* `rounds` launches, with a read after each if `choice` is 1 */

@@ -15,6 +15,10 @@ bench_words bench_format(const char *format, ...) {
 }
 
 bench_words bench_say_number(double value) {
+    if (value >= 1000) {
+        double unit = pow(10, floor(log10(value)) - 2);
+        value = round(value / unit) * unit;
+    }
     return bench_format("%.*f", value >= 99.95 ? 0 : value >= 9.995 ? 1 : value >= 0.1 ? 2 : 3, value);
 }
 

@@ -219,6 +219,10 @@ static bool claim(workload_test *test, const char *variant, uint64_t size, anycl
                    bench_room(test->runner, ARRAYS_AT_ONCE));
         return false;
     }
+    if (workload->largest_run && size > power_of_two(workload->largest_run)) {
+        bench_skip(test->row, "past 2^%d %s, checking it would take too long", workload->largest_run, workload->items);
+        return false;
+    }
     test->row->unit = size ? BENCH_ITEMS : BENCH_NO_RATE;
     test->row->amount = (double)test->job.items;
     test->runner->wants_yardsticks = true;
@@ -229,9 +233,24 @@ static bool claim(workload_test *test, const char *variant, uint64_t size, anycl
 static void measure_on_buffers(workload_test *test, bench_step *run, bench_step *check, anycl_error *err) {
     bench_job *job = &test->job;
     if (!job->input_buffers[0] && !job->output_buffer) create_buffers(job, err);
-    if (run == run_resident) upload(job, err);
+    if (run == run_resident)
+        upload(job, err);
+    else
+        bench_grow_ring(test->runner, input_bytes(job, 0) + 4 * output_words(job, job->output_count), err);
     bench_measure(test->runner, test->row, &(bench_task){job->ctx, test, .run = run, .check = check}, err);
     if (test->row->status != BENCH_MEASURED) free_buffers(job);
+}
+
+/* The context's full-grown ring is set aside meanwhile, for the rows that reuse it. */
+static void measure_fresh(workload_test *test, anycl_error *err) {
+    anycl_context *ctx = test->job.ctx;
+    struct anycl_ring *grown = ctx->ring;
+    ctx->ring = NULL;
+    /* The rows before have built the kernels, unless the filter left them out. */
+    bench_task task = {ctx, test, forget_memory, run_fresh, check_downloaded, .no_warm_up = test->job.result};
+    bench_measure(test->runner, test->row, &task, err);
+    anycl_ring_destroy(ctx);
+    ctx->ring = grown;
 }
 
 static void run_size(workload_test *test, const bench_workload *workload, uint64_t size) {
@@ -247,11 +266,7 @@ static void run_size(workload_test *test, const bench_workload *workload, uint64
     if (claim(test, "resident", size, &err)) measure_on_buffers(test, run_resident, check_resident, &err);
     if (claim(test, "reused", size, &err)) measure_on_buffers(test, run_reused, check_downloaded, &err);
     test->hidden = runner->plan->quick;
-    if (claim(test, "fresh", size, &err)) {
-        /* The rows above have built the kernels, unless the filter left them out. */
-        bench_task task = {job->ctx, test, forget_memory, run_fresh, check_downloaded, .no_warm_up = job->result};
-        bench_measure(runner, test->row, &task, &err);
-    }
+    if (claim(test, "fresh", size, &err)) measure_fresh(test, &err);
     free_buffers(job);
     anycl_query_free(job->query);
 }
