@@ -17,13 +17,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MIB = 1 << 20, MAX_DEVICES = 4, ITERATIONS = 1000, CHECKED = 1 << 14 };
+enum { MIB = 1 << 20, MAX_DEVICES = 4, ITERATIONS = 1000, DEEP_ITERATIONS = 5000, CHECKED = 1 << 12 };
 
 typedef struct task {
     anycl_scheduler *scheduler;
     uint32_t *input, *output;
     uint64_t count;
     anycl_workload workload;
+    bool deep; /* a picture so near the cusp that every pixel takes all of many steps: compute, not the bus, binds it */
     uint64_t sum;
 } task;
 
@@ -36,10 +37,12 @@ static anycl_scheduler *open_with(const char *selector, const anycl_scheduler_op
     return scheduler;
 }
 
-static anycl_mandelbrot_options picture_of(uint64_t count) {
+static anycl_mandelbrot_options picture_of(const task *job) {
     anycl_mandelbrot_options picture = ANYCL_MANDELBROT_OPTIONS_INIT;
-    picture.columns = picture.rows = (uint32_t)sqrt((double)count);
-    picture.iterations = ITERATIONS;
+    picture.columns = picture.rows = (uint32_t)sqrt((double)job->count);
+    picture.iterations = job->deep ? DEEP_ITERATIONS : ITERATIONS;
+    if (job->deep) picture.center_real = 0.25;
+    if (job->deep) picture.width = 1e-12;
     return picture;
 }
 
@@ -47,7 +50,7 @@ static void run_task(void *state) {
     task *job = state;
     anycl_error err;
     err.code = ANYCL_OK;
-    anycl_mandelbrot_options picture = picture_of(job->count);
+    anycl_mandelbrot_options picture = picture_of(job);
     if (job->workload == ANYCL_WORKLOAD_COLLATZ)
         anycl_host_collatz(job->scheduler, ANYCL_U32, job->input, job->output, job->count, &err);
     else if (job->workload == ANYCL_WORKLOAD_MANDELBROT)
@@ -59,19 +62,53 @@ static void run_task(void *state) {
     bench_check(&err);
 }
 
-static bool scan_is_right(const task *job) {
-    uint32_t sum = 0, wrong = 0;
-    for (uint64_t i = 0; i < job->count; i++) wrong |= job->output[i] ^ (sum += job->input[i]);
-    return !wrong;
+/* Filling and checking gigabytes on one thread would take longer than the races. */
+typedef struct part {
+    const task *job;
+    uint64_t first, end, result;
+} part;
+
+/* Returns the sum of the parts' results. */
+static uint64_t in_parts(const task *job, void *(*work)(void *)) {
+    enum { PARTS = 16 };
+    part parts[PARTS];
+    pthread_t threads[PARTS];
+    uint64_t sum = 0;
+    for (uint64_t i = 0; i < PARTS; i++) {
+        parts[i] = (part){job, job->count * i / PARTS, job->count * (i + 1) / PARTS, 0};
+        bench_require(anycl_start_thread(&threads[i], work, &parts[i]), "starting a thread");
+    }
+    for (size_t i = 0; i < PARTS; i++) {
+        pthread_join(threads[i], NULL);
+        sum += parts[i].result;
+    }
+    return sum;
+}
+
+/* Numbers for which collatz stays mostly within 32 bits. */
+static void *fill(void *state) {
+    const part *own = state;
+    for (uint64_t i = own->first, seed = i + 1; i < own->end; i++)
+        own->job->output[i] = own->job->input[i] = (uint32_t)anycl_random(&seed) & 0xFFFFFF;
+    return NULL;
+}
+
+static void *count_wrong_steps(void *state) {
+    part *own = state;
+    const uint32_t *input = own->job->input, *output = own->job->output;
+    uint64_t wrong = 0;
+    for (uint64_t i = own->first; i < own->end; i++) wrong += output[i] != (i ? output[i - 1] : 0) + input[i];
+    own->result = wrong;
+    return NULL;
 }
 
 /* Scans and sums are checked in full. For the others the C loop is too slow, so it checks a sample from all over. */
 static bool is_right(const task *job) {
-    if (job->workload == ANYCL_WORKLOAD_SCAN) return scan_is_right(job);
+    if (job->workload == ANYCL_WORKLOAD_SCAN) return in_parts(job, count_wrong_steps) == 0;
     uint64_t sum = 0;
     for (uint64_t i = 0; job->workload == ANYCL_WORKLOAD_REDUCE && i < job->count; i++) sum += job->input[i];
     if (job->workload == ANYCL_WORKLOAD_REDUCE) return sum == job->sum;
-    anycl_mandelbrot_options picture = picture_of(job->count);
+    anycl_mandelbrot_options picture = picture_of(job);
     uint32_t *expected = bench_allocate(picture.columns * sizeof *expected);
     bool right = true;
     for (uint64_t rows = anycl_max(3, CHECKED / picture.columns), i = 0; i < rows; i++) {
@@ -85,12 +122,6 @@ static bool is_right(const task *job) {
     }
     free(expected);
     return right;
-}
-
-/* Numbers for which collatz stays mostly within 32 bits. */
-static void fill(uint32_t *numbers, uint64_t count) {
-    uint64_t seed = 1;
-    for (uint64_t i = 0; i < count; i++) numbers[i] = (uint32_t)anycl_random(&seed) & 0xFFFFFF;
 }
 
 static void check(task *job) {
@@ -155,9 +186,9 @@ static void sweep_pinned(task *job) {
     anycl_scheduler *scheduler = job->scheduler;
     anycl_member *member = scheduler->members;
     uint32_t most_lanes = member->max_lanes;
-    for (uint32_t queues = 2; queues <= anycl_min(8, most_lanes); queues += queues < 4 ? 1 : 4) {
+    for (uint32_t queues = 2; queues <= 3; queues++) {
         printf("  pinned, %u queues:", queues);
-        for (uint64_t mebibytes = 4; mebibytes <= 64; mebibytes *= 2) {
+        for (uint64_t mebibytes = 8; mebibytes <= 16; mebibytes *= 2) {
             scheduler->options.queues = member->max_lanes = queues;
             scheduler->options.chunk_bytes = mebibytes * MIB;
             printf("  %u MiB %.1f ms", (unsigned)mebibytes, best_of(job, 2));
@@ -167,26 +198,6 @@ static void sweep_pinned(task *job) {
     member->max_lanes = most_lanes;
     scheduler->options.queues = 0;
     scheduler->options.chunk_bytes = 0;
-}
-
-static void sweep_ordinary(task job) {
-    anycl_options context = ANYCL_OPTIONS_INIT;
-    anycl_scheduler_options options = ANYCL_SCHEDULER_OPTIONS_INIT;
-    context.pinned_limit = UINT64_C(260) * MIB;
-    options.context = &context;
-    for (options.queues = 8; options.queues <= 16; options.queues += 4) {
-        job.scheduler = open_with(NULL, &options);
-        printf("  malloc, %2u queues (streaming stores / memcpy):", options.queues);
-        for (uint64_t mebibytes = 2; mebibytes <= 16; mebibytes *= 2) {
-            job.scheduler->options.chunk_bytes = mebibytes * MIB;
-            job.scheduler->plain_copies = false;
-            double streaming_ms = best_of(&job, 2);
-            job.scheduler->plain_copies = true;
-            printf("  %u MiB %.0f / %.0f ms", (unsigned)mebibytes, streaming_ms, best_of(&job, 1));
-        }
-        putchar('\n');
-        anycl_scheduler_free(job.scheduler);
-    }
 }
 
 static anycl_buffer *device_array(anycl_context *ctx, uint64_t count) {
@@ -199,7 +210,7 @@ static anycl_buffer *device_array(anycl_context *ctx, uint64_t count) {
 
 static void race_scan(task *job, const char *title, bench_entrant rival) {
     bench_entrant entrants[] = {{"anycl", run_task, job, 0}, rival};
-    fill(job->input, job->count);
+    in_parts(job, fill);
     check(job);
     bench_race(entrants, 2);
     check(job);
@@ -228,7 +239,6 @@ static void long_scan(uint64_t count, bool pinned, bool sweeps) {
         if (sweeps) sweep_pinned(&job);
     } else {
         race_scan(&job, "scan, malloc", (bench_entrant){"write, run, read", run_plain, &plain, 0});
-        if (sweeps) sweep_ordinary(job);
         free(job.input);
         free(job.output);
     }
@@ -263,13 +273,14 @@ static void warm(runner *one) {
     for (int i = 2; i < (one->first_ms < LONG_MS ? WARMING : LONG_WARMING); i++) run_task(&one->job);
 }
 
-/* Medians, over rounds in which all take turns so that they see the same machine. */
+/* Medians, over rounds in which all take turns, forwards and backwards, so that they see the same machine. */
 static void race(runner *runners, size_t count) {
-    enum { LEAST_ROUNDS = 5, BUDGET_MS = 200, SHORT_MS = 10 };
+    enum { LEAST_ROUNDS = 7, BUDGET_MS = 120, SHORT_MS = 10 };
     size_t rounds = 0;
     double end_ms = anycl_now_ms() + BUDGET_MS;
     for (; rounds < LEAST_ROUNDS || (rounds < MOST_ROUNDS && anycl_now_ms() < end_ms); rounds++) {
-        for (runner *one = runners; one < runners + count; one++) {
+        for (size_t turn = 0; turn < count; turn++) {
+            runner *one = &runners[rounds % 2 ? turn : count - 1 - turn];
             if (one->runs && one->first_ms < SHORT_MS) run_task(&one->job);
             one->times[rounds] = one->runs ? best_of(&one->job, 1) : one->first_ms;
         }
@@ -313,7 +324,7 @@ static void compare_placements(const field *entrants, task job, bool with_auto, 
         if (one->runs) warm(one);
     }
     race(runners, devices + 2);
-    printf("%-10s 2^%-2.0f", workload_names[job.workload], log2((double)job.count));
+    printf("%-10s 2^%-2.0f", job.deep ? "deep" : workload_names[job.workload], log2((double)job.count));
     double best_ms = INFINITY;
     for (size_t i = 0; i < (with_auto ? devices : 1); i++) {
         printf(" | %zu: %9.4g%s", i, runners[i].ms, runners[i].runs ? " " : "~");
@@ -341,15 +352,19 @@ static void placements(int largest, bool with_auto, bool with_all) {
     puts("# times in ms; ~ marks a single run");
     task job = {.input = malloc(sizeof(uint32_t) << largest), .output = malloc(sizeof(uint32_t) << largest)};
     bench_require(job.input && job.output, "allocating the arrays");
-    fill(job.input, UINT64_C(1) << largest);
-    memset(job.output, 1, sizeof(uint32_t) << largest);
+    job.count = UINT64_C(1) << largest;
+    in_parts(&job, fill);
     /* The largest job comes first, since `auto` opens a device only for work that repays its start. */
-    for (job.workload = ANYCL_WORKLOAD_COLLATZ; job.workload <= ANYCL_WORKLOAD_REDUCE; job.workload++) {
+    for (int workload = ANYCL_WORKLOAD_REDUCE; workload >= ANYCL_WORKLOAD_COLLATZ; workload--) {
+        job.workload = (anycl_workload)workload;
         for (int size = largest / 2 * 2; size >= 8; size -= 2) {
             job.count = UINT64_C(1) << size;
             compare_placements(&entrants, job, with_auto, with_all);
         }
     }
+    job = (task){NULL, job.input, job.output, UINT64_C(1) << anycl_min(24, (uint64_t)largest / 2 * 2), ANYCL_WORKLOAD_MANDELBROT, true, 0};
+    if (with_all && anycl_scheduler_share(all, 0)->device->device_class != ANYCL_CPU)
+        compare_placements(&entrants, job, false, true);
     for (size_t i = 0; i < entrants.devices + 2; i++) anycl_scheduler_free(entrants.schedulers[i]);
     free(job.input);
     free(job.output);

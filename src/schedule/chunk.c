@@ -4,26 +4,6 @@
 #include "runtime/system.h"
 #include "schedule/scheduler.h"
 #include <string.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
-/* The bytes that are staged are not read again by this core, so they bypass its cache. That saves reading each line
- * before it is written, which the C library does not do for blocks as small as a slot. */
-static void stage(const anycl_chunk *chunk, char *to, const char *from, size_t bytes) {
-#ifdef __SSE2__
-    enum { LINE = 64, LEAST_STREAMED = 1 << 20 };
-    if (bytes >= LEAST_STREAMED && !chunk->lane->member->scheduler->plain_copies) {
-        size_t lead = -(uintptr_t)to % LINE;
-        memcpy(to, from, lead);
-        for (to += lead, from += lead, bytes -= lead; bytes >= LINE; to += LINE, from += LINE, bytes -= LINE)
-            for (size_t i = 0; i < LINE / sizeof(__m128i); i++)
-                _mm_stream_si128((__m128i *)to + i, _mm_loadu_si128((const __m128i *)from + i));
-        _mm_sfence();
-    }
-#endif
-    memcpy(to, from, bytes);
-}
 
 void anycl_lane_drop_slot(anycl_lane *lane) {
     anycl_error err = {0};
@@ -101,7 +81,7 @@ static void upload(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
     for (size_t i = 0; i < job->array_count && !err->code; i++) {
         const char *host = anycl_job_host(job, i, chunk->first);
         if (!places[i]) continue;
-        if (places[i] != host) stage(chunk, places[i], host, anycl_buffer_bytes(chunk->buffers[i]));
+        if (places[i] != host) memcpy(places[i], host, anycl_buffer_bytes(chunk->buffers[i]));
         anycl_lane_transfer(chunk->buffers[i], places[i], true, err);
     }
 }
@@ -115,12 +95,11 @@ static void download(const anycl_job *job, anycl_chunk *chunk, anycl_error *err)
         chunk->committed |= overwrites_input;
         anycl_lane_transfer(chunk->buffers[i], places[i], false, err);
     }
-    if (job->relay && !err->code) job->relay(job, chunk, err);
     anycl_queue_wait(chunk->ctx, err);
     anycl_lane_stop_computing(chunk->lane);
     for (size_t i = 0; i < job->array_count && !err->code; i++) {
         char *host = anycl_job_host(job, i, chunk->first);
-        if (places[i] && places[i] != host) stage(chunk, host, places[i], anycl_buffer_bytes(chunk->buffers[i]));
+        if (places[i] && places[i] != host) memcpy(host, places[i], anycl_buffer_bytes(chunk->buffers[i]));
     }
 }
 
@@ -128,7 +107,6 @@ static void download(const anycl_job *job, anycl_chunk *chunk, anycl_error *err)
 static void hand_back(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
     for (size_t i = 0; i < job->array_count && !err->code; i++)
         chunk->committed |= job->arrays[i].access == ANYCL_READ_WRITE;
-    if (job->relay && !err->code) job->relay(job, chunk, err);
     for (size_t i = 0; i < job->array_count; i++)
         if (job->arrays[i].access & ANYCL_WRITE) anycl_map(chunk->buffers[i], ANYCL_READ, err);
     anycl_queue_wait(chunk->ctx, err);

@@ -75,6 +75,7 @@ static void share_if_long(anycl_scheduler *scheduler) {
     double rate = anycl_member_rate(run->lead, 2);
     if (rate == 0 || rate < anycl_member_rate(run->lead, 1) || (double)(run->end - run->next) < rate * LONG_JOB_MS)
         return;
+    if (!anycl_member_can_use_help(run->lead, run->job, rate)) return;
     run->shared = true;
     invite_helpers(scheduler);
 }

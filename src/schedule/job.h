@@ -56,13 +56,13 @@ struct anycl_job {
     uint64_t min_items; /* in a chunk, to repay what each chunk costs */
     uint64_t granule;   /* if not 0, kernels work on this many items at once, so chunks are best a multiple */
     bool uneven;        /* some items may take far longer than others */
+    bool serial;        /* chunks compute only in their turn */
     bool needs_fp64;
 
     void *state;
     /* Optional: readies an open lane, whose context is not entered, before its first chunk. */
     void (*prepare)(const anycl_job *job, anycl_lane *lane, anycl_error *err);
     anycl_chunk_step compute; /* the inputs' uploads are queued: queue the work */
-    anycl_chunk_step relay;   /* optional; the outputs' downloads are queued too */
     anycl_chunk_step collect; /* optional; all that was queued has ended. It also runs after an error, to clean up. */
     anycl_chunk_step plain;   /* optional; all of the above in plain C */
 };

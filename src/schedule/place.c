@@ -152,11 +152,12 @@ static anycl_sharing choose_sharing(const anycl_member *lead, const anycl_job *j
     double alone_ms = anycl_record_ms(alone, job), shared_ms = anycl_record_ms(shared, job);
     if (!mixed) {
         /* Peers gain from sharing, except perhaps on a short job or on one whose chunks wait for each other. */
-        bool in_doubt = shared_ms > 0 && (shared_ms < LEAST_SHARED_MS || job->relay);
+        bool in_doubt = shared_ms > 0 && (shared_ms < LEAST_SHARED_MS || job->serial);
         return in_doubt && alone_ms < shared_ms ? ANYCL_SHARE_NEVER : ANYCL_SHARE_AT_ONCE;
     }
     if (alone_ms == 0) return shared_ms == 0 ? ANYCL_SHARE_IF_LONG : ANYCL_SHARE_NEVER;
-    bool worth_trying = alone_ms >= LEAST_SHARED_MS && alone_ms * (double)alone->runs >= LEAST_SPENT_MS;
+    bool worth_trying = alone_ms >= LEAST_SHARED_MS && alone_ms * (double)alone->runs >= LEAST_SPENT_MS &&
+ anycl_member_can_use_help(lead, job, (double)job->count / alone_ms);
     return (shared_ms == 0 ? worth_trying : shared_ms < clear_gain * alone_ms) ? ANYCL_SHARE_AT_ONCE
                                                                                : ANYCL_SHARE_NEVER;
 }

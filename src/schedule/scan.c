@@ -16,17 +16,14 @@ typedef struct scan {
 } scan;
 
 /* An exclusive scan's last result leaves out the last element, which the carry needs. */
-static void carry_from(scan *state, const void *last_output) {
+static void pass_carry(scan *state, anycl_chunk *chunk, const void *last_output) {
     uint64_t last = 0;
     memcpy(&last, last_output, state->size);
     state->carry = last;
     state->carries = true;
     if (state->options.exclusive)
         anycl_reference_scan(state->type, state->options.op, false, &state->last_input, NULL, &last, &state->carry, 1);
-}
-
-static bool is_last(const anycl_job *job, const anycl_chunk *chunk) {
-    return chunk->first + chunk->count == job->count;
+    anycl_turn_pass(chunk);
 }
 
 /* The element is saved first because the scan may overwrite it. */
@@ -37,6 +34,11 @@ static bool take_turn(const anycl_job *job, anycl_chunk *chunk, anycl_error *err
     return true;
 }
 
+/* Across a bus, the last element comes back ahead of the rest, so that the next chunk need not wait for those. */
+static bool fetches_carry(const anycl_job *job, const anycl_chunk *chunk) {
+    return chunk->ctx && !chunk->ctx->traits->unified && chunk->first + chunk->count < job->count;
+}
+
 static void compute(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
     scan *state = job->state;
     if (!take_turn(job, chunk, err)) return;
@@ -45,25 +47,18 @@ static void compute(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) 
     options.exclusive = state->options.exclusive;
     options.heads = state->options.heads ? chunk->buffers[state->heads] : NULL;
     options.initial = state->carries ? &state->carry : NULL;
-    if (anycl_scan(chunk->buffers[state->input], chunk->buffers[state->output], &options, err) || is_last(job, chunk))
-        return;
+    anycl_scan(chunk->buffers[state->input], chunk->buffers[state->output], &options, err);
+    if (!fetches_carry(job, chunk)) return;
     anycl_buffer last = anycl_buffer_range(chunk->buffers[state->output], chunk->count - 1, 1);
-    if (!chunk->ctx->traits->unified) chunk->kept = anycl_read_async(&last, chunk->mailbox, 1, err);
+    /* A fence would let the download be queued first, but NVIDIA's driver then reaches it only after the download. */
+    if (anycl_lane_transfer(&last, chunk->mailbox, false, err) && anycl_finish(chunk->ctx, err) == ANYCL_OK)
+        pass_carry(state, chunk, chunk->mailbox);
 }
 
-static void relay(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
-    if (!chunk->kept || !anycl_lane_flush(chunk->ctx, err) || anycl_fence_wait(chunk->kept, err)) return;
-    carry_from(job->state, chunk->mailbox);
-    anycl_turn_pass(chunk);
-}
-
-/* Where no element was fetched early, the output itself has it. */
 static void collect(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
     scan *state = job->state;
-    anycl_fence_free(chunk->kept);
-    if (chunk->kept || err->code) return;
-    carry_from(state, anycl_job_host(job, state->output, chunk->first + chunk->count - 1));
-    anycl_turn_pass(chunk);
+    if (!err->code && !fetches_carry(job, chunk))
+        pass_carry(state, chunk, anycl_job_host(job, state->output, chunk->first + chunk->count - 1));
 }
 
 static void plain(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
@@ -92,10 +87,10 @@ anycl_code anycl_host_scan(anycl_scheduler *scheduler, anycl_type type, const vo
                      .workload = ANYCL_WORKLOAD_SCAN,
                      .item_work = (double)state.size,
                      .variant = (uint64_t)type << 2 | (uint64_t)(input == output) << 1 | (state.options.heads != NULL),
+                     .serial = true,
                      .needs_fp64 = type == ANYCL_F64,
                      .state = &state,
                      .compute = compute,
-                     .relay = relay,
                      .collect = collect,
                      .plain = plain};
     state.input = anycl_job_add(&job, "the input", type, state.size, 1, input, ANYCL_READ, err);

@@ -36,7 +36,7 @@ static uint32_t thread_budget(const anycl_scheduler *scheduler) {
  * more only to copy ordinary memory. */
 static uint32_t lanes_for(const anycl_scheduler *scheduler, const anycl_device *device) {
     if (scheduler->options.queues) return scheduler->options.queues;
-    if (device->traits.unified) return 1;
+    if (device->traits.unified || device->single_threaded) return 1;
     uint32_t threads = thread_budget(scheduler);
     return scheduler->context_options.threads ? threads : (uint32_t)anycl_max(threads, ANYCL_DIRECT_LANES);
 }

@@ -94,7 +94,6 @@ struct anycl_scheduler {
     anycl_member *members; /* best first, then one for plain C */
     size_t device_count;
     anycl_history shared_history;
-    bool plain_copies; /* stage with memcpy alone, for comparison */
 
     pthread_mutex_t job_lock; /* held for the length of each public call */
     pthread_mutex_t lock;
@@ -134,6 +133,10 @@ uint64_t anycl_size_chunk(const anycl_lane *lane, const anycl_run *run);
 /* Chunks halve when the device has no memory for one, and grow back slowly while it has. The `lock` is held. */
 void anycl_sizing_shrink(anycl_sizing *sizing, uint64_t failed_count);
 void anycl_sizing_recover(anycl_sizing *sizing);
+
+/* Whether a device of another class could speed up a job that the member does at `rate` items a millisecond. It cannot
+ * where transfers set that rate, since it would compete with them for the host's cores and memory. */
+bool anycl_member_can_use_help(const anycl_member *member, const anycl_job *job, double rate);
 
 /* Items a millisecond, by the last chunk of each lane that has done at least `chunks`. The `lock` is held. */
 double anycl_member_rate(const anycl_member *member, uint64_t chunks);

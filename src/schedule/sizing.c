@@ -6,7 +6,7 @@
 enum { KIB = 1 << 10, MIB = 1 << 20 };
 /* In host memory, chunks only pace progress and cancelling. Over the bus, a chunk is large enough to hide the cost of
  * its commands, and small enough that the first upload and the last download, which nothing hides, are short. */
-enum { UNIFIED_BYTES = 64 * MIB, DIRECT_BYTES = 16 * MIB, DIRECT_LEAST_BYTES = MIB, STAGED_LEAST_BYTES = 512 * KIB };
+enum { UNIFIED_BYTES = 64 * MIB, DIRECT_BYTES = 16 * MIB, LEAST_BYTES = MIB };
 enum { CHUNKS_PER_DIRECT_LANE = 4, CHUNKS_PER_SHARED_JOB = 32, STAGING_ALIGNMENT = 64, PAGE_ITEMS = 4096 };
 /* For one compute unit: the work that repays a launch, and the work that takes about a tenth of a second. */
 enum { LEAST_UNIT_WORK = 1 << 19, MOST_UNIT_WORK = 1 << 30 };
@@ -69,14 +69,14 @@ static uint64_t size_for_bus(anycl_member *member, const anycl_job *job, uint64_
     for (size_t i = 0; i < job->array_count && slot_items; i++)
         staged |= sizing->staged[i] = !array_is_pinned(job, i, member);
     if (staged) {
-        sizing->least = STAGED_LEAST_BYTES / item_bytes;
+        sizing->least = LEAST_BYTES / item_bytes;
         sizing->most = clamp(even_part(job->count, sizing->lanes), sizing->least, DIRECT_BYTES / item_bytes);
         return slot_items;
     }
     if (!scheduler->options.queues) sizing->lanes = (uint32_t)anycl_min(sizing->lanes, ANYCL_DIRECT_LANES);
     /* A job that moves its own data pays more for each chunk, and its lanes' rings need long transfers. */
     uint64_t scale = job->array_count ? 1 : UNIFIED_BYTES / DIRECT_BYTES;
-    sizing->least = scale * scale * DIRECT_LEAST_BYTES / item_bytes;
+    sizing->least = scale * scale * LEAST_BYTES / item_bytes;
     sizing->most = clamp(even_part(job->count, (uint64_t)CHUNKS_PER_DIRECT_LANE * sizing->lanes), sizing->least,
                          scale * DIRECT_BYTES / item_bytes);
     return UINT64_MAX;
@@ -93,7 +93,7 @@ void anycl_size_job(anycl_member *member, const anycl_job *job) {
     bool over_bus = member->device && !member->device->traits.unified;
     if (over_bus) slot_items = size_for_bus(member, job, item_bytes);
     /* However long its items may take, a chunk has enough of them to fill the device. */
-    uint64_t fills = member->device && member->device->traits.shape == ANYCL_SHAPE_GPU ? DIRECT_LEAST_BYTES : 64 * KIB;
+    uint64_t fills = member->device && member->device->traits.shape == ANYCL_SHAPE_GPU ? LEAST_BYTES : 64 * KIB;
     sizing->most = anycl_min(sizing->most, anycl_max(items_for_work(member, job, MOST_UNIT_WORK), fills / item_bytes));
     sizing->most = anycl_max(sizing->most, job->min_items);
     if (member->scheduler->options.chunk_bytes) sizing->most = member->scheduler->options.chunk_bytes / item_bytes;
@@ -118,6 +118,12 @@ void anycl_sizing_recover(anycl_sizing *sizing) {
     if (!sizing->planned_most || ++sizing->calm_chunks < CALM_CHUNKS) return;
     sizing->most = anycl_min(2 * sizing->most, sizing->planned_most);
     sizing->calm_chunks = 0;
+}
+
+bool anycl_member_can_use_help(const anycl_member *member, const anycl_job *job, double rate) {
+    enum { SLOW_BUS_BYTES_PER_MS = 2000000 };
+    uint64_t item_bytes = anycl_job_item_bytes(job, ANYCL_READ) + anycl_job_item_bytes(job, ANYCL_WRITE);
+    return member->device->traits.unified || rate * (double)item_bytes < SLOW_BUS_BYTES_PER_MS;
 }
 
 double anycl_member_rate(const anycl_member *member, uint64_t chunks) {

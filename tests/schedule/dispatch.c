@@ -86,6 +86,10 @@ static void wait_for_a_later_chunk(probe *state, anycl_chunk *chunk, anycl_error
 
 Test(schedule_dispatch, queues_overlap) {
     anycl_scheduler *scheduler = setup_open(NULL, "unified=0", setup_chunks_of(CHUNK));
+    if (scheduler->members->device->single_threaded) {
+        anycl_scheduler_free(scheduler);
+        cr_skip_test("needs a driver that takes several threads");
+    }
     assert_each_visited_once(scheduler, &(probe){.meddle = wait_for_a_later_chunk});
     anycl_scheduler_free(scheduler);
 }
@@ -141,6 +145,16 @@ Test(schedule_dispatch, a_cpu_helps_a_gpu_with_a_long_job) {
     cr_assert_eq(anycl_scheduler_share(scheduler, 1)->device->device_class, ANYCL_CPU);
     assert_each_visited_once(scheduler, &(probe){.meddle = toil_until_helped});
     cr_assert_gt(anycl_scheduler_share(scheduler, 1)->items, 0);
+    anycl_scheduler_free(scheduler);
+}
+
+Test(schedule_dispatch, a_cpu_does_not_help_with_work_that_the_bus_holds_back) {
+    test_pose("cpu;discrete;integrated");
+    anycl_scheduler *scheduler = setup_open_all(NULL, SETUP_DEFAULTS);
+    anycl_job job = {.own_item_bytes = 8};
+    cr_assert_not(anycl_member_can_use_help(&scheduler->members[0], &job, 1e6), "that is 8 GB/s");
+    cr_assert(anycl_member_can_use_help(&scheduler->members[0], &job, 1e4));
+    cr_assert(anycl_member_can_use_help(&scheduler->members[1], &job, 1e6), "it has no bus");
     anycl_scheduler_free(scheduler);
 }
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 TestSuite(schedule_jobs, .init = setup_two_devices);
+TestSuite(schedule_jobs_large, .init = setup_two_devices);
 
 static void assert_same(const void *found, const void *expected, uint64_t count, size_t size) {
     uint64_t i = 0;
@@ -130,12 +131,12 @@ Test(schedule_jobs, collatz_matches_on_one_device) { setup_on_one_device(check_c
 Test(schedule_jobs, collatz_matches_on_all_devices) { setup_on_all_devices(check_collatz); }
 Test(schedule_jobs, mandelbrot_matches_on_one_device) { setup_on_one_device(check_mandelbrot); }
 Test(schedule_jobs, mandelbrot_matches_on_all_devices) { setup_on_all_devices(check_mandelbrot); }
-Test(schedule_jobs, scans_carry_their_total_on_one_device) { setup_on_one_device(check_scan); }
+Test(schedule_jobs_large, scans_carry_their_total_on_one_device) { setup_on_one_device(check_scan); }
 Test(schedule_jobs, scans_carry_their_total_between_devices) { setup_on_all_devices(check_scan); }
-Test(schedule_jobs, segments_cross_chunks) { setup_on_one_device(check_segmented_scan); }
+Test(schedule_jobs_large, segments_cross_chunks) { setup_on_one_device(check_segmented_scan); }
 Test(schedule_jobs, sums_merge_on_one_device) { setup_on_one_device(check_sum); }
 Test(schedule_jobs, sums_merge_between_devices) { setup_on_all_devices(check_sum); }
-Test(schedule_jobs, ties_go_to_the_first_chunk_and_nan_is_largest) { setup_on_one_device(check_argmax); }
+Test(schedule_jobs_large, ties_go_to_the_first_chunk_and_nan_is_largest) { setup_on_one_device(check_argmax); }
 Test(schedule_jobs, histograms_merge_on_one_device) { setup_on_one_device(check_histogram); }
 Test(schedule_jobs, histograms_merge_between_devices) { setup_on_all_devices(check_histogram); }
 
@@ -171,7 +172,7 @@ static void check_float_sums(anycl_scheduler *scheduler, uint64_t count) {
     free(bits), free(numbers), free(scans);
 }
 
-Test(schedule_jobs, float_sums_are_close_and_repeat_on_one_device) { setup_on_one_device(check_float_sums); }
+Test(schedule_jobs_large, float_sums_are_close_and_repeat_on_one_device) { setup_on_one_device(check_float_sums); }
 
 Test(schedule_jobs, pinned_arrays_are_not_staged) {
     anycl_error err = {0};
@@ -196,7 +197,7 @@ Test(schedule_jobs, pinned_arrays_are_not_staged) {
     anycl_scheduler_free(scheduler);
 }
 
-Test(schedule_jobs, a_repeated_job_allocates_and_pins_nothing) {
+Test(schedule_jobs_large, a_repeated_job_allocates_and_pins_nothing) {
     anycl_error err = {0};
     uint64_t count = setup_size(1 << 20) / 8 * 8, allocations[2];
     anycl_scheduler_options options = setup_chunks_of(count / 2);
@@ -216,7 +217,7 @@ Test(schedule_jobs, a_repeated_job_allocates_and_pins_nothing) {
     anycl_scheduler_free(scheduler);
 }
 
-Test(schedule_jobs, chunks_shrink_to_the_memory_that_is_left) {
+Test(schedule_jobs_large, chunks_shrink_to_the_memory_that_is_left) {
     anycl_error err = {0};
     uint64_t count = setup_size(600011);
     anycl_scheduler *scheduler = setup_open(NULL, "unified=0,global_mem=8M", SETUP_DEFAULTS);

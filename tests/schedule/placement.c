@@ -38,13 +38,12 @@ static bool calibrates(anycl_scheduler *scheduler, anycl_prediction *prediction)
     return found;
 }
 
-Test(schedule_placement, calibration_is_cached_for_the_device_and_its_traits) {
-    const char *traits = setup_size(UINT64_MAX) == UINT64_MAX ? "unified=0" : "unified=0,max_alloc=64K";
+Test(schedule_large, calibration_is_cached_for_the_device_and_its_traits) {
     anycl_prediction first, second;
-    cr_assert(calibrates(open_cached(traits), &first));
+    cr_assert(calibrates(open_cached("unified=0"), &first));
     cr_assert(first.latency_ms > 0 && first.upload_ms > 0 && first.compute_ms > 0);
     cr_assert_gt(first.total_ms, first.latency_ms);
-    cr_assert_not(calibrates(open_cached(traits), &second));
+    cr_assert_not(calibrates(open_cached("unified=0"), &second));
     cr_assert_eq(second.total_ms, first.total_ms);
     cr_assert(calibrates(open_cached("unified=0,max_alloc=32K"), &second));
 }
