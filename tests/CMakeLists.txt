@@ -22,8 +22,10 @@ set_source_files_properties(support/pose.c PROPERTIES COMPILE_DEFINITIONS
                                                       TEST_DRIVER_FOLDER="${PROJECT_BINARY_DIR}/test-driver")
 add_dependencies(anycl-tests anycl-test-driver)
 target_link_libraries(anycl-tests PRIVATE anycl_static ${CRITERION_LIBRARY} ${CMAKE_DL_LIBS})
-# faults/host.c stands in for these, so that it can fail them.
-foreach(function malloc calloc realloc posix_memalign free fopen pthread_create)
+set_source_files_properties(support/sanitizers.c PROPERTIES COMPILE_DEFINITIONS
+                            TEST_LEAK_SUPPRESSIONS="${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp")
+# faults/host.c and support/sanitizers.c stand in for these.
+foreach(function malloc calloc realloc posix_memalign free fopen pthread_create criterion_internal_test_main)
   target_link_options(anycl-tests PRIVATE LINKER:--wrap=${function})
 endforeach()
 set_target_properties(anycl-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -26,9 +26,12 @@ static int64_t heap_bytes(void) {
 }
 
 static void require_plain_heap(void) {
-#ifdef __SANITIZE_ADDRESS__
-    cr_skip_test("needs the C library's own allocator");
-#endif
+    enum { BYTES = 1 << 20 };
+    int64_t before = heap_bytes();
+    void *volatile block = malloc(BYTES);
+    bool seen = heap_bytes() - before >= BYTES;
+    free(block);
+    if (!seen) cr_skip_test("needs the C library's own allocator, which a sanitizer replaces");
 }
 
 /* The first tenth fills the profile's list of events. Nothing waits until the end, so only anycl bounds the queue. */
