@@ -13,7 +13,12 @@ static void run_transfer(anycl_context *ctx, const anycl_transfer *transfer, boo
                                      transfer->upload ? ANYCL_PHASE_UPLOAD : ANYCL_PHASE_DOWNLOAD, transfer->bytes,
                                      false};
         cl_event *event = anycl_queue_begin(ctx, &operation);
-        anycl_queue_end(ctx, anycl_transfer_enqueue(ctx->queue, transfer, event), err);
+        /* Unless a read into ordinary memory blocks, NVIDIA's driver ends it on another thread, which wakes slowly. */
+        cl_int status = staged && !transfer->upload
+                            ? clEnqueueReadBuffer(ctx->queue, transfer->memory, CL_TRUE, transfer->offset,
+                                                  transfer->bytes, transfer->host, 0, NULL, event)
+                            : anycl_transfer_enqueue(ctx->queue, transfer, event);
+        anycl_queue_end(ctx, status, err);
     }
     if (wait) anycl_queue_wait(ctx, err);
 }

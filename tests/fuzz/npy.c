@@ -1,4 +1,4 @@
-/* .npy files, after their magic string. Whatever is read must come back the same when written and read again. */
+/* .npy files, after their magic string. Numbers that are read must come back the same when written and read again. */
 #include "cli/formats/array.h"
 #include "fuzz.h"
 
@@ -7,7 +7,9 @@ enum { MAGIC_BYTES = 6 };
 static bool read_array(cli_array *array, const uint8_t *data, size_t size) {
     anycl_error err = {0};
     FILE *stream = fuzz_stream(data, size);
-    bool read = fuzz_outcome(cli_npy_read(array, stream, "the input", &err), &err);
+    cli_reader reader = {.path = "the input", .stream = stream, .is_column = true};
+    bool read = fuzz_outcome(cli_npy_open(&reader, false, &err), &err);
+    *array = reader.array;
     fclose(stream);
     return read;
 }
@@ -28,7 +30,7 @@ static void write_and_read_again(const cli_array *array) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     cli_array array = {0};
-    if (read_array(&array, data, size)) write_and_read_again(&array);
+    if (read_array(&array, data, size) && !array.characters) write_and_read_again(&array);
     cli_array_free(&array);
     return 0;
 }

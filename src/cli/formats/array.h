@@ -11,6 +11,8 @@ enum { CLI_MAX_DIMENSIONS = 8 };
 typedef struct cli_array {
     anycl_type type;
     bool is_bool; /* NumPy's bool, held as u8 */
+    bool is_date; /* in a table's column: datetime64[D], held as i64 */
+    uint32_t characters; /* in a table's column: each element is a string of this many u32, which `count` counts */
     uint64_t count;
     size_t dimensions; /* 0 is written as one dimension of `count` */
     uint64_t shape[CLI_MAX_DIMENSIONS];
@@ -45,6 +47,7 @@ typedef struct cli_reader {
     const char *path;
     FILE *stream;
     bool big_endian;
+    bool is_column; /* of a table, so that it may hold dates or strings */
     uint64_t position; /* of the next element */
     cli_array part;
 } cli_reader;
@@ -78,7 +81,6 @@ bool cli_lines_read(cli_array *array, const char *start, size_t start_length, FI
 
 /* npy.c. Reading starts after the six bytes of the magic string. With `in_parts` the elements may be left in the
  * stream, for cli_npy_read_part. */
-bool cli_npy_read(cli_array *array, FILE *stream, const char *path, anycl_error *err);
 bool cli_npy_open(cli_reader *reader, bool in_parts, anycl_error *err);
 bool cli_npy_read_part(cli_reader *reader, cli_array *part, anycl_error *err);
 void cli_npy_write_header(const cli_array *array, FILE *stream);

@@ -16,7 +16,7 @@ enum {
     POINT_NUMBERS = POINT_I64 | POINT_U64 | POINT_F64,
     COMMA_NUMBERS = POINT_NUMBERS << COMMA_SHIFT,
     BOOLEAN = 1 << 6,
-    YEAR_FIRST = 1 << 7,
+    PLAIN_DATE = 1 << 7, /* the year comes first, or the month has a name */
     DAY_FIRST = 1 << 8,
     MONTH_FIRST = 1 << 9,
     ALL_READINGS = (1 << 10) - 1,
@@ -50,6 +50,14 @@ static unsigned integer_readings(const char *plain, size_t digits) {
     return errno || *plain == '-' ? readings : readings | POINT_U64;
 }
 
+/* The length of what parts three more digits from those before: the convention's mark, or a no-break space. */
+static size_t group_mark(const char *text, char thousands) {
+    size_t length = *text == thousands;
+    if (strncmp(text, "\xC2\xA0", 2) == 0) length = 2;
+    if (strncmp(text, "\xE2\x80\xAF", 3) == 0) length = 3;
+    return length && count_digits(text + length) == 3 ? length : 0;
+}
+
 /* Rewrites a cell as C spells numbers, and returns its readings as if they were POINT_NUMBERS. Digits with a leading
  * zero, such as 007, are a code and not a number. */
 static unsigned read_number(const char *cell, char decimal, char plain[LONGEST_NUMBER]) {
@@ -62,8 +70,8 @@ static unsigned read_number(const char *cell, char decimal, char plain[LONGEST_N
     if (digits == 0 && is_special_float(cell)) return memcpy(out, cell, strlen(cell) + 1), POINT_F64;
     if (digits > 1 && *cell == '0') return 0;
     bool groups = digits >= 1 && digits <= 3 && *cell != '0', whole = true;
-    for (cell = copy_digits(cell, &out); groups && *cell == thousands && count_digits(cell + 1) == 3; digits += 3)
-        cell = copy_digits(cell + 1, &out);
+    for (cell = copy_digits(cell, &out); groups && group_mark(cell, thousands); digits += 3)
+        cell = copy_digits(cell + group_mark(cell, thousands), &out);
     if (*cell == decimal) {
         *out++ = '.';
         digits += count_digits(cell + 1);
@@ -89,9 +97,27 @@ static int read_boolean(const char *cell) {
     return -1;
 }
 
-/* Three numbers around two of the same separator. The year has four digits. */
+/* False if the month has no such day. */
+static bool count_days(struct tm date, int32_t *days) {
+    struct tm normal = date;
+    *days = (int32_t)(timegm(&normal) / 86400);
+    return normal.tm_mon == date.tm_mon && normal.tm_mday == date.tm_mday;
+}
+
+static bool read_named_month(const char *cell, int32_t *days) {
+    static const char *const formats[] = {"%d %b %Y", "%d-%b-%Y", "%b %d, %Y"};
+    size_t length = strlen(cell);
+    for (size_t i = 0; i < 3 && length > 4 && count_digits(cell + length - 4) == 4; i++) {
+        struct tm date = {0};
+        if (strptime(cell, formats[i], &date) == cell + length) return count_days(date, days);
+    }
+    return false;
+}
+
+/* Three numbers around two of the same separator, or the month in English. The year has four digits. */
 static bool read_date(const char *cell, unsigned order, int32_t *days) {
-    int parts[3], year = order == YEAR_FIRST ? 0 : 2, month = order == MONTH_FIRST ? 0 : 1, day = 3 - year - month;
+    if (order == PLAIN_DATE && read_named_month(cell, days)) return true;
+    int parts[3], year = order == PLAIN_DATE ? 0 : 2, month = order == MONTH_FIRST ? 0 : 1, day = 3 - year - month;
     char separator = cell[count_digits(cell)];
     if (!separator || !strchr("-/.", separator)) return false;
     for (int i = 0; i < 3; i++) {
@@ -101,9 +127,7 @@ static bool read_date(const char *cell, unsigned order, int32_t *days) {
         parts[i] = (int)strtol(cell, NULL, 10);
         cell += digits + 1;
     }
-    struct tm date = {.tm_year = parts[year] - 1900, .tm_mon = parts[month] - 1, .tm_mday = parts[day]};
-    *days = (int32_t)(timegm(&date) / 86400);
-    return date.tm_mon == parts[month] - 1 && date.tm_mday == parts[day];
+    return count_days((struct tm){.tm_year = parts[year] - 1900, .tm_mon = parts[month] - 1, .tm_mday = parts[day]}, days);
 }
 
 static unsigned readings_of(const char *cell) {
@@ -111,7 +135,7 @@ static unsigned readings_of(const char *cell) {
     unsigned readings = read_number(cell, '.', plain);
     readings |= (strpbrk(cell, ".,") ? read_number(cell, ',', plain) : readings) << COMMA_SHIFT;
     if (readings) return readings;
-    for (unsigned order = YEAR_FIRST; order <= MONTH_FIRST; order *= 2)
+    for (unsigned order = PLAIN_DATE; order <= MONTH_FIRST; order *= 2)
         if (read_date(cell, order, &(int32_t){0})) readings |= order;
     return read_boolean(cell) >= 0 ? BOOLEAN : readings;
 }
@@ -191,7 +215,7 @@ static unsigned decide(const csv_column *column, const csv_conventions *conventi
 static void convert_cell(void *values, uint64_t row, const char *cell, unsigned reading) {
     if (reading == BOOLEAN) {
         if (read_boolean(cell)) cli_set_bit(values, row);
-    } else if (reading >= YEAR_FIRST) {
+    } else if (reading >= PLAIN_DATE) {
         read_date(cell, reading, (int32_t *)values + row);
     } else {
         char plain[LONGEST_NUMBER] = "";

@@ -4,6 +4,7 @@
 #include "cli/formats/table.h"
 #include <dirent.h>
 #include <errno.h>
+#include <iconv.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <locale.h>
@@ -30,22 +31,25 @@ typedef struct folder_reader {
 static bool read_array(folder_reader *reader, cli_array *array, const char *path, anycl_error *err) {
     FILE *stream = fopen(path, "rbe");
     if (!stream) return cli_fail(err, ANYCL_ERROR_IO, "cannot read %s: %s", path, strerror(errno));
+    cli_reader file = {.path = path, .stream = stream, .is_column = true};
     char magic[6];
     if (fread(magic, sizeof magic, 1, stream) == 1 && memcmp(magic, "\x93NUMPY", sizeof magic) == 0)
-        cli_npy_read(array, stream, path, err);
+        cli_npy_open(&file, false, err);
     else
         cli_fail(err, ANYCL_ERROR_FORMAT, "%s is not an .npy file", path);
     fclose(stream);
+    *array = file.array;
     if (err->code) return false;
-    if (array->dimensions > 1 && array->shape[0] != array->count)
+    uint64_t rows = array->characters ? array->count / array->characters : array->count;
+    if (array->dimensions > 1 && array->shape[0] != rows)
         return cli_fail(err, ANYCL_ERROR_FORMAT, "%s has %zu dimensions, and a column has one", path,
                         array->dimensions);
     if (!reader->counted[0]) {
         memcpy(reader->counted, path, strlen(path) + 1);
-        reader->rows = array->count;
+        reader->rows = rows;
     }
-    return array->count == reader->rows ||
-           cli_fail(err, ANYCL_ERROR_FORMAT, "%s has %" PRIu64 " rows, but %s has %" PRIu64, path, array->count,
+    return rows == reader->rows ||
+           cli_fail(err, ANYCL_ERROR_FORMAT, "%s has %" PRIu64 " rows, but %s has %" PRIu64, path, rows,
                     reader->counted, reader->rows);
 }
 
@@ -56,21 +60,64 @@ static uint8_t *packed(const cli_array *booleans, anycl_error *err) {
     return bits;
 }
 
+/* NaT is NULL. */
+static void take_dates(cli_column *column, const char *path, anycl_error *err) {
+    const cli_array *stored = &column->stored;
+    int32_t *days = column->owned[1] = cli_allocate(stored->count, sizeof *days, err);
+    uint8_t *valid = column->owned[0] = cli_allocate(stored->count / 8 + 1, 1, err);
+    for (uint64_t row = 0; days && valid && row < stored->count && !err->code; row++) {
+        int64_t day = ((const int64_t *)stored->data)[row];
+        if (day == INT64_MIN) continue;
+        days[row] = (int32_t)day;
+        cli_set_bit(valid, row);
+        if (days[row] != day) cli_fail(err, ANYCL_ERROR_FORMAT, "%s, row %" PRIu64 ": the date is out of range", path, row + 1);
+    }
+    column->format = "tdD";
+}
+
+/* NumPy pads UTF-32 with zeros. As UTF-8 it is never longer. */
+static void take_strings(cli_column *column, uint64_t rows, const char *path, anycl_error *err) {
+    const cli_array *stored = &column->stored;
+    int64_t *offsets = column->owned[1] = cli_allocate(rows + 1, sizeof *offsets, err);
+    size_t room = stored->count * sizeof(uint32_t);
+    char *start = column->owned[2] = cli_allocate(room, 1, err), *next = start;
+    iconv_t encoder = iconv_open("UTF-8", "UTF-32LE");
+    for (uint64_t row = 0; offsets && start && row < rows && !err->code; row++) {
+        uint32_t *characters = (uint32_t *)stored->data + row * stored->characters;
+        size_t count = stored->characters;
+        while (count && !characters[count - 1]) count--;
+        if (iconv(encoder, &(char *){(char *)characters}, &(size_t){count * sizeof *characters}, &next, &room) == (size_t)-1)
+            cli_fail(err, ANYCL_ERROR_FORMAT, "%s, row %" PRIu64 ": the string is not Unicode text", path, row + 1);
+        offsets[row + 1] = next - start;
+    }
+    if (encoder != (iconv_t)-1) iconv_close(encoder);
+    column->format = "U";
+}
+
+static void take_validity(folder_reader *reader, cli_column *column, const char *path, anycl_error *err) {
+    cli_array valid = {0};
+    if (read_array(reader, &valid, path, err) && !valid.is_bool)
+        cli_fail(err, ANYCL_ERROR_FORMAT, "%s must hold booleans: false where \"%.100s\" is NULL", path, column->name);
+    uint8_t *bits = packed(&valid, err), *earlier = column->owned[0];
+    for (uint64_t i = 0; bits && earlier && i <= valid.count / 8; i++) bits[i] &= earlier[i];
+    free(earlier);
+    column->owned[0] = bits;
+    cli_array_free(&valid);
+}
+
 static void read_column(folder_reader *reader, cli_column *column, anycl_error *err) {
     char path[PATH_MAX];
     cli_array *stored = &column->stored;
     if (!path_of(path, reader->folder, column->name, values_suffix, err) || !read_array(reader, stored, path, err))
         return;
     column->format = stored->is_bool ? "b" : cli_arrow_format(stored->type);
-    column->buffers[1] = stored->data;
-    if (stored->is_bool) column->buffers[1] = column->owned[1] = packed(stored, err);
-
-    cli_array valid = {0};
-    if (!path_of(path, reader->folder, column->name, valid_suffix, err) || access(path, F_OK) != 0) return;
-    if (read_array(reader, &valid, path, err) && !valid.is_bool)
-        cli_fail(err, ANYCL_ERROR_FORMAT, "%s must hold booleans: false where \"%.100s\" is NULL", path, column->name);
-    column->buffers[0] = column->owned[0] = packed(&valid, err);
-    cli_array_free(&valid);
+    if (stored->is_bool) column->owned[1] = packed(stored, err);
+    if (stored->is_date) take_dates(column, path, err);
+    if (stored->characters) take_strings(column, reader->rows, path, err);
+    if (path_of(path, reader->folder, column->name, valid_suffix, err) && access(path, F_OK) == 0)
+        take_validity(reader, column, path, err);
+    memcpy(column->buffers, column->owned, sizeof column->buffers);
+    if (!column->buffers[1]) column->buffers[1] = stored->data;
 }
 
 static int is_column_file(const struct dirent *entry) {

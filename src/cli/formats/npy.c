@@ -12,7 +12,7 @@
 enum { MAX_HEADER_BYTES = 65535, HEADER_ALIGNMENT = 64, MAGIC_BYTES = 6 };
 
 typedef struct layout {
-    bool big_endian, fortran_order;
+    bool is_column, big_endian, fortran_order;
 } layout;
 
 static char kind_of(anycl_type type) {
@@ -39,6 +39,13 @@ static const char *value_of(const char *header, const char *key) {
     return at ? at + strlen(key) + strspn(at + strlen(key), "'\": ") : "";
 }
 
+static void parse_column_type(cli_array *array, const char *kind) {
+    array->is_date = strncmp(kind, "M8[D]", 5) == 0;
+    if (*kind == 'U' && isdigit((unsigned char)kind[1]) && strspn(kind + 1, "0123456789") < 10) array->characters = (uint32_t)strtoul(kind + 1, NULL, 10);
+    if (array->is_date) array->type = ANYCL_I64;
+    if (array->characters) array->type = ANYCL_U32;
+}
+
 static bool parse_type(cli_array *array, layout *stored, const char *descr, const char *path, anycl_error *err) {
     if (*descr == '[')
         return cli_fail(err, ANYCL_ERROR_FORMAT, "%s holds records; save each field as an array of its own", path);
@@ -50,15 +57,16 @@ static bool parse_type(cli_array *array, layout *stored, const char *descr, cons
         bool same_kind = array->is_bool ? type == ANYCL_U8 : *kind == kind_of(type);
         if (same_kind && kind[1] - '0' == (int)anycl_type_size(type)) array->type = type;
     }
+    if (stored->is_column) parse_column_type(array, kind);
     if (array->type != ANYCL_RECORD) return true;
-    return cli_fail(err, ANYCL_ERROR_FORMAT, "%s holds %s ('%.*s'); anycl reads bool, integers, float32 and float64",
-                    path, name_kind(*kind), length < 32 ? length : 32, descr);
+    return cli_fail(err, ANYCL_ERROR_FORMAT, "%s holds %s ('%.*s'); anycl reads %sbool, integers, float32 and float64",
+                    path, name_kind(*kind), length < 32 ? length : 32, descr, stored->is_column ? "datetime64[D], str, " : "");
 }
 
 /* shape = "(" { digits [ "L" ] "," } ")" */
 static bool parse_shape(cli_array *array, const char *at, const char *path, anycl_error *err) {
-    uint64_t bytes = anycl_type_size(array->type);
-    array->count = 1;
+    array->count = array->characters ? array->characters : 1;
+    uint64_t bytes = array->count * anycl_type_size(array->type);
     for (at += 1 + strspn(at + 1, " "); isdigit((unsigned char)*at); at += strspn(at, "L, ")) {
         if (array->dimensions == CLI_MAX_DIMENSIONS)
             return cli_fail(err, ANYCL_ERROR_LIMIT, "%s has over %d dimensions", path, CLI_MAX_DIMENSIONS);
@@ -159,20 +167,13 @@ static void to_c_order(cli_array *array, anycl_error *err) {
 
 bool cli_npy_open(cli_reader *reader, bool in_parts, anycl_error *err) {
     cli_array *array = &reader->array;
-    layout stored = {0};
+    layout stored = {.is_column = reader->is_column};
     if (!read_header(array, &stored, reader->stream, reader->path, err)) return false;
-    bool reordered = stored.fortran_order && array->dimensions > 1;
+    bool reordered = stored.fortran_order && array->dimensions > 1 && !stored.is_column;
     reader->big_endian = stored.big_endian;
     if (!read_elements(array, reader->stream, reader->path, in_parts && !reordered, err)) return false;
     if (stored.big_endian && array->data) swap_bytes(array);
     if (reordered) to_c_order(array, err);
-    return !err->code;
-}
-
-bool cli_npy_read(cli_array *array, FILE *stream, const char *path, anycl_error *err) {
-    cli_reader reader = {.path = path, .stream = stream};
-    cli_npy_open(&reader, false, err);
-    *array = reader.array;
     return !err->code;
 }
 

@@ -1,0 +1,177 @@
+"""Random queries through the shared library, against DuckDB.
+
+DuckDB's optimiser hides some overflows, so the library's interpreter decides what must fail. Each kernel holds many
+expressions, since each costs a build. ANYCL_TEST_LONG=1 runs many more seeds.
+"""
+
+import math
+import os
+import random
+import re
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pytest
+from libanycl import AnyclError, Context
+from query_library import answer
+from query_random import Expressions, random_table
+
+LONG = bool(os.environ.get("ANYCL_TEST_LONG"))
+ROWS = 150
+
+
+@pytest.fixture(scope="module")
+def context():
+    with Context() as context:
+        yield context
+
+
+def plain_values(column):
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(pa.large_string())
+    if pa.types.is_date(column.type):
+        column = column.cast(pa.int32())
+    return [int(value) if value is not None and pa.types.is_decimal(column.type) else value for value in column.to_pylist()]
+
+
+def assert_same(ours, theirs, exact, sql):
+    if pa.types.is_decimal(theirs.type):  # DuckDB's 128-bit integer
+        assert ours.type in (pa.int64(), pa.uint64()), sql
+    elif pa.types.is_dictionary(ours.type):
+        assert pa.types.is_dictionary(theirs.type) or theirs.type == pa.string(), sql
+    else:
+        assert ours.type == theirs.type, sql
+    assert len(ours) == len(theirs), sql
+    for row, (a, b) in enumerate(zip(plain_values(ours), plain_values(theirs), strict=True)):
+        floats = isinstance(a, float) and isinstance(b, float)
+        close = floats and (math.isnan(a) and math.isnan(b) or not exact and math.isclose(a, b, rel_tol=1e-12, abs_tol=1e-300))
+        assert a == b or close, f"row {row}: {a!r} is not {b!r} in {sql}"
+
+
+class Trial:
+    """One random table, in both systems."""
+
+    def __init__(self, context, seed, data=None):
+        self.rng = random.Random(seed)
+        self.make = Expressions(self.rng)
+        data = random_table(self.rng, ROWS) if data is None else data
+        self.table = context.upload(data)
+        self.duck = duckdb.connect(config={"threads": 1})
+        self.duck.register("data", data)
+        self.duck.execute("CREATE TABLE t AS FROM data")
+        self.attempted = self.compared = 0
+
+    def failure(self, sql, *parameters, interpret=True):
+        try:
+            answer(sql, self.table, *parameters, interpret=interpret)
+        except AnyclError as error:
+            assert error.code == "arithmetic", f"{error}\nin {sql}"
+            return str(error)
+        return None
+
+    def failing_rows(self, expression):
+        rows = []
+        while message := self.failure(f"SELECT {expression} FROM t WHERE id >= $1", rows[-1] + 1 if rows else 0):
+            rows.append(int(re.search(r"row (\d+)", message)[1]) - 1)
+        return rows
+
+    def sparing(self, expression):
+        """The expression on the rows where it does not fail, so that its other values are still compared."""
+        rows = self.failing_rows(expression)
+        return f"CASE WHEN id NOT IN ({', '.join(map(str, rows))}) THEN {expression} END" if rows else expression
+
+    def compare_with_duckdb(self, ours, expression, rest, exact):
+        self.attempted += 1
+        sql = f"SELECT {expression} FROM t {rest}"
+        try:
+            theirs = self.duck.sql(sql).to_arrow_table().column(0)
+        except (duckdb.OutOfRangeException, duckdb.ConversionException):
+            return
+        assert_same(ours, theirs, exact, sql)
+        self.compared += 1
+
+    def check(self, items, rest, on_device=True):
+        sql = f"SELECT {', '.join(expression for expression, _ in items)} FROM t {rest}"
+        interpreted = answer(sql, self.table, interpret=True)
+        computed = answer(sql, self.table) if on_device else interpreted
+        for position, (expression, exact) in enumerate(items):
+            assert_same(computed.column(position), interpreted.column(position), exact, f"{expression} {rest}")
+            self.compare_with_duckdb(computed.column(position), expression, rest, exact)
+
+    def check_rows(self, count, rest="", on_device=True):
+        items = [self.make.any() for _ in range(count)]
+        self.check([(self.sparing(expression), exact) for expression, exact in items], rest, on_device)
+
+    def check_groups(self, key_count, few, on_device=True):
+        keys = [self.sparing(self.make.key(few)) for _ in range(key_count)]
+        rest = f"WHERE id % 7 <> 0 OR {self.sparing(self.make.of('boolean', 1))}"
+        if keys:
+            rest += f" GROUP BY {', '.join(keys)} ORDER BY {', '.join(key + self.rng.choice(['', ' DESC']) for key in keys)}"
+        items = [(key, True) for key in keys]
+        while len(items) < 12:
+            item = self.make.aggregate()
+            if not self.failure(f"SELECT {item[0]} FROM t {rest}"):
+                items.append(item)
+        self.check(items, rest, on_device)
+
+    def require_most_compared(self):
+        assert self.compared >= 0.8 * self.attempted
+
+
+@pytest.mark.parametrize("seed", range(100 if LONG else 6))
+def test_the_interpreter_gives_duckdbs_types_and_values(context, seed):
+    trial = Trial(context, f"interpreter {seed}")
+    trial.check_rows(200, on_device=False)
+    for key_count in range(4):
+        trial.check_groups(key_count, few=False, on_device=False)
+    trial.require_most_compared()
+
+
+@pytest.mark.parametrize("seed", range(40 if LONG else 3))
+def test_kernels_give_duckdbs_rows(context, seed):
+    trial = Trial(context, f"rows {seed}")
+    trial.check_rows(30, f"WHERE id % 2 = 0 OR {trial.sparing(trial.make.of('boolean', 2))}" if seed % 3 == 2 else "")
+    trial.require_most_compared()
+
+
+@pytest.mark.parametrize("seed", range(30 if LONG else 3))
+def test_kernels_give_duckdbs_groups(context, seed):
+    trial = Trial(context, f"groups {seed}")
+    trial.check_groups([0, 2, 2][seed % 3], few=seed % 3 == 1)
+    assert trial.compared > trial.attempted / 2
+
+
+@pytest.mark.parametrize("seed", range(20 if LONG else 1))
+def test_kernels_fail_on_exactly_the_rows_that_the_interpreter_does(context, seed):
+    trial = Trial(context, f"failures {seed}")
+    failing = {}
+    while len(failing) < 30:
+        expression, _ = trial.make.any()
+        if rows := trial.failing_rows(expression):
+            failing[expression] = rows
+    # The parameters choose an expression and a first row, so that one kernel serves for all.
+    counts = [f"count(CASE WHEN id * 0 + $1 = {i} THEN {expression} END)" for i, expression in enumerate(failing)]
+    sql = f"SELECT {', '.join(counts)} FROM t WHERE id >= $2"
+    for i, (expression, rows) in enumerate(failing.items()):
+        starts = [0] + [row + 1 for row in rows]
+        for start, row in list(zip(starts, [*rows, None], strict=True))[-12:]:
+            message = trial.failure(sql, i, start, interpret=False)
+            assert (message is None) if row is None else f"row {row + 1}:" in (message or ""), f"{message} in {expression}"
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_float_functions_hold_over_the_whole_range(context, dtype):
+    """Drivers' own routines fail in rare places, which takes more rows than the random tables have."""
+    rng, limits = np.random.default_rng(1), np.finfo(dtype)
+    edges = np.array([0, -0.0, 1, -1, 0.5, -2.5, 3, math.inf, -math.inf, math.nan, limits.max, limits.smallest_subnormal], dtype)
+
+    def column():
+        anything = np.frombuffer(rng.bytes(900 * limits.dtype.itemsize), dtype)
+        return rng.permutation(np.concatenate([anything, rng.choice(edges, 900), rng.uniform(-20, 99, 900).astype(dtype)]))
+
+    trial = Trial(context, "floats", pa.table({"x": column(), "y": column()}))
+    exact = ["x % y", "round(x)", "floor(x)", "ceil(x)", "sqrt(abs(x))"]
+    close = ["exp(x)", "CASE WHEN x > 0 THEN ln(x) END", "power(x, y)"]
+    trial.check([(expression, expression in exact) for expression in exact + close], "")
+    assert trial.compared == trial.attempted
