@@ -111,6 +111,7 @@ static cl_int get_device_info(cl_device_id device, cl_device_info what, size_t r
     case CL_DEVICE_LOCAL_MEM_SIZE: return ANSWER(cl_ulong, device->local_mem);
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return ANSWER(cl_ulong, device->max_alloc);
     case CL_DEVICE_GLOBAL_MEM_SIZE: return ANSWER(cl_ulong, device->global_mem);
+    case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return ANSWER(cl_ulong, device->cache);
     case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return ANSWER(cl_uint, (cl_uint)device->alignment * 8);
     default: return pocl.call->clGetDeviceInfo(pocl.device, what, room, out, needed);
     }

@@ -12,7 +12,7 @@
  *     kind     = "discrete" | "integrated" | "accelerator" | "cpu" | "mute"    "mute" answers no question
  *
  *     name, vendor, platform, version       what it calls itself, its maker, its platform and its driver
- *     units, max_group, local_mem, max_alloc, global_mem, alignment    limits; a size may end in K, M or G
+ *     units, max_group, local_mem, max_alloc, global_mem, alignment, cache    limits; a size may end in K, M or G
  *     kernel_group                          every kernel's limit, below the device's
  *     free_mem                              allocations fail past this, whatever global_mem says
  *     fp64=0, images=0                      without fp64, a kernel that names a double does not build

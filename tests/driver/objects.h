@@ -28,7 +28,7 @@ struct _cl_device_id {
     bool unified, mute;
     char name[NAME_LENGTH], vendor[NAME_LENGTH], version[NAME_LENGTH], times[NAME_LENGTH], binaries[NAME_LENGTH];
     char skip_kernel[NAME_LENGTH];
-    uint64_t units, max_group, kernel_group, local_mem, max_alloc, global_mem, free_mem, alignment;
+    uint64_t units, max_group, kernel_group, local_mem, max_alloc, global_mem, free_mem, alignment, cache;
     uint64_t fp64, images, fail_command, late;
     _Atomic uint64_t used_bytes, commands;
 };

@@ -42,6 +42,7 @@ static void apply_setting(cl_device_id device, const char *name, const char *val
                     NUMBER(global_mem),
                     NUMBER(free_mem),
                     NUMBER(alignment),
+                    NUMBER(cache),
                     NUMBER(fp64),
                     NUMBER(images),
                     NUMBER(fail_command),
@@ -90,6 +91,7 @@ static void add_device(cl_platform_id platform, char *words, cl_uint number) {
                                      .global_mem = UINT64_C(4) << 30,
                                      .free_mem = UINT64_MAX,
                                      .alignment = kind->alignment,
+                                     .cache = 1 << 20,
                                      .fp64 = 1,
                                      .images = 1};
     snprintf(device->name, NAME_LENGTH, "Posed %s", word);

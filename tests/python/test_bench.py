@@ -126,7 +126,9 @@ def test_each_experiment_gives_a_ratio_and_a_sentence(everything, device):
     expected |= {"image_2d", "image_3d"} if device["traits"]["images"] else set()
     assert {finding["experiment"] for finding in findings} == expected
     for finding in findings:
-        way, other = (everything.rows[f"experiments/{finding['experiment']}/{finding[k]}"] for k in ["variant", "against"])
+        way, other = (
+            everything.rows[f"experiments/{finding['experiment']}/{finding[k]}"] for k in ["variant", "against"]
+        )
         assert finding["ratio"] == pytest.approx(way["real_time"] / other["real_time"], rel=1e-3)
         assert finding["sentence"] in everything.table
 
@@ -219,7 +221,7 @@ def test_transfers_are_timed_where_memory_is_apart(bench):
 
 
 def test_no_row_passes_when_kernels_do_nothing(posed):
-    report = posed("cpu,units=1,max_alloc=2M,skip_kernel=*", "--sizes", "5000", status=1)
+    report = posed("cpu,units=1,max_alloc=2M,cache=64K,skip_kernel=*", "--sizes", "5000", status=1)
     for row, line in zip(report.rows.values(), report.csv, strict=True):
         if row["variant"] == "c_loop" or row["family"] == "transfer" or row["name"] == "limits/build/cached":
             continue
