@@ -5,7 +5,7 @@
  *     all      the same against the best-ranked device alone
  *     sweep    the first two rows with other chunks and numbers of queues
  *     NUMBER   the largest arrays have 2^NUMBER elements (default: 30 for the scans and 28 for the rest; on a CPU, 26
- * and 22) */
+ * and 24) */
 #include "harness/harness.h"
 #include "runtime/random.h"
 #include "runtime/system.h"
@@ -17,7 +17,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MIB = 1 << 20, MAX_DEVICES = 4, ITERATIONS = 1000, DEEP_ITERATIONS = 5000, CHECKED = 1 << 12 };
+enum { MIB = 1 << 20, MAX_DEVICES = 4, ITERATIONS = 1000, DEEP_ITERATIONS = 20000, CHECKED = 1 << 12 };
 
 typedef struct task {
     anycl_scheduler *scheduler;
@@ -275,7 +275,7 @@ static void warm(runner *one) {
 
 /* Medians, over rounds in which all take turns, forwards and backwards, so that they see the same machine. */
 static void race(runner *runners, size_t count) {
-    enum { LEAST_ROUNDS = 7, BUDGET_MS = 120, SHORT_MS = 10 };
+    enum { LEAST_ROUNDS = 11, BUDGET_MS = 300, SHORT_MS = 10 };
     size_t rounds = 0;
     double end_ms = anycl_now_ms() + BUDGET_MS;
     for (; rounds < LEAST_ROUNDS || (rounds < MOST_ROUNDS && anycl_now_ms() < end_ms); rounds++) {
@@ -362,7 +362,9 @@ static void placements(int largest, bool with_auto, bool with_all) {
             compare_placements(&entrants, job, with_auto, with_all);
         }
     }
-    job = (task){NULL, job.input, job.output, UINT64_C(1) << anycl_min(24, (uint64_t)largest / 2 * 2), ANYCL_WORKLOAD_MANDELBROT, true, 0};
+    job = (task){
+        NULL, job.input, job.output, UINT64_C(1) << anycl_min(24, (uint64_t)largest / 2 * 2), ANYCL_WORKLOAD_MANDELBROT,
+        true, 0};
     if (with_all && anycl_scheduler_share(all, 0)->device->device_class != ANYCL_CPU)
         compare_placements(&entrants, job, false, true);
     for (size_t i = 0; i < entrants.devices + 2; i++) anycl_scheduler_free(entrants.schedulers[i]);

@@ -122,19 +122,20 @@ static void collect(const aggregation *state, uint64_t *tables, sql_groups *grou
     const sql_words *layout = &state->layout;
     sql_kernel *kernel = layout->kernel;
     sql_value *keys = anycl_arena_take(&kernel->arena, groups->plan->key_count, sizeof *keys, kernel->err);
-    for (uint32_t table = 0; table < state->tables && !kernel->err->code; table++) {
+    bool needs_each = layout->key_count || state->where == IN_SHARED;
+    for (uint32_t table = 0; needs_each && table < state->tables && !kernel->err->code; table++) {
         for (uint32_t position = 0; position < state->entries; position++) {
-            uint64_t *first = tables + position * state->entry_words, *entry = first + table * state->table_words;
+            uint64_t *entry = tables + table * state->table_words + position * state->entry_words;
             if (layout->key_count && !*entry) continue;
             if (state->where == IN_SHARED) anycl_words_unscale(layout, entry + layout->key_count);
-            if (layout->key_count)
-                anycl_words_collect(layout, entry, position, keys, groups);
-            else if (table > 0)
-                anycl_words_combine(layout, first, entry);
+            if (layout->key_count) anycl_words_collect(layout, entry, position, keys, groups);
         }
     }
-    for (uint32_t position = 0; !layout->key_count && position < state->entries && !kernel->err->code; position++)
-        anycl_words_collect(layout, tables + position * state->entry_words, position, keys, groups);
+    for (uint32_t position = 0; !layout->key_count && position < state->entries && !kernel->err->code; position++) {
+        uint64_t *entry = tables + position * state->entry_words;
+        anycl_words_combine(layout, entry, state->tables, state->table_words);
+        anycl_words_collect(layout, entry, position, keys, groups);
+    }
 }
 
 /* Returns the status's failure. */

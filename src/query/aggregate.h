@@ -23,8 +23,8 @@ typedef struct sql_words {
 /* Writes query_evaluate for the keys, and for the aggregates from `first` until the kernel is full. */
 sql_words anycl_words_write(sql_kernel *kernel, size_t first);
 
-/* Combines the words of one entry into those of another. */
-void anycl_words_combine(const sql_words *layout, uint64_t *into, const uint64_t *from);
+/* Combines into an entry of the first table the same entry of the others, in order. */
+void anycl_words_combine(const sql_words *layout, uint64_t *entry, size_t tables, size_t table_words);
 
 /* Replaces the scale of each sum of doubles with the sum, from the limbs that follow the words. */
 void anycl_words_unscale(const sql_words *layout, uint64_t *words);

@@ -167,14 +167,18 @@ typedef union word {
     double real;
 } word;
 
-void anycl_words_combine(const sql_words *layout, uint64_t *into, const uint64_t *from) {
+void anycl_words_combine(const sql_words *layout, uint64_t *entry, size_t tables, size_t table_words) {
+    size_t end = tables * table_words;
     for (size_t i = 0; i < layout->count; i++) {
+        const uint64_t *words = entry + i;
+        word total = {words[0]};
         if (layout->kinds[i] == WORD_SUM)
-            into[i] += from[i];
+            for (size_t at = table_words; at < end; at += table_words) total.bits += words[at];
         else if (layout->kinds[i] == WORD_GREATEST)
-            into[i] = anycl_max(into[i], from[i]);
+            for (size_t at = table_words; at < end; at += table_words) total.bits = anycl_max(total.bits, words[at]);
         else
-            into[i] = (word){.real = (word){into[i]}.real + (word){from[i]}.real}.bits;
+            for (size_t at = table_words; at < end; at += table_words) total.real += (word){words[at]}.real;
+        entry[i] = total.bits;
     }
 }
 

@@ -25,6 +25,8 @@ struct anycl_ring {
     size_t slot_bytes, max_workers, worker_count;
     uint64_t bytes_seen;
     worker workers[MAX_WORKERS];
+    anycl_pin tray; /* until there is a worker, whose slots then serve */
+    uint64_t small_transfers;
 
     pthread_mutex_t lock; /* guards has_work, busy and closing */
     pthread_cond_t work_given, work_done;
@@ -120,12 +122,31 @@ static struct anycl_ring *create(const anycl_context *ctx) {
     return ring;
 }
 
+static void drop_tray(anycl_context *ctx, struct anycl_ring *ring) {
+    if (ring->tray.bytes) anycl_pin_destroy(ctx, &ring->tray);
+    ring->tray = (anycl_pin){0};
+}
+
+char *anycl_ring_tray(anycl_context *ctx, size_t bytes) {
+    enum { TRAY_BYTES = 256 << 10, TRANSFERS_TO_REPAY = 16 };
+    if (!bytes || bytes > TRAY_BYTES || ctx->options.pinned_limit < TRAY_BYTES) return NULL;
+    if (!ctx->ring) ctx->ring = create(ctx);
+    struct anycl_ring *ring = ctx->ring;
+    if (!ring) return NULL;
+    if (ring->worker_count) return bytes <= ring->workers->pin.bytes ? ring->workers->pin.host : NULL;
+    if (++ring->small_transfers == TRANSFERS_TO_REPAY &&
+        !anycl_pin_create(ctx, &ring->tray, TRAY_BYTES, &(anycl_error){0}))
+        ring->tray = (anycl_pin){0};
+    return ring->tray.host;
+}
+
 /* Workers are added as the bytes moved so far repay their pinning. If one cannot be had, the rest do the work. */
 static void grow(anycl_context *ctx, struct anycl_ring *ring) {
     uint64_t repaid = ring->bytes_seen / (2 * ring->slot_bytes * PINNING_COST);
     while (repaid >= 2 && ring->worker_count < anycl_min(repaid, ring->max_workers)) {
         worker *added = &ring->workers[ring->worker_count];
         added->ring = ring;
+        drop_tray(ctx, ring);
         bool pinned = anycl_pin_create(ctx, &added->pin, 2 * ring->slot_bytes, &(anycl_error){0});
         if (pinned && (ring->worker_count == 0 || anycl_start_thread(&added->thread, serve, added))) {
             ring->worker_count++;
@@ -187,6 +208,7 @@ void anycl_ring_destroy(anycl_context *ctx) {
         if (i) pthread_join(ring->workers[i].thread, NULL);
         anycl_pin_destroy(ctx, &ring->workers[i].pin);
     }
+    drop_tray(ctx, ring);
     pthread_cond_destroy(&ring->work_given);
     pthread_cond_destroy(&ring->work_done);
     pthread_mutex_destroy(&ring->lock);

@@ -19,6 +19,10 @@ cl_int anycl_transfer_enqueue(cl_command_queue queue, const anycl_transfer *tran
  * better: for few bytes, one thread, or no pinned memory. */
 bool anycl_ring_transfer(anycl_context *ctx, const anycl_transfer *transfer, anycl_error *err);
 
+/* Pinned memory to stage one small transfer that the caller waits for. NULL until there have been enough such transfers
+ * to repay the pinning. */
+char *anycl_ring_tray(anycl_context *ctx, size_t bytes);
+
 void anycl_ring_destroy(anycl_context *ctx);
 
 #endif

@@ -4,22 +4,35 @@
 #include "runtime/queue.h"
 #include "runtime/ring.h"
 #include <inttypes.h>
+#include <string.h>
+
+static void enqueue(anycl_context *ctx, const anycl_transfer *transfer, bool blocking_read, anycl_error *err) {
+    if (!transfer->bytes) return;
+    anycl_operation operation = {transfer->upload ? "write" : "read",
+                                 transfer->upload ? ANYCL_PHASE_UPLOAD : ANYCL_PHASE_DOWNLOAD, transfer->bytes, false};
+    cl_event *event = anycl_queue_begin(ctx, &operation);
+    cl_int status = blocking_read ? clEnqueueReadBuffer(ctx->queue, transfer->memory, CL_TRUE, transfer->offset,
+                                                        transfer->bytes, transfer->host, 0, NULL, event)
+                                  : anycl_transfer_enqueue(ctx->queue, transfer, event);
+    anycl_queue_end(ctx, status, err);
+}
+
+/* A driver's own staging of a few bytes takes several times as long as the transfer. */
+static bool through_tray(anycl_context *ctx, const anycl_transfer *transfer, anycl_error *err) {
+    anycl_transfer staged = *transfer;
+    staged.host = anycl_ring_tray(ctx, transfer->bytes);
+    if (!staged.host) return false;
+    if (transfer->upload) memcpy(staged.host, transfer->host, transfer->bytes);
+    enqueue(ctx, &staged, false, err);
+    if (anycl_queue_wait(ctx, err) && !transfer->upload) memcpy(transfer->host, staged.host, transfer->bytes);
+    return true;
+}
 
 static void run_transfer(anycl_context *ctx, const anycl_transfer *transfer, bool wait, anycl_error *err) {
     bool staged = wait && !ctx->traits->unified && !anycl_is_pinned(ctx, transfer->host, transfer->bytes);
-    if (staged && anycl_ring_transfer(ctx, transfer, err)) return;
-    if (transfer->bytes) {
-        anycl_operation operation = {transfer->upload ? "write" : "read",
-                                     transfer->upload ? ANYCL_PHASE_UPLOAD : ANYCL_PHASE_DOWNLOAD, transfer->bytes,
-                                     false};
-        cl_event *event = anycl_queue_begin(ctx, &operation);
-        /* Unless a read into ordinary memory blocks, NVIDIA's driver ends it on another thread, which wakes slowly. */
-        cl_int status = staged && !transfer->upload
-                            ? clEnqueueReadBuffer(ctx->queue, transfer->memory, CL_TRUE, transfer->offset,
-                                                  transfer->bytes, transfer->host, 0, NULL, event)
-                            : anycl_transfer_enqueue(ctx->queue, transfer, event);
-        anycl_queue_end(ctx, status, err);
-    }
+    if (staged && (through_tray(ctx, transfer, err) || anycl_ring_transfer(ctx, transfer, err))) return;
+    /* Unless a read into ordinary memory blocks, NVIDIA's driver ends it on another thread, which wakes slowly. */
+    enqueue(ctx, transfer, staged && !transfer->upload, err);
     if (wait) anycl_queue_wait(ctx, err);
 }
 

@@ -19,15 +19,11 @@ void anycl_record_add(anycl_record *record, const anycl_job *job, double elapsed
     record->runs++;
 }
 
+/* The least time, since a disturbance only ever adds: with a median, a few would drive jobs off the faster device. */
 double anycl_record_ms(const anycl_record *record, const anycl_job *job) {
     if (record->runs < 2) return 0;
     size_t count = anycl_min(record->runs - 1, ANYCL_RECORD_SAMPLES);
-    double sorted[ANYCL_RECORD_SAMPLES] = {0};
-    for (size_t i = 0; i < count; i++) {
-        size_t place = i;
-        for (; place && sorted[place - 1] > record->ms_per_work[i]; place--) sorted[place] = sorted[place - 1];
-        sorted[place] = record->ms_per_work[i];
-    }
-    double median_ms = sorted[(count - 1) / 2] * anycl_job_work(job);
-    return count >= NOISY_SAMPLES || median_ms >= STEADY_MS ? median_ms : 0;
+    double least_ms = INFINITY;
+    for (size_t i = 0; i < count; i++) least_ms = fmin(least_ms, record->ms_per_work[i] * anycl_job_work(job));
+    return count >= NOISY_SAMPLES || least_ms >= STEADY_MS ? least_ms : 0;
 }

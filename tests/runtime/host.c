@@ -143,3 +143,25 @@ Test(host, ordinary_memory_goes_through_a_ring_within_the_options_bounds) {
 }
 
 Test(host, pinned_memory_needs_no_ring) { cr_assert_eq(pinned_for_round_trip(4, 1 << 20, true), 0); }
+
+Test(host, small_transfers_are_pinned_only_once_they_repeat) {
+    enum { ROUNDS = 40 };
+    anycl_options options = ANYCL_OPTIONS_INIT;
+    options.traits = "unified=0";
+    options.profile = true;
+    anycl_context *ctx = anycl_open(NULL, &options, &err);
+    anycl_buffer *numbers = anycl_buffer_new(ctx, ANYCL_U32, ROUNDS, &err);
+    test_phase(ctx, ANYCL_PHASE_ALLOC);
+    for (uint32_t round = 0; round < ROUNDS; round++) {
+        uint32_t square = round * round, back[ROUNDS + 1] = {0};
+        back[round + 1] = 7;
+        anycl_write(anycl_buffer_view(numbers, round, 1, &err), &square, 1, &err);
+        anycl_read(numbers, back, round + 1, &err);
+        ASSERT_OK(err);
+        for (uint32_t i = 0; i <= round; i++) cr_assert_eq(back[i], i * i);
+        cr_assert_eq(back[round + 1], 7);
+        if (round == 2) cr_assert_eq(test_phase(ctx, ANYCL_PHASE_ALLOC).count, 0);
+    }
+    cr_assert_eq(test_phase(ctx, ANYCL_PHASE_ALLOC).count, 1);
+    anycl_close(ctx);
+}

@@ -109,6 +109,14 @@ Test(schedule_placement, measured_times_overrule_the_model) {
     anycl_scheduler_free(scheduler);
 }
 
+Test(schedule_placement, disturbed_runs_do_not_count_against_a_device) {
+    const anycl_job job = {.count = 1, .item_work = 1};
+    const double times_ms[] = {50, 9, 1, 9, 2, 9};
+    anycl_record record = {0};
+    for (size_t i = 0; i < ANYCL_COUNT_OF(times_ms); i++) anycl_record_add(&record, &job, times_ms[i]);
+    cr_assert_eq(anycl_record_ms(&record, &job), 1);
+}
+
 Test(schedule_placement, doubles_without_fp64_run_as_plain_c_under_auto_alone) {
     anycl_error err = {0};
     double sum = 0, numbers[] = {0.5, 0.25};
