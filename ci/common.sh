@@ -37,11 +37,12 @@ need_python() {
     PATH=$(realpath "$build")/venv/bin:$PATH
 }
 
-# build_in FOLDER [CMAKE-OPTION...] configures and builds, and shows only the problems.
+# build_in FOLDER [CMAKE-OPTION...] configures, builds $target or else all, and shows only the problems.
 build_in() {
     echo "Building in $1" >&2
     cmake -B "$1" --log-level=WARNING "${@:2}" >/dev/null
-    cmake --build "$1" --parallel "$(getconf _NPROCESSORS_ONLN)" | { grep -vE '^\[|Entering|Leaving' || true; }
+    cmake --build "$1" --target "${target:-all}" --parallel "$(getconf _NPROCESSORS_ONLN)" |
+        { grep -vE '^\[|Entering|Leaving' || true; }
 }
 
 # test_both_shapes PROGRAM [ARGUMENT...] runs the Criterion suites in each shape, with a different sample of the
