@@ -17,7 +17,13 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    ("page", "expected"), [("README.md", "27 takes 111 steps\n"), ("docs/primitives.md", "3.5 4.75 9\n")]
+    ("page", "expected"),
+    [
+        ("README.md", "27 takes 111 steps\n"),
+        ("docs/primitives.md", "3.5 4.75 9\n"),
+        ("docs/queries.md", "1 under 100\n3 under 1000\n"),
+        ("docs/scheduling.md", "1 3 6 10\n"),
+    ],
 )
 def test_a_pages_program_prints_its_result(build_dir, tmp_path, page, expected):
     program = tmp_path / "program"
