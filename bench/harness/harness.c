@@ -19,8 +19,7 @@ anycl_context *bench_open(void) {
     return ctx;
 }
 
-void bench_require(bool holds, const char *what) {
-    if (holds) return;
+void bench_fail(const char *what) {
     fprintf(stderr, "failed: %s\n", what);
     exit(1);
 }

@@ -14,7 +14,10 @@ anycl_context *bench_open(void);
 
 /* Both end the program with status 1, so a wrong result has no figure. */
 void bench_check(const anycl_error *err);
-void bench_require(bool holds, const char *what);
+__attribute__((noreturn)) void bench_fail(const char *what);
+static inline void bench_require(bool holds, const char *what) {
+    if (!holds) bench_fail(what);
+}
 
 /* Never NULL; page-aligned, and released with free(). */
 void *bench_allocate(size_t bytes);

@@ -68,7 +68,7 @@ EACH_TYPE(DEFINE_SCAN)
         else                                                                                                           \
             *(uint64_t *)result = place;                                                                               \
     }
-EACH_TYPE(DEFINE_REDUCE)
+EACH_TYPE(DEFINE_REDUCE) /* NOLINT(bugprone-branch-clone): for u64 alone, a sum is of the elements' own type */
 
 #define DEFINE_RUN_STARTS(code, type, sum_type, least, greatest)                                                       \
     static void run_starts_##type(const type *input, uint8_t *flags, uint64_t count) {                                 \

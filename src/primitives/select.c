@@ -62,7 +62,8 @@ static void run(anycl_context *ctx, const anycl_buffer *input, const anycl_buffe
 static void run_on_copy(anycl_context *ctx, anycl_buffer *data, const anycl_buffer *count,
                         const anycl_select_options *options, anycl_error *err) {
     anycl_buffer *copy = anycl_scratch_records(ctx, data->element_size, data->count, err);
-    if (copy) copy->type = data->type;
+    if (!copy) return;
+    copy->type = data->type;
     if (anycl_copy(data, copy, err) == ANYCL_OK) run(ctx, copy, data, count, options, err);
     anycl_buffer_free(copy);
 }

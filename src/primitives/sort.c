@@ -137,7 +137,8 @@ static void run(anycl_context *ctx, pairs input, pairs output, bool descending, 
 
 static bool check_values(pairs input, pairs output, anycl_error *err) {
     if (!anycl_buffer_expect(input.keys->ctx, input.values, "the buffer of values", anycl_buffer_type(input.values),
-                             input.keys->count, err))
+                             input.keys->count, err) ||
+        !input.values)
         return false;
     size_t size = input.values->element_size;
     if (size > 16 || (size & (size - 1)))

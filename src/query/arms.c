@@ -78,8 +78,10 @@ static void write_loop(sql_kernel *kernel, const shape *owner, sql_string body) 
                      "    for (uint arm = 0; arm < (uint)%s; arm++) {\n"
                      "        global const ulong *record = arguments->pool + QUERY_CONSTANTS + %s + arm * %zu;\n",
                      arms, start, owner->words / owner->arms);
-    for (const char *line = body.bytes, *end = line + body.length; line < end; line = strchr(line, '\n') + 1)
-        anycl_text_print(&kernel->functions, "    %.*s\n", (int)strcspn(line, "\n"), line);
+    for (size_t at = 0, length = 0; at < body.length; at += length + 1) {
+        length = strcspn(body.bytes + at, "\n");
+        anycl_text_print(&kernel->functions, "    %.*s\n", (int)length, body.bytes + at);
+    }
     anycl_text_print(&kernel->functions, "    }\n");
 }
 

@@ -25,10 +25,11 @@ typedef struct importer {
 
 static bool start(importer *state, const struct ArrowSchema *schema, const anycl_query *query, anycl_error *err) {
     if (!schema || !schema->release)
-        return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the Arrow schema is NULL or released");
+        return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the Arrow schema is NULL or released"), false;
     if (!schema->format || strcmp(schema->format, "+s") != 0 || schema->n_children < 0 ||
         (schema->n_children && !schema->children))
-        return anycl_fail(err, ANYCL_ERROR_FORMAT, "the Arrow data must be a record batch: a struct array of columns");
+        return anycl_fail(err, ANYCL_ERROR_FORMAT, "the Arrow data must be a record batch: a struct array of columns"),
+               false;
     state->schema = schema;
     state->columns = anycl_arena_take(&state->arena, (size_t)schema->n_children, sizeof(import_column), err);
     if (!state->columns) return false;

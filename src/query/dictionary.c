@@ -29,7 +29,9 @@ static bool grow(anycl_interner *interner, anycl_error *err) {
     if (interner->count) memcpy(ends, interner->ends, interner->count * sizeof *ends);
     free(interner->buckets);
     free(interner->ends);
-    *interner = (anycl_interner){interner->bytes, ends, interner->count, buckets, bucket_count};
+    interner->ends = ends;
+    interner->buckets = buckets;
+    interner->bucket_count = bucket_count;
     return true;
 }
 

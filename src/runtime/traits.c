@@ -78,40 +78,26 @@ static bool parse_size(const char *text, uint64_t *size) {
     return !errno && !suffix[unit != NULL] && *size >> shift == number;
 }
 
-static bool *feature_named(anycl_traits *traits, const char *name) {
+/* False if there is no such feature. */
+static bool limit_feature(anycl_traits *traits, const char *name, bool allowed) {
     const struct {
         const char *name;
         bool *feature;
     } features[] = {{"fp64", &traits->fp64},         {"images", &traits->images}, {"unified", &traits->unified},
                     {"lookback", &traits->lookback}, {"warps", &traits->warps},   {"builtins", &traits->builtins},
                     {"watchdog", &traits->watchdog}};
-    for (size_t i = 0; i < ANYCL_COUNT_OF(features); i++)
-        if (strcmp(name, features[i].name) == 0) return features[i].feature;
-    return NULL;
+    for (size_t i = 0; i < ANYCL_COUNT_OF(features); i++) {
+        if (strcmp(name, features[i].name) != 0) continue;
+        *features[i].feature &= allowed;
+        return true;
+    }
+    if (strcmp(name, "vendor") != 0) return false;
+    if (!allowed) traits->lookback = traits->warps = traits->builtins = false;
+    return true;
 }
 
-/* Returns what is wrong with the override, or NULL. */
-static const char * override(anycl_device *device, const char *name, const char *value) {
-    anycl_traits *traits = &device->traits;
-    if (strcmp(name, "shape") == 0) {
-        traits->shape = strcasecmp(value, "cpu") == 0 ? ANYCL_SHAPE_CPU : ANYCL_SHAPE_GPU;
-        return traits->shape == ANYCL_SHAPE_CPU || strcasecmp(value, "gpu") == 0 ? NULL : "the shape is gpu or cpu";
-    }
-    uint64_t number = 0;
-    bool is_number = parse_size(value, &number), is_vendor = strcmp(name, "vendor") == 0;
-    bool *feature = feature_named(traits, name);
-    if (feature || is_vendor) {
-        if (!is_number || number > 1) return "a feature is 0 or 1";
-        if (feature)
-            *feature &= number == 1;
-        else if (!number)
-            traits->lookback = traits->warps = traits->builtins = false;
-        return NULL;
-    }
-    if (strchr(name, '.'))
-        return is_number && anycl_tuning_set(&device->overrides, name, number)
-                   ? NULL
-                   : "no such tunable, or its value is out of range";
+/* Both return what is wrong with the override, or NULL. */
+static const char *lower_limit(anycl_traits *traits, const char *name, uint64_t number) {
     if (strcmp(name, "max_group") == 0)
         traits->max_group = (uint32_t)anycl_min(traits->max_group, number);
     else if (strcmp(name, "local_mem") == 0)
@@ -123,7 +109,23 @@ static const char * override(anycl_device *device, const char *name, const char 
     else
         return "the traits are shape, max_group, local_mem, max_alloc, global_mem, fp64, images, unified, lookback, "
                "warps, builtins, watchdog and vendor";
-    return is_number && number ? NULL : "a limit is a number above 0, such as 64 or 16K";
+    return number ? NULL : "a limit is a number above 0, such as 64 or 16K";
+}
+
+static const char *apply_override(anycl_device *device, const char *name, const char *value) {
+    anycl_traits *traits = &device->traits;
+    if (strcmp(name, "shape") == 0) {
+        traits->shape = strcasecmp(value, "cpu") == 0 ? ANYCL_SHAPE_CPU : ANYCL_SHAPE_GPU;
+        return traits->shape == ANYCL_SHAPE_CPU || strcasecmp(value, "gpu") == 0 ? NULL : "the shape is gpu or cpu";
+    }
+    uint64_t number = 0;
+    bool is_number = parse_size(value, &number);
+    if (limit_feature(traits, name, number != 0)) return is_number && number <= 1 ? NULL : "a feature is 0 or 1";
+    if (strchr(name, '.'))
+        return is_number && anycl_tuning_set(&device->overrides, name, number)
+                   ? NULL
+                   : "no such tunable, or its value is out of range";
+    return lower_limit(traits, name, is_number ? number : 0);
 }
 
 bool anycl_traits_override(anycl_device *device, const char *overrides, const char *origin, anycl_error *err) {
@@ -131,7 +133,7 @@ bool anycl_traits_override(anycl_device *device, const char *overrides, const ch
     for (char *pair; !err->code && (pair = anycl_next_piece(&rest, ','));) {
         if (!*pair) continue;
         const char *name = anycl_next_piece(&pair, '='), *value = pair ? pair + strspn(pair, " \t") : "";
-        const char *problem = override(device, name, value);
+        const char *problem = apply_override(device, name, value);
         if (problem) anycl_fail(err, ANYCL_ERROR_ARGUMENT, "bad '%.64s=%.64s' in %s: %s", name, value, origin, problem);
     }
     free(copy);

@@ -157,7 +157,7 @@ static anycl_sharing choose_sharing(const anycl_member *lead, const anycl_job *j
     }
     if (alone_ms == 0) return shared_ms == 0 ? ANYCL_SHARE_IF_LONG : ANYCL_SHARE_NEVER;
     bool worth_trying = alone_ms >= LEAST_SHARED_MS && alone_ms * (double)alone->runs >= LEAST_SPENT_MS &&
- anycl_member_can_use_help(lead, job, (double)job->count / alone_ms);
+                        anycl_member_can_use_help(lead, job, (double)job->count / alone_ms);
     return (shared_ms == 0 ? worth_trying : shared_ms < clear_gain * alone_ms) ? ANYCL_SHARE_AT_ONCE
                                                                                : ANYCL_SHARE_NEVER;
 }

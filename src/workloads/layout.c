@@ -10,7 +10,7 @@
 #define SPELLED(value) #value
 #define AS_DEFINE(name, value) " -D" #name "=" SPELLED(value)
 #define BUILD_OPTIONS(lanes)                                                                                           \
-    "-cl-denorms-are-zero" AS_DEFINE(LAYOUT_LANES, lanes) AS_DEFINE(LAYOUT_SOFTENING, ANYCL_LAYOUT_SOFTENING)          \
+    "-w -cl-denorms-are-zero" AS_DEFINE(LAYOUT_LANES, lanes) AS_DEFINE(LAYOUT_SOFTENING, ANYCL_LAYOUT_SOFTENING)       \
         AS_DEFINE(LAYOUT_NUDGE, ANYCL_LAYOUT_NUDGE) AS_DEFINE(LAYOUT_NUDGE_X, ANYCL_LAYOUT_NUDGE_X)                    \
             AS_DEFINE(LAYOUT_NUDGE_Y, ANYCL_LAYOUT_NUDGE_Y)
 

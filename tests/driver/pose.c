@@ -49,10 +49,8 @@ static void apply_setting(cl_device_id device, const char *name, const char *val
                     NUMBER(late)};
     for (size_t i = 0; value && i < sizeof settings / sizeof *settings; i++) {
         if (!is(name, settings[i].name)) continue;
-        if (settings[i].text)
-            snprintf(settings[i].text, NAME_LENGTH, "%s", value);
-        else
-            *settings[i].number = read_size(value);
+        if (settings[i].text) snprintf(settings[i].text, NAME_LENGTH, "%s", value);
+        if (settings[i].number) *settings[i].number = read_size(value);
         return;
     }
     broken_rule("the pose has an unknown setting");

@@ -7,15 +7,14 @@
 
 enum { DEFAULT_CASES = 60 };
 
-static uint64_t seed(void) { return getenv("ANYCL_TEST_SEED") ? strtoull(getenv("ANYCL_TEST_SEED"), NULL, 10) : 1; }
+static uint64_t seed(void) { return test_setting("ANYCL_TEST_SEED", 1); }
 
 static void free_positions(struct criterion_test_params *parameters) { cr_free(parameters->params); }
 
 ParameterizedTestParameters(properties, built_ins_match_their_references) {
-    const char *wanted = getenv("ANYCL_TEST_CASES");
     size_t count = 0;
     free(check_cases(seed(), &count, &(anycl_error){0}));
-    size_t sample = wanted ? strtoull(wanted, NULL, 10) : DEFAULT_CASES;
+    size_t sample = test_setting("ANYCL_TEST_CASES", DEFAULT_CASES);
     if (sample && sample < count) count = sample;
     size_t *positions = cr_malloc(count * sizeof *positions);
     for (size_t i = 0; i < count; i++) positions[i] = i;

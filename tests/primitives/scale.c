@@ -82,7 +82,7 @@ Test(length_large, every_primitive_is_right_without_vendor_traits) { check_at_le
 /* Sizes are spread evenly over the powers of two, so that the look-back's state is reused by launches of every length.
  */
 static void repeat(const check_family *family, size_t variant, const char *traits) {
-    uint64_t rounds = getenv("ANYCL_TEST_ROUNDS") ? strtoull(getenv("ANYCL_TEST_ROUNDS"), NULL, 10) : 20;
+    uint64_t rounds = test_setting("ANYCL_TEST_ROUNDS", 20);
     anycl_error err = {0};
     check_trial trial = {.ctx = test_open(traits), .variant = variant, .random = variant, .err = &err};
     for (uint64_t round = 0; round < rounds; round++) {

@@ -125,8 +125,10 @@ class Expressions:
         return self.pick(
             lambda: f"CASE WHEN {self.of('boolean', depth)} THEN {first} ELSE {second} END",
             lambda: f"CASE WHEN {self.boolean(0)} THEN {second} WHEN {self.boolean(0)} THEN {first} END",
-            lambda: f"CASE {self.leaf(subject)} WHEN {self.literal(subject)} THEN {third} "
-            f"WHEN {self.leaf(subject)} THEN {second} ELSE {first} END",
+            lambda: (
+                f"CASE {self.leaf(subject)} WHEN {self.literal(subject)} THEN {third} "
+                f"WHEN {self.leaf(subject)} THEN {second} ELSE {first} END"
+            ),
             lambda: f"coalesce({first}, {third}, {second})",
             lambda: f"nullif({first}, {second})",
             lambda: f"{rng.choice(['least', 'greatest'])}({second}, {first}, {third})",
@@ -154,7 +156,9 @@ class Expressions:
             lambda: f"{a} {rng.choice('+-*')} {b}",
             lambda: f"{a} {rng.choice(['//', '%'])} {b}",
             lambda: f"{rng.choice(['-', 'abs'])}({self.of('integer', depth)})",
-            lambda: f"CAST({self.of(rng.choice(['integer', 'real', 'boolean']), depth)} AS {rng.choice(list(INTEGERS))})",
+            lambda: (
+                f"CAST({self.of(rng.choice(['integer', 'real', 'boolean']), depth)} AS {rng.choice(list(INTEGERS))})"
+            ),
             lambda: f"{rng.choice(['year', 'month'])}({self.of('date', depth)})",
             lambda: f"round({self.of('integer', depth)} // 2, {rng.randint(-2, 1)})",  # DuckDB's wraps at the extremes
             lambda: f"{self.of('date', depth)} - {self.operand('date', depth)}",

@@ -51,7 +51,9 @@ SAVED = {
     "a title": "Sales, by day\n\n" + CLEAN,
     "a title padded by a spreadsheet": "Sales;;;;\n;;;;\n" + SEMICOLONS,
     "NA and NULL": CLEAN.replace("3,,,,", "3,NA,NULL,NA,NULL"),
-    "spaces and trailing separators": CLEAN.replace("paid", " paid ,").replace("true", " true,").replace("lse", "lse,")
+    "spaces and trailing separators": CLEAN.replace("paid", " paid ,")
+    .replace("true", " true,")
+    .replace("lse", "lse,")
     .replace("3,", "3,,"),
     "months first": with_dates("1/31/2024", "3/4/2024"),
     "named months": with_dates("31 Jan 2024", '"March 4, 2024"'),

@@ -32,7 +32,9 @@ def plain_values(column):
         column = column.cast(pa.large_string())
     if pa.types.is_date(column.type):
         column = column.cast(pa.int32())
-    return [int(value) if value is not None and pa.types.is_decimal(column.type) else value for value in column.to_pylist()]
+    return [
+        int(value) if value is not None and pa.types.is_decimal(column.type) else value for value in column.to_pylist()
+    ]
 
 
 def assert_same(ours, theirs, exact, sql):
@@ -45,7 +47,9 @@ def assert_same(ours, theirs, exact, sql):
     assert len(ours) == len(theirs), sql
     for row, (a, b) in enumerate(zip(plain_values(ours), plain_values(theirs), strict=True)):
         floats = isinstance(a, float) and isinstance(b, float)
-        close = floats and (math.isnan(a) and math.isnan(b) or not exact and math.isclose(a, b, rel_tol=1e-12, abs_tol=1e-300))
+        close = floats and (
+            math.isnan(a) and math.isnan(b) or not exact and math.isclose(a, b, rel_tol=1e-12, abs_tol=1e-300)
+        )
         assert a == b or close, f"row {row}: {a!r} is not {b!r} in {sql}"
 
 
@@ -107,7 +111,8 @@ class Trial:
         keys = [self.sparing(self.make.key(few)) for _ in range(key_count)]
         rest = f"WHERE id % 7 <> 0 OR {self.sparing(self.make.of('boolean', 1))}"
         if keys:
-            rest += f" GROUP BY {', '.join(keys)} ORDER BY {', '.join(key + self.rng.choice(['', ' DESC']) for key in keys)}"
+            order = [key + self.rng.choice(["", " DESC"]) for key in keys]
+            rest += f" GROUP BY {', '.join(keys)} ORDER BY {', '.join(order)}"
         items = [(key, True) for key in keys]
         while len(items) < 12:
             item = self.make.aggregate()
@@ -157,18 +162,24 @@ def test_kernels_fail_on_exactly_the_rows_that_the_interpreter_does(context, see
         starts = [0] + [row + 1 for row in rows]
         for start, row in list(zip(starts, [*rows, None], strict=True))[-12:]:
             message = trial.failure(sql, i, start, interpret=False)
-            assert (message is None) if row is None else f"row {row + 1}:" in (message or ""), f"{message} in {expression}"
+            assert (message is None) if row is None else f"row {row + 1}:" in (message or ""), (
+                f"{message} in {expression}"
+            )
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_float_functions_hold_over_the_whole_range(context, dtype):
     """Drivers' own routines fail in rare places, which takes more rows than the random tables have."""
     rng, limits = np.random.default_rng(1), np.finfo(dtype)
-    edges = np.array([0, -0.0, 1, -1, 0.5, -2.5, 3, math.inf, -math.inf, math.nan, limits.max, limits.smallest_subnormal], dtype)
+    edges = np.array(
+        [0, -0.0, 1, -1, 0.5, -2.5, 3, math.inf, -math.inf, math.nan, limits.max, limits.smallest_subnormal], dtype
+    )
 
     def column():
         anything = np.frombuffer(rng.bytes(900 * limits.dtype.itemsize), dtype)
-        return rng.permutation(np.concatenate([anything, rng.choice(edges, 900), rng.uniform(-20, 99, 900).astype(dtype)]))
+        return rng.permutation(
+            np.concatenate([anything, rng.choice(edges, 900), rng.uniform(-20, 99, 900).astype(dtype)])
+        )
 
     trial = Trial(context, "floats", pa.table({"x": column(), "y": column()}))
     exact = ["x % y", "round(x)", "floor(x)", "ceil(x)", "sqrt(abs(x))"]

@@ -17,7 +17,7 @@ def cache(tmp_path_factory):
 
 @pytest.fixture
 def read(anycl, tmp_path, cache):
-    """What the tool reads from these bytes, or with status 1 its message. They pass through a kernel that does nothing."""
+    """What the tool reads from these bytes, or with status 1 its message. They pass through an empty kernel."""
     (cache / "k.cl").write_text("kernel void k(global void *x) {}")
 
     def call(content, name="in.npy", written_type="", status=0):

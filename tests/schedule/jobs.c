@@ -32,7 +32,7 @@ static void check_collatz(anycl_scheduler *scheduler, uint64_t count) {
 static void check_mandelbrot(anycl_scheduler *scheduler, uint64_t count) {
     anycl_error err = {0};
     anycl_mandelbrot_options picture = ANYCL_MANDELBROT_OPTIONS_INIT;
-    picture.columns = (uint32_t)sqrt(count) / 2;
+    picture.columns = (uint32_t)sqrt((double)count) / 2;
     picture.first_row = 3;
     picture.iterations = 20;
     uint64_t rows = count / picture.columns;

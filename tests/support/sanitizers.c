@@ -5,7 +5,10 @@
 void __lsan_do_leak_check(void) __attribute__((weak));
 
 const char *__ubsan_default_options(void) { return "halt_on_error=1:print_stacktrace=1"; }
-const char *__lsan_default_options(void) { return "print_suppressions=0:suppressions=" TEST_LEAK_SUPPRESSIONS; }
+/* Each test is checked below. At exit there is only the runner, which leaks. */
+const char *__lsan_default_options(void) {
+    return "leak_check_at_exit=0:print_suppressions=0:suppressions=" TEST_LEAK_SUPPRESSIONS;
+}
 
 static void (*test_body)(void *parameter);
 

@@ -19,6 +19,11 @@ bool test_is_simulated(const anycl_context *ctx) {
     return strcmp(anycl_context_device(ctx)->platform, "Oclgrind") == 0;
 }
 
+uint64_t test_setting(const char *variable, uint64_t otherwise) {
+    const char *text = getenv(variable);
+    return text ? strtoull(text, NULL, 10) : otherwise;
+}
+
 static char folder[4096];
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {

@@ -13,6 +13,9 @@ anycl_context *test_open(const char *traits);
 /* True under Oclgrind, which runs about a million instructions a second: use small sizes there. */
 bool test_is_simulated(const anycl_context *ctx);
 
+/* The number in an environment variable, if that is set; 0 for a word. */
+uint64_t test_setting(const char *variable, uint64_t otherwise);
+
 /* This test's own folder, which starts empty and is removed when the test ends. */
 const char *test_folder(void);
 

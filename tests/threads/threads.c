@@ -88,7 +88,8 @@ static void refuse_a_call(worker *self) {
 static void open_another(worker *self) { anycl_close(anycl_open(NULL, NULL, &self->err)); }
 
 static void *work(void *argument) {
-    static void (*const jobs[])(worker *) = {launch_and_scan, move_through_ring, run_query, scan_on_host, take_profile, launch_and_scan, refuse_a_call};
+    static void (*const jobs[])(worker *) = {launch_and_scan, move_through_ring, run_query,    scan_on_host,
+                                             take_profile,    launch_and_scan,   refuse_a_call};
     enum { JOBS = sizeof jobs / sizeof *jobs };
     worker *self = argument;
     open_another(self);

@@ -34,7 +34,7 @@ static void expect_one_step_as_the_reference(anycl_context *ctx, uint32_t node_c
     double *expected = calloc(2 * values, sizeof *expected), *forces = expected + values;
     for (size_t i = 0; i < 2 * values; i++) edges[i] = i % 8 ? anycl_random(&seed) % node_count : 0; /* 0 is a hub */
     for (size_t i = 0; i < values; i++)
-        expected[i] = start[i] = (anycl_random(&seed) % 100000) * 1e-5 * sqrt(node_count);
+        expected[i] = start[i] = (float)((double)(anycl_random(&seed) % 100000) * 1e-5 * sqrt(node_count));
     anycl_graph graph;
     cr_assert(anycl_graph_build(&graph, node_count, edges, values, &err));
     anycl_layout_options options = rounds(1, temperature);

@@ -49,7 +49,8 @@ static void share_compute(const bench_device *device, const bench_row *row, cons
     double arithmetic_ms = 1e3 * quotient(demand->operations, demand->floating ? limits->f32 : limits->integer);
     if (memory_ms == 0 || arithmetic_ms == 0 || row->time.clock_doubted) return;
     if (limits->launch_ms > fmax(memory_ms, arithmetic_ms)) {
-        /* A launch's round trip is on the host's clock, so it is held against the whole of a call that moves nothing. */
+        /* A launch's round trip is on the host's clock, so it is held against the whole of a call that moves nothing.
+         */
         const bench_row *resident = bench_workload_figure(device, row->key.family, "resident", row->key.size);
         shares->bound = "launch";
         shares->compute = fmin(1, quotient(limits->launch_ms, resident ? resident->time.wall_ms : 0));

@@ -140,9 +140,9 @@ void bench_draw_timeline(FILE *stream, const bench_device *device) {
     if (!row || total_ms <= 0) return;
     double lanes = last_lane - first_lane + 1, bottom = SVG_PLOT_TOP + lanes * ROW;
     double scale = (CHART_WIDE - LEFT - 2 * SVG_MARGIN) / total_ms;
-    bench_words subtitle =
-        bench_format("a scan of %s elements from pinned host memory, in chunks%s", svg_say_size((double)row->key.size).text,
-                     device->info->traits->unified ? "; zero-copy, so there is nothing to overlap" : "");
+    bench_words subtitle = bench_format(
+        "a scan of %s elements from pinned host memory, in chunks%s", svg_say_size((double)row->key.size).text,
+        device->info->traits->unified ? "; zero-copy, so there is nothing to overlap" : "");
     svg_begin(stream, device, &(svg_heading){"timeline", "Timeline of a streamed run", subtitle.text, true}, CHART_WIDE,
               bottom + BOTTOM_MARGIN);
     draw_phase_legend(stream, 3);

@@ -14,7 +14,7 @@ typedef struct bench_runner {
     anycl_context *ctx;   /* profiles */
     anycl_context *plain; /* see bench_plain_context */
     bench_host host;
-    double idle_since_ms;  /* when the device last did measured work */
+    double idle_since_ms; /* when the device last did measured work */
     bool ring_is_grown;
     bool wants_yardsticks; /* a workload was measured, so its limits are needed even if not selected */
     anycl_error *err;      /* for what ends the whole run */

@@ -1,4 +1,5 @@
-/* The workloads suite: one scan streamed from pinned host memory in chunks, whose commands make the report's timeline. */
+/* The workloads suite: one scan streamed from pinned host memory in chunks, whose commands make the report's timeline.
+ */
 #include "cli/bench/runner.h"
 #include "primitives/reference.h"
 #include <anycl/schedule.h>

@@ -18,7 +18,7 @@ typedef struct transfer_test {
     bench_runner *runner;
     uint64_t region_words;
     uint32_t *source, *readback; /* ordinary memory; `source` holds what every transfer should deliver */
-    anycl_context *beside; /* a second queue, for the other way */
+    anycl_context *beside;       /* a second queue, for the other way */
     uint32_t *pinned, *pinned_beside;
     anycl_buffer *buffer, *buffer_beside;
     lane lanes[2];

@@ -14,8 +14,8 @@ const check_family *const check_families[] = {
 const char *const check_traits[] = {
     "",
     "vendor=0",
-    "shape=cpu," SMALL_RUNS,
-    "shape=cpu,vendor=0," SMALL_RUNS,
+    ("shape=cpu," SMALL_RUNS),
+    ("shape=cpu,vendor=0," SMALL_RUNS),
     "shape=gpu,max_group=1",
     "shape=gpu,max_group=1,vendor=0",
     "shape=gpu,max_group=2",

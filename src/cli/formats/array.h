@@ -10,8 +10,8 @@ enum { CLI_MAX_DIMENSIONS = 8 };
 /* Elements are in C order and the host's byte order. Start as {0}. */
 typedef struct cli_array {
     anycl_type type;
-    bool is_bool; /* NumPy's bool, held as u8 */
-    bool is_date; /* in a table's column: datetime64[D], held as i64 */
+    bool is_bool;        /* NumPy's bool, held as u8 */
+    bool is_date;        /* in a table's column: datetime64[D], held as i64 */
     uint32_t characters; /* in a table's column: each element is a string of this many u32, which `count` counts */
     uint64_t count;
     size_t dimensions; /* 0 is written as one dimension of `count` */
@@ -47,7 +47,7 @@ typedef struct cli_reader {
     const char *path;
     FILE *stream;
     bool big_endian;
-    bool is_column; /* of a table, so that it may hold dates or strings */
+    bool is_column;    /* of a table, so that it may hold dates or strings */
     uint64_t position; /* of the next element */
     cli_array part;
 } cli_reader;

@@ -127,7 +127,8 @@ static bool read_date(const char *cell, unsigned order, int32_t *days) {
         parts[i] = (int)strtol(cell, NULL, 10);
         cell += digits + 1;
     }
-    return count_days((struct tm){.tm_year = parts[year] - 1900, .tm_mon = parts[month] - 1, .tm_mday = parts[day]}, days);
+    return count_days((struct tm){.tm_year = parts[year] - 1900, .tm_mon = parts[month] - 1, .tm_mday = parts[day]},
+                      days);
 }
 
 static unsigned readings_of(const char *cell) {
@@ -256,7 +257,7 @@ cli_column cli_csv_column_finish(csv_column *column, uint64_t rows, const csv_co
         size_t length = strlen(cell);
         if (length) cli_set_bit(valid, row);
         if (!reading) {
-            memmove(cells + offsets[row], cell, length); /* closes the gaps that the NULs leave */
+            memmove(cells + offsets[row], cell, length + 1); /* the next cell covers the NUL */
             offsets[row + 1] = offsets[row] + (int64_t)length;
         } else if (length) {
             convert_cell(values, row, cell, reading);

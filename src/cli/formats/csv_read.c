@@ -112,7 +112,10 @@ static bool take_row(const csv_row *row, void *user) {
 
 static void finish(cli_table *table, reader *state, anycl_error *err) {
     const char *path = state->conventions.path;
-    if (!state->columns) cli_fail(err, ANYCL_ERROR_FORMAT, "%s is blank; a CSV file starts with a header", path);
+    if (!state->columns) {
+        cli_fail(err, ANYCL_ERROR_FORMAT, "%s is blank; a CSV file starts with a header", path);
+        return;
+    }
     if (state->empty_rows && state->count > 1 && !err->code)
         fprintf(stderr,
                 "anycl: %s: took %" PRIu64 " line%s of nothing but separators, from line %" PRIu64

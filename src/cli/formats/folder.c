@@ -48,9 +48,8 @@ static bool read_array(folder_reader *reader, cli_array *array, const char *path
         memcpy(reader->counted, path, strlen(path) + 1);
         reader->rows = rows;
     }
-    return rows == reader->rows ||
-           cli_fail(err, ANYCL_ERROR_FORMAT, "%s has %" PRIu64 " rows, but %s has %" PRIu64, path, rows,
-                    reader->counted, reader->rows);
+    return rows == reader->rows || cli_fail(err, ANYCL_ERROR_FORMAT, "%s has %" PRIu64 " rows, but %s has %" PRIu64,
+                                            path, rows, reader->counted, reader->rows);
 }
 
 static uint8_t *packed(const cli_array *booleans, anycl_error *err) {
@@ -70,7 +69,8 @@ static void take_dates(cli_column *column, const char *path, anycl_error *err) {
         if (day == INT64_MIN) continue;
         days[row] = (int32_t)day;
         cli_set_bit(valid, row);
-        if (days[row] != day) cli_fail(err, ANYCL_ERROR_FORMAT, "%s, row %" PRIu64 ": the date is out of range", path, row + 1);
+        if (days[row] != day)
+            cli_fail(err, ANYCL_ERROR_FORMAT, "%s, row %" PRIu64 ": the date is out of range", path, row + 1);
     }
     column->format = "tdD";
 }
@@ -86,7 +86,8 @@ static void take_strings(cli_column *column, uint64_t rows, const char *path, an
         uint32_t *characters = (uint32_t *)stored->data + row * stored->characters;
         size_t count = stored->characters;
         while (count && !characters[count - 1]) count--;
-        if (iconv(encoder, &(char *){(char *)characters}, &(size_t){count * sizeof *characters}, &next, &room) == (size_t)-1)
+        if (iconv(encoder, &(char *){(char *)characters}, &(size_t){count * sizeof *characters}, &next, &room) ==
+            (size_t)-1)
             cli_fail(err, ANYCL_ERROR_FORMAT, "%s, row %" PRIu64 ": the string is not Unicode text", path, row + 1);
         offsets[row + 1] = next - start;
     }

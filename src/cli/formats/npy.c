@@ -41,7 +41,8 @@ static const char *value_of(const char *header, const char *key) {
 
 static void parse_column_type(cli_array *array, const char *kind) {
     array->is_date = strncmp(kind, "M8[D]", 5) == 0;
-    if (*kind == 'U' && isdigit((unsigned char)kind[1]) && strspn(kind + 1, "0123456789") < 10) array->characters = (uint32_t)strtoul(kind + 1, NULL, 10);
+    if (*kind == 'U' && isdigit((unsigned char)kind[1]) && strspn(kind + 1, "0123456789") < 10)
+        array->characters = (uint32_t)strtoul(kind + 1, NULL, 10);
     if (array->is_date) array->type = ANYCL_I64;
     if (array->characters) array->type = ANYCL_U32;
 }
@@ -60,7 +61,8 @@ static bool parse_type(cli_array *array, layout *stored, const char *descr, cons
     if (stored->is_column) parse_column_type(array, kind);
     if (array->type != ANYCL_RECORD) return true;
     return cli_fail(err, ANYCL_ERROR_FORMAT, "%s holds %s ('%.*s'); anycl reads %sbool, integers, float32 and float64",
-                    path, name_kind(*kind), length < 32 ? length : 32, descr, stored->is_column ? "datetime64[D], str, " : "");
+                    path, name_kind(*kind), length < 32 ? length : 32, descr,
+                    stored->is_column ? "datetime64[D], str, " : "");
 }
 
 /* shape = "(" { digits [ "L" ] "," } ")" */

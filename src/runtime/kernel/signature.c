@@ -61,7 +61,7 @@ static void leave_to_probe(unresolved_list *list, anycl_parameter *parameter, co
 
 static char *without_prefix(char *name) {
     size_t length = strlen(POCL_PREFIX);
-    return strncmp(name, POCL_PREFIX, length) == 0 ? memmove(name, name + length, strlen(name + length) + 1) : name;
+    return strncmp(name, POCL_PREFIX, length) == 0 ? memmove(name, name + length, strlen(name) - length + 1) : name;
 }
 
 cl_kernel anycl_create_driver_kernel(cl_program program, const char *name, anycl_error *err) {
