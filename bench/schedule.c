@@ -58,7 +58,7 @@ static void run_task(void *state) {
     else if (job->workload == ANYCL_WORKLOAD_SCAN)
         anycl_host_scan(job->scheduler, ANYCL_U32, job->input, job->output, job->count, NULL, &err);
     else
-        anycl_host_reduce(job->scheduler, ANYCL_U32, job->input, job->count, ANYCL_SUM, &job->sum, &err);
+        anycl_host_reduce(job->scheduler, ANYCL_U32, job->input, job->count, &job->sum, ANYCL_SUM, &err);
     bench_check(&err);
 }
 

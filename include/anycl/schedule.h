@@ -70,10 +70,10 @@ ANYCL_API anycl_code anycl_host_scan(anycl_scheduler *scheduler, anycl_type type
 
 /* `result` is one element of anycl_reduce_type. */
 ANYCL_API anycl_code anycl_host_reduce(anycl_scheduler *scheduler, anycl_type type, const void *input, uint64_t count,
-                                       anycl_op op, void *result, anycl_error *err);
+                                       void *result, anycl_op op, anycl_error *err);
 
 ANYCL_API anycl_code anycl_host_histogram(anycl_scheduler *scheduler, anycl_type type, const void *input,
-                                          uint64_t count, double low, double high, uint64_t *counts, uint64_t bins,
+                                          uint64_t count, uint64_t *counts, uint64_t bins, double low, double high,
                                           anycl_error *err);
 
 typedef enum anycl_role {

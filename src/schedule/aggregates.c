@@ -69,7 +69,7 @@ static void merge_partials(const anycl_job *job, void *result, anycl_error *err)
 }
 
 anycl_code anycl_host_reduce(anycl_scheduler *scheduler, anycl_type type, const void *input, uint64_t count,
-                             anycl_op op, void *result, anycl_error *err) {
+                             void *result, anycl_op op, anycl_error *err) {
     err = ANYCL_ERROR_OR_SPARE(err);
     if ((unsigned)op > ANYCL_ARGMAX) anycl_fail(err, ANYCL_ERROR_ARGUMENT, "%d is not an anycl_op", (int)op);
     if (!result) return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the result is NULL"), err->code;
@@ -128,7 +128,7 @@ static void plain_histogram(const anycl_job *job, anycl_chunk *chunk, anycl_erro
 }
 
 anycl_code anycl_host_histogram(anycl_scheduler *scheduler, anycl_type type, const void *input, uint64_t count,
-                                double low, double high, uint64_t *counts, uint64_t bins, anycl_error *err) {
+                                uint64_t *counts, uint64_t bins, double low, double high, anycl_error *err) {
     enum { ITEMS_PER_BIN = 8 };
     err = ANYCL_ERROR_OR_SPARE(err);
     if (!counts) return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the counts are NULL"), err->code;

@@ -170,8 +170,8 @@ Test(faults_devices, sizes_that_would_wrap_or_pass_a_limit_are_refused_by_name) 
         anycl_buffer_new(ctx, ANYCL_U64, counts[i], &err);
         ASSERT_FAILED(err, ANYCL_ERROR_LIMIT, "1048576 bytes");
         if (counts[i] >> 61 == 0) continue;
-        cr_assert_neq(anycl_host_reduce(scheduler, ANYCL_U64, &word, counts[i], ANYCL_SUM, &word, NULL), ANYCL_OK);
-        cr_assert_neq(anycl_host_histogram(scheduler, ANYCL_U64, &word, 1, 0, 1, &word, counts[i], NULL), ANYCL_OK);
+        cr_assert_neq(anycl_host_reduce(scheduler, ANYCL_U64, &word, counts[i], &word, ANYCL_SUM, NULL), ANYCL_OK);
+        cr_assert_neq(anycl_host_histogram(scheduler, ANYCL_U64, &word, 1, &word, counts[i], 0, 1, NULL), ANYCL_OK);
         cr_assert_neq(
             anycl_layout((uint32_t[]){0, 0}, counts[i], anycl_buffer_new(ctx, ANYCL_F32, 2, &err), NULL, NULL),
             ANYCL_OK);

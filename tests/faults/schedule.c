@@ -50,7 +50,7 @@ Test(faults_schedule, scan_in_place) { SWEEP(run_scan, BOTH); }
 static void run_reduce(trial *run) {
     uint64_t got = 0, expected = 0;
     anycl_reference_reduce(ANYCL_U32, ANYCL_SUM, run->numbers, TRIAL_COUNT, &expected);
-    anycl_host_reduce(run->scheduler, ANYCL_U32, run->numbers, TRIAL_COUNT, ANYCL_SUM, &got, run->err);
+    anycl_host_reduce(run->scheduler, ANYCL_U32, run->numbers, TRIAL_COUNT, &got, ANYCL_SUM, run->err);
     expect_bytes(run, &got, &expected, sizeof got);
 }
 
@@ -64,7 +64,7 @@ Test(faults_schedule, placement) {
 static void run_histogram(trial *run) {
     uint64_t got[SAMPLE_BINS], expected[SAMPLE_BINS];
     anycl_reference_histogram(ANYCL_U32, run->numbers, TRIAL_COUNT, 0, 999, expected, SAMPLE_BINS);
-    anycl_host_histogram(run->scheduler, ANYCL_U32, run->numbers, TRIAL_COUNT, 0, 999, got, SAMPLE_BINS, run->err);
+    anycl_host_histogram(run->scheduler, ANYCL_U32, run->numbers, TRIAL_COUNT, got, SAMPLE_BINS, 0, 999, run->err);
     expect_bytes(run, got, expected, sizeof got);
 }
 

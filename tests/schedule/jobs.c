@@ -93,7 +93,7 @@ static void check_sum(anycl_scheduler *scheduler, uint64_t count) {
     int32_t *numbers = setup_random(count * 4, 6);
     int64_t sum = 1, expected = 0;
     for (uint64_t i = 0; i < count; i++) expected += numbers[i];
-    anycl_host_reduce(scheduler, ANYCL_I32, numbers, count, ANYCL_SUM, &sum, &err);
+    anycl_host_reduce(scheduler, ANYCL_I32, numbers, count, &sum, ANYCL_SUM, &err);
     ASSERT_OK(err);
     cr_assert_eq(sum, expected);
     free(numbers);
@@ -105,9 +105,9 @@ static void check_argmax(anycl_scheduler *scheduler, uint64_t count) {
     for (uint64_t i = 0; i < count; i++) numbers[i] = (float)(i % 100);
     uint64_t tied = 0, nan = 0;
     numbers[count / 2] = numbers[count - 1] = INFINITY;
-    anycl_host_reduce(scheduler, ANYCL_F32, numbers, count, ANYCL_ARGMAX, &tied, &err);
+    anycl_host_reduce(scheduler, ANYCL_F32, numbers, count, &tied, ANYCL_ARGMAX, &err);
     numbers[count - 2] = NAN;
-    anycl_host_reduce(scheduler, ANYCL_F32, numbers, count, ANYCL_ARGMAX, &nan, &err);
+    anycl_host_reduce(scheduler, ANYCL_F32, numbers, count, &nan, ANYCL_ARGMAX, &err);
     ASSERT_OK(err);
     cr_assert_eq(tied, count / 2);
     cr_assert_eq(nan, count - 2);
@@ -121,7 +121,7 @@ static void check_histogram(anycl_scheduler *scheduler, uint64_t count) {
     uint64_t counts[BINS] = {99}, expected[BINS] = {0};
     for (uint64_t i = 0; i < count; i++)
         if (numbers[i] / WIDTH < BINS) expected[numbers[i] / WIDTH]++;
-    anycl_host_histogram(scheduler, ANYCL_U32, numbers, count, 0, (double)BINS * WIDTH, counts, BINS, &err);
+    anycl_host_histogram(scheduler, ANYCL_U32, numbers, count, counts, BINS, 0, (double)BINS * WIDTH, &err);
     ASSERT_OK(err);
     assert_same(counts, expected, BINS, 8);
     free(numbers);
@@ -147,7 +147,7 @@ Test(schedule_jobs, many_bins_merge) {
     uint32_t numbers[2 * BINS];
     uint64_t counts[BINS];
     for (uint32_t i = 0; i < 2 * BINS; i++) numbers[i] = i % BINS;
-    anycl_host_histogram(scheduler, ANYCL_U32, numbers, 2 * BINS, 0, BINS, counts, BINS, &err);
+    anycl_host_histogram(scheduler, ANYCL_U32, numbers, 2 * BINS, counts, BINS, 0, BINS, &err);
     ASSERT_OK(err);
     for (size_t bin = 0; bin < BINS; bin++) cr_assert_eq(counts[bin], 2);
     anycl_scheduler_free(scheduler);
@@ -159,7 +159,7 @@ static void check_float_sums(anycl_scheduler *scheduler, uint64_t count) {
     float *numbers = malloc(count * 4), *scans = malloc(count * 8), sums[2];
     for (uint64_t i = 0; i < count; i++) numbers[i] = (float)bits[i] / 0x1p32f;
     for (size_t run = 0; run < 2; run++) {
-        anycl_host_reduce(scheduler, ANYCL_F32, numbers, count, ANYCL_SUM, &sums[run], &err);
+        anycl_host_reduce(scheduler, ANYCL_F32, numbers, count, &sums[run], ANYCL_SUM, &err);
         anycl_host_scan(scheduler, ANYCL_F32, numbers, scans + run * count, count, NULL, &err);
     }
     ASSERT_OK(err);
@@ -262,9 +262,9 @@ Test(schedule_jobs, empty_arrays_give_identities) {
     anycl_host_collatz(scheduler, ANYCL_U32, NULL, NULL, 0, &err);
     anycl_host_mandelbrot(scheduler, NULL, 0, NULL, &err);
     anycl_host_scan(scheduler, ANYCL_U32, NULL, NULL, 0, NULL, &err);
-    anycl_host_reduce(scheduler, ANYCL_U8, NULL, 0, ANYCL_SUM, &sum, &err);
-    anycl_host_reduce(scheduler, ANYCL_U8, NULL, 0, ANYCL_ARGMIN, &index, &err);
-    anycl_host_histogram(scheduler, ANYCL_U8, NULL, 0, 0, 1, counts, 2, &err);
+    anycl_host_reduce(scheduler, ANYCL_U8, NULL, 0, &sum, ANYCL_SUM, &err);
+    anycl_host_reduce(scheduler, ANYCL_U8, NULL, 0, &index, ANYCL_ARGMIN, &err);
+    anycl_host_histogram(scheduler, ANYCL_U8, NULL, 0, counts, 2, 0, 1, &err);
     ASSERT_OK(err);
     cr_assert(sum == 0 && index == UINT64_MAX && counts[0] == 0 && counts[1] == 0);
     anycl_scheduler_free(scheduler);
@@ -287,11 +287,11 @@ Test(schedule_jobs, bad_arguments_are_named_and_leave_the_scheduler_usable) {
     ASSERT_FAILED(err, ANYCL_ERROR_LIMIT, "no memory is so large");
     anycl_host_collatz(scheduler, ANYCL_I32, numbers, numbers, 4, &err);
     ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "not i32");
-    anycl_host_reduce(scheduler, ANYCL_U32, (char *)numbers + 1, 4, ANYCL_SUM, result, &err);
+    anycl_host_reduce(scheduler, ANYCL_U32, (char *)numbers + 1, 4, result, ANYCL_SUM, &err);
     ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "aligned to 4 bytes");
-    anycl_host_reduce(scheduler, ANYCL_RECORD, numbers, 4, ANYCL_SUM, result, &err);
+    anycl_host_reduce(scheduler, ANYCL_RECORD, numbers, 4, result, ANYCL_SUM, &err);
     ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "no element type");
-    anycl_host_histogram(scheduler, ANYCL_U32, numbers, 4, 1, 0, result, 2, &err);
+    anycl_host_histogram(scheduler, ANYCL_U32, numbers, 4, result, 2, 1, 0, &err);
     ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "range");
     anycl_host_mandelbrot(scheduler, numbers, 1081, NULL, &err);
     ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "pass the end");

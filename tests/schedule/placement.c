@@ -24,7 +24,7 @@ static anycl_scheduler *open_cached(const char *traits) {
 static bool calibrates(anycl_scheduler *scheduler, anycl_prediction *prediction) {
     anycl_error err = {0};
     uint64_t sum = 0;
-    anycl_host_reduce(scheduler, ANYCL_U32, (uint32_t[]){1, 2, 3, 4}, 4, ANYCL_SUM, &sum, &err);
+    anycl_host_reduce(scheduler, ANYCL_U32, (uint32_t[]){1, 2, 3, 4}, 4, &sum, ANYCL_SUM, &err);
     anycl_profile *profile = anycl_scheduler_profile(scheduler, 0, &err);
     ASSERT_OK(err);
     cr_assert_eq(sum, 10);
@@ -121,11 +121,11 @@ Test(schedule_placement, doubles_without_fp64_run_as_plain_c_under_auto_alone) {
     anycl_error err = {0};
     double sum = 0, numbers[] = {0.5, 0.25};
     anycl_scheduler *scheduler = setup_open("all", "fp64=0", SETUP_DEFAULTS);
-    anycl_host_reduce(scheduler, ANYCL_F64, numbers, 2, ANYCL_SUM, &sum, &err);
+    anycl_host_reduce(scheduler, ANYCL_F64, numbers, 2, &sum, ANYCL_SUM, &err);
     ASSERT_FAILED(err, ANYCL_ERROR_UNSUPPORTED, "needs fp64");
     anycl_scheduler_free(scheduler);
     scheduler = setup_open("auto", "fp64=0", SETUP_DEFAULTS);
-    anycl_host_reduce(scheduler, ANYCL_F64, numbers, 2, ANYCL_SUM, &sum, &err);
+    anycl_host_reduce(scheduler, ANYCL_F64, numbers, 2, &sum, ANYCL_SUM, &err);
     ASSERT_OK(err);
     cr_assert_eq(sum, 0.75);
     cr_assert_str_eq(anycl_scheduler_share(scheduler, 0)->excuse, "it lacks fp64");

@@ -11,7 +11,7 @@ static double extreme(anycl_scheduler *scheduler, const cli_array *input, anycl_
         double f64;
     } value = {0};
     int64_t whole = 0;
-    if (anycl_host_reduce(scheduler, input->type, input->data, input->count, op, &value, err)) return 0;
+    if (anycl_host_reduce(scheduler, input->type, input->data, input->count, &value, op, err)) return 0;
     if (input->type >= ANYCL_F32) return input->type == ANYCL_F32 ? value.f32 : value.f64;
     return cli_convert_integer(input->type, &value, ANYCL_I64, &whole) ? (double)whole : (double)value.bits;
 }
@@ -42,8 +42,8 @@ static void run(cli_call *call) {
     if (!has_range) find_range(call, scheduler, &input, range);
     /* As in NumPy, a range of no width is widened to 1. */
     double margin = range[0] == range[1] ? 0.5 : 0;
-    anycl_host_histogram(scheduler, input.type, input.data, input.count, range[0] - margin, range[1] + margin,
-                         counts.data, bins, err);
+    anycl_host_histogram(scheduler, input.type, input.data, input.count, counts.data, bins, range[0] - margin,
+                         range[1] + margin, err);
     cli_writer_add(&writer, counts.data, bins, err);
     cli_schedule_close(call, scheduler);
     cli_array_free(&input);

@@ -15,7 +15,7 @@ static void run(cli_call *call) {
     cli_writer writer;
     cli_writer_open(&writer, &result, cli_value(call, "output"), err);
     anycl_scheduler *scheduler = cli_schedule_open(call, cli_flag(call, "explain"));
-    anycl_host_reduce(scheduler, input.type, input.data, input.count, op, &value, err);
+    anycl_host_reduce(scheduler, input.type, input.data, input.count, &value, op, err);
     cli_writer_add(&writer, &value, result.count, err);
     cli_schedule_close(call, scheduler);
     if (!err->code && !result.count) fprintf(stderr, "anycl: the input is empty, so it has no %s\n", ops[op]);
