@@ -22,10 +22,13 @@ typedef struct {
     lanes x, y;
 } points;
 
+/* NVIDIA's native reciprocal is good to a unit in the last place. Intel's has only 14 bits. */
+lanes reciprocal(lanes x) { return ANYCL_WARPS ? native_recip(x) : 1.0f / x; }
+
 /* Repulsion falls as 1 / distance. Softening makes a node's own term, and a coincident node's, exactly zero. */
 void repel(points *force, const points *own, float2 other) {
     lanes dx = own->x - other.x, dy = own->y - other.y;
-    lanes strength = native_recip(dx * dx + (dy * dy + LAYOUT_SOFTENING));
+    lanes strength = reciprocal(dx * dx + (dy * dy + LAYOUT_SOFTENING));
     force->x += dx * strength;
     force->y += dy * strength;
 }

@@ -131,6 +131,8 @@ void anycl_driver_start_end(void) {
     pthread_mutex_unlock(&driver_lock);
 }
 
+void anycl_default_variable(const char *name, const char *value) { setenv(name, value, false); }
+
 bool anycl_start_thread(pthread_t *thread, void *(*run)(void *), void *argument) {
     sigset_t blocked, previous;
     sigfillset(&blocked);

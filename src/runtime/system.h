@@ -34,6 +34,9 @@ void anycl_driver_start_end(void);
 /* False, with an error, in a child forked after a driver started. */
 bool anycl_check_not_forked(anycl_error *err);
 
+/* Sets an environment variable, unless it is set. */
+void anycl_default_variable(const char *name, const char *value);
+
 /* Starts a thread that receives none of the program's signals. */
 bool anycl_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 

@@ -1,6 +1,7 @@
 /* The vendor table, overrides of traits, and traits as defines for cl/prelude.cl. */
 #include "runtime/device.h"
 #include "runtime/error.h"
+#include "runtime/system.h"
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -31,6 +32,10 @@ static void learn_pocl(anycl_device *device) {
     device->traits.lookback = on_cpu;
     /* Kernels go through Clang and LLVM's own back end, with no SPIR-V in between. */
     device->traits.builtins = on_cpu;
+    /* From version 7, its compiler repeats a load after a barrier, by when the memory may have changed. That spoils
+     * users' kernels as well as ours, and only this variable prevents it. */
+    if (on_cpu && strtol(device->info.driver_version, NULL, 10) >= 7)
+        anycl_default_variable("POCL_PREGION_VALUE_REMAT", "0");
     /* Its devices share the code of equal programs, and pocl 3.1 aborts if that runs at two global sizes at once. */
     cl_device_id ids[64];
     cl_uint count = 0;

@@ -40,6 +40,29 @@ Test(faults_barriers, groups_look_back_on_one_thread) {
     ASSERT_OK(err);
 }
 
+Test(faults_barriers, a_value_read_before_a_barrier_outlives_its_memory) {
+    static const char source[] = "kernel void reverse(global uint *out) {\n"
+                                 "    local uint shared[4];\n"
+                                 "    size_t item = get_local_id(0);\n"
+                                 "    shared[item] = out[item];\n"
+                                 "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                                 "    uint place = shared[item];\n"
+                                 "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                                 "    shared[place] = item + 10;\n"
+                                 "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                                 "    out[item] = shared[item] * 10 + place;\n"
+                                 "}\n";
+    anycl_error err = {0};
+    anycl_context *ctx = test_open(NULL);
+    anycl_kernel *kernel = anycl_kernel_new(anycl_program_from_text(ctx, source, NULL, &err), NULL, &err);
+    anycl_buffer *out = anycl_buffer_from(ctx, ANYCL_U32, (uint32_t[]){3, 2, 1, 0}, 4, &err);
+    anycl_bind_buffer(kernel, "out", out, &err);
+    anycl_launch_range(kernel, &(anycl_range){.dimensions = 1, .global = {4}, .local = {4}}, &err);
+    ASSERT_OK(err);
+    test_assert_holds(out, (uint32_t[]){133, 122, 111, 100}, 4 * sizeof(uint32_t));
+    anycl_close(ctx);
+}
+
 Test(faults_contraction, a_built_in_rounds_a_product_before_it_adds) {
     static const char source[] = "ANYCL_KERNEL void residue(global float *out, ulong out_first, float a, float b) {\n"
                                  "    out[out_first] = a * a - b;\n"
