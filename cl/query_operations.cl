@@ -248,7 +248,8 @@ ANYCL_INLINE longv month_of(intv days) {
 /* What a row adds to a group's word: see query_aggregate.cl. */
 enum { WORD_SUM, WORD_GREATEST, WORD_REAL_SUM };
 
-ANYCL_INLINE ulongv word_where(intv mask, ulongv word) { return pick_ulong(mask, word, (ulongv)(0)); }
+/* Not a choice between vectors: Mesa 22 gives 0 for one between the 64-bit constants 1 and 0. */
+ANYCL_INLINE ulongv word_where(intv mask, ulongv word) { return BITS_AS(ulong, CONVERT(long, mask)) & word; }
 
 /* The position of a key among `last` + 1 values, of which NULL, if it can be, is the last. */
 ANYCL_INLINE intv key_position(intv offset, intv valid, ulong last) {

@@ -149,6 +149,8 @@ static void run(anycl_context *ctx, const anycl_buffer *input, const anycl_buffe
     ANYCL_LAUNCH(tiled.module, "histogram_clear",
                  ctx->traits->shape == ANYCL_SHAPE_CPU ? 1 : anycl_min(busy, anycl_divide_up(counts->count, 4096)), err,
                  ANYCL_BUFFER(counts), ANYCL_VALUE(uint64_t, counts->count));
+    uint64_t search_steps = 2 + (uint64_t)log2(plan->last_bin + 1);
+    busy = anycl_max(busy, anycl_fewest_groups(ctx, search_steps * input->count / anycl_module_group(tiled.module)));
     uint64_t groups = anycl_min(anycl_divide_up(input->count, tiled.tile), anycl_max(busy, input->count >> 30));
     float scale = (float)fmin((double)plan->bins / (plan->high - plan->low), FLT_MAX);
     ANYCL_LAUNCH(tiled.module, "histogram", groups, err, ANYCL_BUFFER(input), ANYCL_VALUE(uint64_t, input->count),

@@ -44,8 +44,9 @@ static void run(anycl_context *ctx, const anycl_buffer *input, const anycl_buffe
     anycl_tiled tiled = get_module(input, op, err);
     uint64_t tiles = anycl_max(1, anycl_divide_up(input->count, tiled.tile));
     bool rounds = op == ANYCL_SUM && anycl_type_is_float(input->type);
-    uint64_t tiles_per_group =
-        rounds ? 1 : anycl_divide_up(tiles, (uint64_t)ctx->device->info.compute_units * GROUPS_PER_UNIT);
+    uint64_t busy = anycl_max((uint64_t)ctx->device->info.compute_units * GROUPS_PER_UNIT,
+                              anycl_fewest_groups(ctx, 2 * input->count / anycl_module_group(tiled.module)));
+    uint64_t tiles_per_group = rounds ? 1 : anycl_divide_up(tiles, busy);
     uint64_t groups = anycl_divide_up(tiles, tiles_per_group);
     anycl_buffer *partials = partials_for(ctx, groups, err);
     ANYCL_LAUNCH(tiled.module, "reduce", groups, err, ANYCL_BUFFER(input), ANYCL_VALUE(uint64_t, input->count),

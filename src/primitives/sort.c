@@ -75,12 +75,14 @@ static void launch_pass(const sorter *sort, uint64_t groups, pairs from, pairs t
 }
 
 static void sort_by_counting(const sorter *sort, pairs from, const pairs sides[2], anycl_error *err) {
+    enum { TILE_ITERATIONS = 8 * DIGITS }; /* at most, in one work-item */
     anycl_context *ctx = sort->ctx;
     uint64_t busy = (uint64_t)ctx->device->info.compute_units *
                     (ctx->traits->shape == ANYCL_SHAPE_CPU ? CPU_GROUPS_PER_UNIT : GPU_GROUPS_PER_UNIT);
+    uint64_t tiles = anycl_divide_up(sort->count, sort->tile);
+    busy = anycl_max(busy, anycl_fewest_groups(ctx, tiles * TILE_ITERATIONS));
     /* A stretch is counted in 32 bits. */
-    uint64_t stretch =
-        anycl_divide_up(anycl_divide_up(sort->count, sort->tile), anycl_max(busy, sort->count >> 30)) * sort->tile;
+    uint64_t stretch = anycl_divide_up(tiles, anycl_max(busy, sort->count >> 30)) * sort->tile;
     uint64_t groups = anycl_divide_up(sort->count, stretch);
     anycl_buffer *counts = anycl_scratch(ctx, ANYCL_U64, groups * DIGITS, err);
     anycl_scan_options exclusive = ANYCL_SCAN_OPTIONS_INIT;

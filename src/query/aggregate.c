@@ -140,11 +140,15 @@ static void collect(const aggregation *state, uint64_t *tables, sql_groups *grou
 
 /* Returns the status's failure. */
 static uint32_t accumulate(aggregation *state, sql_groups *groups) {
-    anycl_error *err = state->layout.kernel->err;
+    const sql_kernel *kernel = state->layout.kernel;
+    anycl_error *err = kernel->err;
     sql_status status = {.table_full = true};
     state->entries = state->layout.key_count ? FEWEST_ENTRIES : state->layout.entries;
     while (status.table_full && !err->code) {
         divide_work(state);
+        anycl_check_loops(kernel->ctx,
+                          state->span / anycl_module_group(kernel->module) * (2 + kernel->arm_count / kernel->lanes),
+                          "this query's table", err);
         uint64_t *words = run(state, &status);
         if (words && !status.table_full && !status.failure) collect(state, words + STATUS_WORDS, groups);
         free(words);

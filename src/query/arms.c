@@ -74,6 +74,7 @@ static void write_loop(sql_kernel *kernel, const shape *owner, sql_string body) 
     const char *start = anycl_sql_kernel_scalar(kernel, kernel->pool_count),
                *arms = anycl_sql_kernel_scalar(kernel, owner->arms);
     for (size_t i = 0; i < owner->words; i++) anycl_sql_kernel_pool(kernel, owner->records[i]);
+    kernel->arm_count += owner->arms;
     anycl_text_print(&kernel->functions,
                      "    for (uint arm = 0; arm < (uint)%s; arm++) {\n"
                      "        global const ulong *record = arguments->pool + QUERY_CONSTANTS + %s + arm * %zu;\n",

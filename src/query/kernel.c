@@ -212,6 +212,9 @@ bool anycl_sql_kernel_build(sql_kernel *kernel, const char *file, uint32_t group
     } else {
         kernel->module = anycl_module_get(kernel->ctx, &recipe, kernel->err);
         kernel->tile_rows = anycl_module_group(kernel->module) * kernel->lanes * (uint32_t)anycl_max(vectors, 1);
+        anycl_check_loops(kernel->ctx,
+                          kernel->arm_count * anycl_max(vectors, anycl_tuned(kernel->ctx, ANYCL_TUNE_QUERY_VECTORS)),
+                          "this CASE", kernel->err);
         upload_pool(kernel);
     }
     anycl_text_free(&source);

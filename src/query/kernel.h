@@ -52,6 +52,7 @@ typedef struct sql_kernel {
     anycl_buffer *pool_buffer;       /* holds both, in that order */
     anycl_dictionary **dictionaries; /* made for this kernel */
     size_t dictionary_count;
+    size_t arm_count; /* of CASEs that are loops */
     bool unaligned;
     sql_record *record; /* while one is being written, it takes the constants */
 

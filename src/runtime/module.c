@@ -151,6 +151,18 @@ anycl_module *anycl_module_get(anycl_context *ctx, const anycl_recipe *recipe, a
 
 uint32_t anycl_module_group(const anycl_module *module) { return module ? module->group : 1; }
 
+/* Half the limit, since callers only estimate. */
+uint64_t anycl_fewest_groups(const anycl_context *ctx, uint64_t iterations) {
+    return ctx->device->loop_limit ? anycl_divide_up(iterations, ctx->device->loop_limit / 2) : 1;
+}
+
+bool anycl_check_loops(const anycl_context *ctx, uint64_t iterations, const char *what, anycl_error *err) {
+    if (anycl_fewest_groups(ctx, iterations) <= 1) return !err->code;
+    return anycl_fail(err, ANYCL_ERROR_LIMIT,
+                      "%s is too long for %s, which ends a work-item's loops after %u iterations; use another device",
+                      what, ctx->device->info.name, ctx->device->loop_limit);
+}
+
 static cl_int set_arguments(cl_kernel kernel, const anycl_argument *arguments, size_t count, uint64_t *bytes) {
     cl_int status = CL_SUCCESS;
     cl_uint parameter = 0;

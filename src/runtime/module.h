@@ -29,6 +29,11 @@ anycl_module *anycl_module_get(anycl_context *ctx, const anycl_recipe *recipe, a
 /* ANYCL_GROUP as built: the recipe's, lowered to what the traits and every kernel of the module allow. */
 uint32_t anycl_module_group(const anycl_module *module);
 
+/* Both serve drivers that limit a work-item's loops. The first gives the fewest groups among which to share work that
+ * would take about this many iterations in one. The second refuses `what` ("this layout") if it cannot be shared. */
+uint64_t anycl_fewest_groups(const anycl_context *ctx, uint64_t iterations);
+bool anycl_check_loops(const anycl_context *ctx, uint64_t iterations, const char *what, anycl_error *err);
+
 /* The text that a recipe compiles to. */
 bool anycl_recipe_source(const anycl_context *ctx, const anycl_recipe *recipe, anycl_text *source, anycl_error *err);
 

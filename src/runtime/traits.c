@@ -44,6 +44,11 @@ static void learn_pocl(anycl_device *device) {
         if (ids[i] == device->id) device->build_mark = count - 1 - i;
 }
 
+static void learn_rusticl(anycl_device *device) {
+    /* Its CPU device guards against endless shaders. */
+    if (device->info.device_class == ANYCL_CPU) device->loop_limit = 65535;
+}
+
 static void learn_oclgrind(anycl_device *device) {
     /* It exists to check barriers and local memory, and would take minutes over cache-sized runs. */
     device->traits.shape = ANYCL_SHAPE_GPU;
@@ -60,6 +65,7 @@ void anycl_traits_from_vendor(anycl_device *device) {
     } vendors[] = {
         {"NVIDIA CUDA", learn_nvidia},
         {"Portable Computing Language", learn_pocl},
+        {"rusticl", learn_rusticl},
         {"Oclgrind", learn_oclgrind},
     };
     /* Any GPU may drive a display, unless its driver says otherwise. */
@@ -144,6 +150,8 @@ bool anycl_traits_override(anycl_device *device, const char *overrides, const ch
     free(copy);
     anycl_traits *traits = &device->traits;
     traits->max_alloc = anycl_min(traits->max_alloc, traits->global_mem);
+    /* The CPU shape is made of long loops. */
+    if (device->loop_limit) traits->shape = ANYCL_SHAPE_GPU;
     traits->warps &= traits->shape == ANYCL_SHAPE_GPU && traits->max_group >= 32;
     return !err->code;
 }

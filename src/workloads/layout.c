@@ -2,6 +2,7 @@
 #include "workloads/layout.h"
 #include "runtime/buffer.h"
 #include "runtime/kernel/program.h"
+#include "runtime/module.h"
 #include "runtime/slice.h"
 #include <inttypes.h>
 #include <math.h>
@@ -128,6 +129,7 @@ static void run_rounds(layout_job *job, anycl_buffer *positions, const anycl_gra
     anycl_context *ctx = positions->ctx;
     create_kernels(job, ctx, err);
     divide_work(job, ctx);
+    anycl_check_loops(ctx, job->node_count / job->part_count, "this layout", err);
     anycl_buffer *padded = anycl_buffer_new(ctx, ANYCL_F32, 2 * job->block_count * job->group * job->lanes, err);
     anycl_buffer *used = anycl_buffer_view(padded, 0, positions->count, err);
     if (used) {

@@ -64,6 +64,8 @@ static void run(anycl_context *ctx, const anycl_buffer *counts, const anycl_mand
     bool on_cpu = ctx->traits->shape == ANYCL_SHAPE_CPU, wide = view->precision == ANYCL_F64;
     uint32_t patch_columns = on_cpu ? CPU_PATCH_COLUMNS : GPU_PATCH_COLUMNS;
     uint32_t patch_rows = on_cpu ? anycl_tuned(ctx, ANYCL_TUNE_MANDELBROT_VECTORS) : GPU_PATCH_ROWS;
+    anycl_check_loops(ctx, view->iterations / anycl_tuned(ctx, ANYCL_TUNE_MANDELBROT_STEPS),
+                      "a picture of so many iterations", err);
     char preamble[256];
     snprintf(preamble, sizeof preamble,
              "#define REAL %s\n#define MASK %s\n#define STEPS %u\n#define PATCH_COLUMNS %u\n#define PATCH_ROWS %u\n",

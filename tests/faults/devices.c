@@ -216,3 +216,15 @@ Test(faults_devices, a_scan_that_was_killed_half_way_does_not_spoil_the_next) {
     expect_scan(ctx);
     anycl_close(ctx);
 }
+
+Test(faults_devices, a_driver_that_cuts_loops_short_gets_the_gpu_shape_and_no_long_loop) {
+    test_pose("cpu,platform=rusticl");
+    anycl_context *ctx = test_open("shape=cpu");
+    cr_assert_eq(anycl_context_device(ctx)->traits->shape, ANYCL_SHAPE_GPU);
+    anycl_mandelbrot_options picture = ANYCL_MANDELBROT_OPTIONS_INIT;
+    picture.columns = picture.rows = 1;
+    picture.iterations = 1000000;
+    anycl_mandelbrot(anycl_buffer_new(ctx, ANYCL_U32, 1, &err), &picture, &err);
+    ASSERT_FAILED(err, ANYCL_ERROR_LIMIT, "after 65535 iterations");
+    anycl_close(ctx);
+}

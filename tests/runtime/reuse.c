@@ -116,6 +116,7 @@ static uint32_t scan_vectors_under(const char *traits, uint32_t winner) {
 }
 
 Test(reuse, a_stored_winner_is_found_under_the_same_traits_unless_they_name_it) {
+    test_require_cpu_shape();
     cr_assert_neq(scan_vectors_under("shape=cpu", 48), 48);
     cr_assert_eq(scan_vectors_under("shape=cpu", 0), 48);
     cr_assert_eq(scan_vectors_under("shape=cpu,scan.vectors=32", 0), 32);

@@ -28,7 +28,6 @@ Test(traits, an_override_lowers_a_limit_or_switches_a_feature_off) {
     cr_assert_eq(lowered.shape, ANYCL_SHAPE_GPU);
     cr_assert(lowered.local_mem == 16384 && lowered.max_alloc == 16777216 && lowered.global_mem == 67108864);
     cr_assert(lowered.max_group <= 64 && !lowered.fp64 && !lowered.unified && !lowered.images);
-    cr_assert_eq(traits_with("shape=cpu").shape, ANYCL_SHAPE_CPU);
     cr_assert_eq(traits_with("max_group=3").max_group, 3);
     cr_assert_eq(traits_with("global_mem=1M").max_alloc, 1048576);
     anycl_traits portable = traits_with("vendor=0");
@@ -48,6 +47,7 @@ Test(traits, an_override_claims_nothing) {
 }
 
 Test(traits, the_option_comes_after_the_variable_which_can_be_ignored) {
+    test_require_cpu_shape();
     setenv("ANYCL_TRAITS", "shape=gpu,max_group=2", 1);
     anycl_traits both = traits_with("shape=cpu,local_mem=1K");
     cr_assert(both.shape == ANYCL_SHAPE_CPU && both.max_group == 2 && both.local_mem == 1024);

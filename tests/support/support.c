@@ -1,5 +1,6 @@
 /* Contexts, folders and read-backs for tests. */
 #include "support/support.h"
+#include "runtime/context.h"
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +18,13 @@ anycl_context *test_open(const char *traits) {
 
 bool test_is_simulated(const anycl_context *ctx) {
     return strcmp(anycl_context_device(ctx)->platform, "Oclgrind") == 0;
+}
+
+void test_require_cpu_shape(void) {
+    anycl_context *ctx = test_open(NULL);
+    bool limited = ctx->device->loop_limit;
+    anycl_close(ctx);
+    if (limited) cr_skip_test("needs loops of any length, for the CPU shape");
 }
 
 uint64_t test_setting(const char *variable, uint64_t otherwise) {

@@ -13,6 +13,9 @@ anycl_context *test_open(const char *traits);
 /* True under Oclgrind, which runs about a million instructions a second: use small sizes there. */
 bool test_is_simulated(const anycl_context *ctx);
 
+/* Skips the test on a device that has only the GPU shape. */
+void test_require_cpu_shape(void);
+
 /* The number in an environment variable, if that is set; 0 for a word. */
 uint64_t test_setting(const char *variable, uint64_t otherwise);
 
