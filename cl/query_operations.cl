@@ -69,7 +69,10 @@ ANYCL_INLINE intv first_lanes(uint count) { return LANE_NUMBERS < (int)count; }
     DEFINE_COLUMN(type, type)                                                                                          \
     ANYCL_INLINE type##v constant_##type(ulong bits) { return (type##v)(as_##type((u##selector)bits)); }               \
     ANYCL_INLINE type##v pick_##type(intv mask, type##v taken, type##v otherwise) {                                    \
-        return CONVERT(selector, mask) ? taken : otherwise;                                                            \
+        const selector##v bits = CONVERT(selector, mask);                                                              \
+        if (sizeof(type) == 4) return bits ? taken : otherwise;                                                        \
+        /* Mesa 22 takes a widened mask for false, so this goes by its bits. */                                        \
+        return BITS_AS(type, (bits & BITS_AS(selector, taken)) | (~bits & BITS_AS(selector, otherwise)));              \
     }                                                                                                                  \
     /* An entry of a table of constants for each lane. Codes under a NULL can be anything. */                          \
     ANYCL_INLINE type##v look_up_##type(global const ulong *pool, ulong start, ulong last, intv codes) {               \
@@ -248,8 +251,7 @@ ANYCL_INLINE longv month_of(intv days) {
 /* What a row adds to a group's word: see query_aggregate.cl. */
 enum { WORD_SUM, WORD_GREATEST, WORD_REAL_SUM };
 
-/* Not a choice between vectors: Mesa 22 gives 0 for one between the 64-bit constants 1 and 0. */
-ANYCL_INLINE ulongv word_where(intv mask, ulongv word) { return BITS_AS(ulong, CONVERT(long, mask)) & word; }
+ANYCL_INLINE ulongv word_where(intv mask, ulongv word) { return pick_ulong(mask, word, (ulongv)(0)); }
 
 /* The position of a key among `last` + 1 values, of which NULL, if it can be, is the last. */
 ANYCL_INLINE intv key_position(intv offset, intv valid, ulong last) {

@@ -65,6 +65,11 @@ static bool build(aggregation *state) {
     return anycl_sql_kernel_build(layout->kernel, "query_aggregate.cl", state->group);
 }
 
+/* About how often each work-item of a group goes round a loop, for this many rows. */
+static uint64_t loop_iterations(const sql_kernel *kernel, uint64_t rows) {
+    return rows / anycl_module_group(kernel->module) * (2 + kernel->arm_count / kernel->lanes);
+}
+
 /* Enough work-groups to even out the load, and no more tables than can be read back and merged quickly. The division
  * depends on nothing but the device and the number of rows, so sums of doubles repeat. */
 static void divide_work(aggregation *state) {
@@ -77,9 +82,10 @@ static void divide_work(aggregation *state) {
     if (state->where >= IN_PRIVATE) state->table_words = (state->table_words / LINE_WORDS + 2) * LINE_WORDS;
     uint64_t table_bytes = state->table_words * sizeof(uint64_t), tables = TABLE_BYTES / table_bytes;
     tables = state->where == IN_SHARED ? anycl_min(tables, MOST_SHARED_TABLES) : anycl_max(tables, units);
-    tables = anycl_max(1, anycl_min(tables, traits->max_alloc / 2 / table_bytes));
+    uint64_t fewest = anycl_fewest_groups(kernel->ctx, 2 * loop_iterations(kernel, rows));
+    tables = anycl_max(1, anycl_min(anycl_max(tables, fewest), traits->max_alloc / 2 / table_bytes));
 
-    uint64_t groups = units * groups_per_unit[state->where];
+    uint64_t groups = anycl_max(units * groups_per_unit[state->where], fewest);
     if (state->where != IN_SHARED) groups = anycl_min(groups, tables);
     uint64_t span = anycl_max(anycl_divide_up(rows, groups), traits->shape == ANYCL_SHAPE_CPU ? LEAST_CPU_SPAN : 1);
     state->span = anycl_divide_up(span, kernel->tile_rows) * kernel->tile_rows;
@@ -146,9 +152,7 @@ static uint32_t accumulate(aggregation *state, sql_groups *groups) {
     state->entries = state->layout.key_count ? FEWEST_ENTRIES : state->layout.entries;
     while (status.table_full && !err->code) {
         divide_work(state);
-        anycl_check_loops(kernel->ctx,
-                          state->span / anycl_module_group(kernel->module) * (2 + kernel->arm_count / kernel->lanes),
-                          "this query's table", err);
+        anycl_check_loops(kernel->ctx, loop_iterations(kernel, state->span), "this query's table", err);
         uint64_t *words = run(state, &status);
         if (words && !status.table_full && !status.failure) collect(state, words + STATUS_WORDS, groups);
         free(words);

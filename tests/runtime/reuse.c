@@ -45,6 +45,7 @@ static void run_collatz(const char *cache_dir, bool ignore_environment) {
     anycl_options options = ANYCL_OPTIONS_INIT;
     options.cache_dir = cache_dir;
     options.ignore_environment = ignore_environment;
+    options.traits = "max_group=1"; /* a group that the kernel cannot have would cost a second build */
     anycl_context *ctx = open_with(options);
     anycl_buffer *numbers = anycl_buffer_from(ctx, ANYCL_U32, (uint32_t[]){1, 27}, 2, &err);
     anycl_collatz(numbers, numbers, &err);
