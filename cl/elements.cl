@@ -33,13 +33,6 @@ ANYCL_INLINE bool is_whole_and_aligned(global const element *tile, uint length) 
     return length == TILE && (LANES == 1 || anycl_is_aligned(tile, sizeof(RAW)));
 }
 
-ANYCL_INLINE element load_or_pad(global const element *tile, uint place, uint length, element padding) {
-    if (sizeof(element) > 1) return place < length ? tile[place] : padding;
-    /* Mesa 22 loses an 8-bit constant that meets a conditional load. */
-    element loaded = tile[min(place, length - 1)];
-    return place < length ? loaded : padding;
-}
-
 /* Every load is issued before any is used. Places past `length` get `padding`. */
 ANYCL_INLINE void load_tile(pack held[VECTORS], global const element *tile, uint length, element padding) {
     if (is_whole_and_aligned(tile, length)) {
@@ -51,7 +44,7 @@ ANYCL_INLINE void load_tile(pack held[VECTORS], global const element *tile, uint
     for (uint v = 0; v < VECTORS; v++) {
 #pragma unroll
         for (uint lane = 0; lane < LANES; lane++)
-            held[v].lanes[lane] = load_or_pad(tile, place_of(v) + lane, length, padding);
+            held[v].lanes[lane] = place_of(v) + lane < length ? tile[place_of(v) + lane] : padding;
     }
 }
 

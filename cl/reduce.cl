@@ -31,9 +31,10 @@ ANYCL_DEFINE_COLLECTIVES(partials, partial, join, NOTHING)
 #if ANYCL_SHAPE_GPU
 ANYCL_INLINE partial reduce_tile(global const element *input, ulong first, uint length) {
     pack held[VECTORS];
-    load_tile(held, input + first, length, IDENTITY);
+    /* Mesa 22 loses 8-bit constants other than 0. A repeated element changes no minimum or maximum either. */
+    load_tile(held, input + first, length, sizeof(element) == 1 && IDENTITY != 0 ? input[first] : IDENTITY);
 #if FINDS_INDEX
-    /* Places rise, so only a strictly better value moves the best, and padding never does. */
+    /* Places rise, so only a strictly better value moves the best. Padding has no index, and so loses ties. */
     element best = held[0].lanes[0];
     uint best_place = place_of(0);
 #pragma unroll

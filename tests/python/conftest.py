@@ -1,5 +1,6 @@
 """Runs the built tool. ANYCL_BUILD names the build folder, by default build/."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -41,3 +42,21 @@ def anycl(tmp_path):
         return result
 
     return run
+
+
+@pytest.fixture
+def needs_pocl(anycl):
+    if anycl("devices", "--device", "pocl", status=None).returncode:
+        pytest.skip("needs pocl")
+
+
+@pytest.fixture(scope="session")
+def device(build_dir):
+    listed = subprocess.run([build_dir / "anycl", "devices", "--json"], capture_output=True, check=True)
+    return next(device for device in json.loads(listed.stdout) if device["default"])
+
+
+@pytest.fixture
+def needs_fp64(device):
+    if not device["traits"]["fp64"]:
+        pytest.skip("needs fp64")

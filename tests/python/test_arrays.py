@@ -64,13 +64,10 @@ def test_mandelbrot_counts_are_those_of_the_plain_loop(anycl, tmp_path):
     np.testing.assert_array_equal(counts, escape_counts(101, 67, (-0.6, 0.3), 2.5, 300, np.float32))
 
 
-def test_mandelbrot_zooms_deep_in_f64_and_warns_in_f32(anycl, tmp_path):
+def test_mandelbrot_zooms_deep_in_f64_and_warns_in_f32(anycl, tmp_path, needs_fp64):
     view = ["--size", "24x16", "--center", "0,1", "--width", 1e-10, "--iterations", 200, "--output", "m.npy"]
     assert "add --type f64" in anycl("mandelbrot", *view).stderr
-    result = anycl("mandelbrot", *view, "--type", "f64", status=None)
-    if "needs fp64" in result.stderr:
-        pytest.skip("needs fp64")
-    assert (result.returncode, result.stderr) == (0, "")
+    assert anycl("mandelbrot", *view, "--type", "f64").stderr == ""
     np.testing.assert_array_equal(np.load(tmp_path / "m.npy"), escape_counts(24, 16, (0, 1), 1e-10, 200, np.float64))
 
 

@@ -38,12 +38,6 @@ class Report:
 
 
 @pytest.fixture(scope="module")
-def device(build_dir):
-    listed = subprocess.run([build_dir / "anycl", "devices", "--json"], capture_output=True, check=True)
-    return next(device for device in json.loads(listed.stdout) if device["default"])
-
-
-@pytest.fixture(scope="module")
 def everything(build_dir, device, tmp_path_factory):
     """All suites on the default device, with small sizes."""
     folder = tmp_path_factory.mktemp("bench")

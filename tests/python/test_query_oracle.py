@@ -13,7 +13,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 import pytest
-from libanycl import AnyclError, Context
+from libanycl import AnyclError, Context, Query, call
 from query_library import answer
 from query_random import Expressions, random_table
 
@@ -74,6 +74,21 @@ class Trial:
             return str(error)
         return None
 
+    def draw(self, make):
+        """The next thing from `make` that the device can compute. Some have no fp64."""
+        while True:
+            drawn = make()
+            expression = drawn if isinstance(drawn, str) else drawn[0]
+            try:
+                with Query(f"SELECT {expression} FROM t") as query:
+                    call("anycl_query_explain", query, self.table)
+                return drawn
+            except AnyclError as error:
+                assert error.code == "unsupported" and "fp64" in str(error), error
+
+    def condition(self, depth):
+        return self.draw(lambda: self.make.of("boolean", depth))
+
     def failing_rows(self, expression):
         rows = []
         while message := self.failure(f"SELECT {expression} FROM t WHERE id >= $1", rows[-1] + 1 if rows else 0):
@@ -104,18 +119,18 @@ class Trial:
             self.compare_with_duckdb(computed.column(position), expression, rest, exact)
 
     def check_rows(self, count, rest="", on_device=True):
-        items = [self.make.any() for _ in range(count)]
+        items = [self.draw(self.make.any) for _ in range(count)]
         self.check([(self.sparing(expression), exact) for expression, exact in items], rest, on_device)
 
     def check_groups(self, key_count, few, on_device=True):
-        keys = [self.sparing(self.make.key(few)) for _ in range(key_count)]
-        rest = f"WHERE id % 7 <> 0 OR {self.sparing(self.make.of('boolean', 1))}"
+        keys = [self.sparing(self.draw(lambda: self.make.key(few))) for _ in range(key_count)]
+        rest = f"WHERE id % 7 <> 0 OR {self.sparing(self.condition(1))}"
         if keys:
             order = [key + self.rng.choice(["", " DESC"]) for key in keys]
             rest += f" GROUP BY {', '.join(keys)} ORDER BY {', '.join(order)}"
         items = [(key, True) for key in keys]
         while len(items) < 12:
-            item = self.make.aggregate()
+            item = self.draw(self.make.aggregate)
             if not self.failure(f"SELECT {item[0]} FROM t {rest}"):
                 items.append(item)
         self.check(items, rest, on_device)
@@ -136,7 +151,7 @@ def test_the_interpreter_gives_duckdbs_types_and_values(context, seed):
 @pytest.mark.parametrize("seed", range(40 if LONG else 3))
 def test_kernels_give_duckdbs_rows(context, seed):
     trial = Trial(context, f"rows {seed}")
-    trial.check_rows(30, f"WHERE id % 2 = 0 OR {trial.sparing(trial.make.of('boolean', 2))}" if seed % 3 == 2 else "")
+    trial.check_rows(30, f"WHERE id % 2 = 0 OR {trial.sparing(trial.condition(2))}" if seed % 3 == 2 else "")
     trial.require_most_compared()
 
 
@@ -152,7 +167,7 @@ def test_kernels_fail_on_exactly_the_rows_that_the_interpreter_does(context, see
     trial = Trial(context, f"failures {seed}")
     failing = {}
     while len(failing) < 30:
-        expression, _ = trial.make.any()
+        expression, _ = trial.draw(trial.make.any)
         if rows := trial.failing_rows(expression):
             failing[expression] = rows
     # The parameters choose an expression and a first row, so that one kernel serves for all.
@@ -168,7 +183,7 @@ def test_kernels_fail_on_exactly_the_rows_that_the_interpreter_does(context, see
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-def test_float_functions_hold_over_the_whole_range(context, dtype):
+def test_float_functions_hold_over_the_whole_range(context, dtype, needs_fp64):
     """Drivers' own routines fail in rare places, which takes more rows than the random tables have."""
     rng, limits = np.random.default_rng(1), np.finfo(dtype)
     edges = np.array(

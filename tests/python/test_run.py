@@ -81,7 +81,9 @@ def test_generated_values(run):
     assert numbers(run("--kernel copy --global 2 --arg in=7,8 --arg out=poison:3 --save out")) == [7, 8, -1515870811]
 
 
-def test_structs_vectors_defines_and_includes(run, tmp_path):
+def test_structs_vectors_defines_and_includes(run, tmp_path, device):
+    if device["platform"] == "rusticl":
+        pytest.skip("needs structs by value that end in padding")
     (tmp_path / "inc").mkdir()
     (tmp_path / "inc/body.h").write_text("typedef struct { float mass; int id; short tag; } body;\n")
     source = """#include <body.h>
@@ -225,7 +227,7 @@ def test_guards_catch_a_stray_write(run, words, message):
     assert message in run(f"--global 4 {words}", status=1).stderr
 
 
-def test_a_crash_and_a_hang_are_reported_as_that(run, tmp_path):
+def test_a_crash_and_a_hang_are_reported_as_that(run, tmp_path, needs_pocl):
     wild = "--kernel shifted --global 4 --arg x=iota:4 --arg y=iota:4 --arg by=0x100000000000000 --junit r.xml"
     assert "kernel shifted crashed" in run(f"{wild} --device pocl", status=1).stderr
     assert "crashed" in ElementTree.parse(tmp_path / "r.xml").find("*/*/failure").text

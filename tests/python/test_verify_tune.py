@@ -16,12 +16,6 @@ CASE = "mandelbrot/f32/default"
 MISCOMPILING = {"ANYCL_DEVICE": "pocl", "POCL_EXTRA_BUILD_FLAGS": "-cl-fast-relaxed-math"}
 
 
-@pytest.fixture
-def needs_pocl(anycl):
-    if anycl("devices", "--device", "pocl", status=None).returncode:
-        pytest.skip("needs pocl")
-
-
 def test_the_seed_orders_the_same_cases_which_start_with_every_built_in(anycl):
     cases, others = (anycl("verify", "--list", "--seed", seed).stdout.split() for seed in (1, 2))
     assert cases == anycl("verify", "--list").stdout.split() != others
