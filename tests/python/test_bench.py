@@ -49,6 +49,12 @@ def everything(build_dir, device, tmp_path_factory):
 
 
 @pytest.fixture
+def needs_timestamps(device):
+    if device["platform"] == "rusticl":
+        pytest.skip("needs the device's timestamps")
+
+
+@pytest.fixture
 def bench(anycl, device, tmp_path):
     def run(*words, traits=""):
         result = anycl("bench", "-d", device["index"], *words, *FILES, env=with_traits(traits))
@@ -88,7 +94,7 @@ def test_limits_are_measured_unless_the_device_lacks_something(everything):
         assert row["real_time"] > 0 or re.search("no fp64|served by the cache", row["skip_message"])
 
 
-def test_a_calls_parts_add_up_and_its_speedup_is_over_the_c_loop(everything):
+def test_a_calls_parts_add_up_and_its_speedup_is_over_the_c_loop(everything, needs_timestamps):
     for workload in WORKLOADS:
         row, loop = (everything.rows[f"workloads/{workload}/{variant}/65536"] for variant in ["reused", "c_loop"])
         parts = sum(row[f"{part}_time"] for part in ["upload", "compute", "download", "overhead"])
@@ -118,6 +124,8 @@ def test_each_experiment_gives_a_ratio_and_a_sentence(everything, device):
     expected = {"table", "dependent_reads", "dependent_reads_few", "group_size", "branches", "access"}
     expected |= {"local_memory", "unrolling", "readback"}
     expected |= {"image_2d", "image_3d"} if device["traits"]["images"] else set()
+    if "limit of" in everything.rows["experiments/group_size/64"].get("skip_message", ""):
+        expected.remove("group_size")
     assert {finding["experiment"] for finding in findings} == expected
     for finding in findings:
         way, other = (
@@ -127,7 +135,7 @@ def test_each_experiment_gives_a_ratio_and_a_sentence(everything, device):
         assert finding["sentence"] in everything.table
 
 
-def test_json_keeps_every_key_of_format_1(everything, device):
+def test_json_keeps_every_key_of_format_1(everything, device, needs_timestamps):
     stored, context = json.loads(STORED.read_text()), everything.json["context"]
     assert stored.keys() <= everything.json.keys()
     assert stored["context"].keys() <= context.keys()
@@ -145,7 +153,7 @@ def test_csv_has_the_rows_of_the_json(everything):
         assert float(line["real_time"] or 0) == pytest.approx(everything.rows[line["name"]]["real_time"])
 
 
-def test_the_page_has_its_charts_and_loads_nothing(everything):
+def test_the_page_has_its_charts_and_loads_nothing(everything, needs_timestamps):
     assert {"speedup", "breakdown", "timeline", "transfers", "experiments", *WORKLOADS} <= everything.charts.keys()
     assert ("roofline" in everything.charts) == (everything.rows["limits/memory/copy"]["status"] == "measured")
     assert not re.search(r"<script|<link|src=|href=|url\(|@import|\bnan\b|\binf\b", everything.html)
@@ -206,7 +214,7 @@ def test_zero_copy_is_labelled_and_has_no_rate(posed):
     assert report.table.count("zero-copy") == 3 and "B/s" not in report.table
 
 
-def test_transfers_are_timed_where_memory_is_apart(bench):
+def test_transfers_are_timed_where_memory_is_apart(bench, needs_timestamps):
     report = bench("--filter", "scan/(reused|streamed)", "--sizes", "2^18", *ONCE, traits="unified=0,max_alloc=4M")
     row = report.rows["workloads/scan/reused/262144"]
     assert min(row["upload_time"], row["download_time"], row["upload_share"], row["download_share"]) > 0

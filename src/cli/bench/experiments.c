@@ -27,7 +27,7 @@ typedef struct experiment_test {
 static void launch(void *state, anycl_error *err) {
     experiment_test *test = state;
     uint64_t group = test->trial->group ? test->trial->group : USUAL_GROUP;
-    while (!test->trial->group && group > test->runner->traits->max_group) group /= 2;
+    while (!test->trial->group && group > anycl_kernel_max_group(test->kernel)) group /= 2;
     anycl_launch_range(test->kernel, &(anycl_range){1, .global = {test->arguments.items}, .local = {group}}, err);
 }
 
