@@ -12,6 +12,7 @@ static char pocl_extensions[4096];
 
 static void start_pocl(void) {
     const char *named = getenv("ANYCL_TEST_POCL");
+    setenv("POCL_PREGION_VALUE_REMAT", "0", 0); /* as anycl does where it can see that the driver is pocl */
     void *library = dlopen(named ? named : "libpocl.so.2", RTLD_LAZY);
     if (!library) broken_rule(dlerror());
     void *(*find)(const char *) = dlsym(library, "clGetExtensionFunctionAddress");
