@@ -3,7 +3,8 @@
 #include "runtime/queue.h"
 #include <string.h>
 
-/* NVIDIA's driver has been seen to hang filling tens of GiB in one command, so commands stay well below that. */
+/* NVIDIA's driver hangs on a fill of tens of GiB, and misses its place in one that starts so far into a buffer. So its
+ * fills are short and near the start, and copies do the rest. */
 enum { MAX_FILL_BYTES = 16 << 20, MAX_COPY_BYTES = 1 << 30, MAX_PATTERN_BYTES = 128 };
 
 static void copy_bytes(const char *name, const anycl_buffer *from, const anycl_buffer *to, anycl_error *err) {
@@ -36,7 +37,8 @@ anycl_code anycl_copy(anycl_buffer *input, anycl_buffer *output, anycl_error *er
 static uint64_t seed(anycl_buffer *buffer, const void *element, anycl_error *err) {
     anycl_context *ctx = buffer->ctx;
     size_t size = buffer->element_size;
-    if (size > MAX_PATTERN_BYTES || (size & (size - 1))) return anycl_write(buffer, element, 1, err), 1;
+    bool far = anycl_buffer_offset(buffer) > INT32_MAX - MAX_FILL_BYTES;
+    if (far || size > MAX_PATTERN_BYTES || (size & (size - 1))) return anycl_write(buffer, element, 1, err), 1;
     uint64_t count = anycl_min(buffer->count, MAX_FILL_BYTES / size);
     /* Drivers write one pattern at a time, so the widest that fits is the fastest. */
     char pattern[16 + MAX_PATTERN_BYTES];

@@ -58,9 +58,10 @@ static void check_at_length(const char *traits) {
     anycl_histogram(first, word, 0, 0x1p32, &err);
     cr_assert_eq(read_word(word), count);
     anycl_fill(anycl_buffer_view(first, count - 5, 2, &err), &(uint32_t){UINT32_MAX}, &err);
+    ASSERT_HOLDS(anycl_buffer_view(first, count - 6, 4, &err), ((uint32_t[]){STEP, UINT32_MAX, UINT32_MAX, STEP}));
     anycl_reduce(first, word, &(anycl_reduce_options){.struct_size = sizeof(anycl_reduce_options), .op = ANYCL_ARGMAX},
                  &err);
-    cr_assert_eq(read_word(word), count - 5);
+    cr_assert_eq(read_word(word), count - 5, "the greatest is at %" PRIu64, read_word(word));
 
     anycl_select(second, first, word,
                  &(anycl_select_options){.struct_size = sizeof(anycl_select_options), .predicate = "index != 7"}, &err);

@@ -25,7 +25,7 @@ static const driver_controls *load(void) {
     name_pocl();
     void *library = dlopen(TEST_DRIVER_FOLDER "/driver.so", RTLD_NOW);
     cr_assert_not_null(library, "%s", dlerror());
-    setenv("OCL_ICD_VENDORS", TEST_DRIVER_FOLDER, 1);
+    setenv("OCL_ICD_VENDORS", TEST_DRIVER_FOLDER "/", 1); /* some loaders add no slash */
     setenv("OCL_ICD_PLATFORM_SORT", "none", 1);
     unsetenv("OCL_ICD_FILENAMES");
     unsetenv("ANYCL_DEVICE");
