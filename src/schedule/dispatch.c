@@ -266,7 +266,7 @@ bool anycl_turn_wait(anycl_chunk *chunk, anycl_error *err) {
     double start_ms = anycl_now_ms();
     if (chunk->ctx) anycl_lane_flush(chunk->ctx, err);
     anycl_lane_stop_computing(lane);
-    if (scheduler->mode != ANYCL_MODE_ALL && lane->member->device->info.device_class != ANYCL_CPU)
+    if (!run->shared && lane->member->device->info.device_class != ANYCL_CPU)
         while (run->turn != chunk->first && anycl_now_ms() < start_ms + spin_ms) continue;
     lock(scheduler);
     stop_running(lane);

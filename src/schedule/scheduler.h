@@ -76,7 +76,7 @@ typedef struct anycl_run {
     const anycl_job *job;
     anycl_member *lead;
     anycl_sharing sharing;
-    bool shared;           /* other members have been invited */
+    atomic_bool shared;    /* other members have been invited */
     uint64_t next, end;    /* the items not yet handed out */
     uint64_t done;         /* items */
     _Atomic uint64_t turn; /* the first item of the chunk whose turn it is */
