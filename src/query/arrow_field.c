@@ -142,6 +142,19 @@ static inline int64_t index_at(sql_type type, const void *indices, uint64_t row)
     }
 }
 
+/* Converts rows from `row` for as long as their entries are known, as nearly all are, and returns the next. */
+static uint64_t convert_known(sql_type type, const arrow_chunk *chunk, uint64_t row, const int32_t *known,
+                              int32_t *restrict numbers) {
+    const void *indices = chunk->array.buffers[1];
+    uint64_t first = chunk->first, count = chunk->count, entries = (uint64_t)chunk->array.dictionary->length;
+    for (; row < count; row++) {
+        uint64_t entry = (uint64_t)index_at(type, indices, first + row);
+        if (entry >= entries || !known[entry]) break;
+        numbers[row] = known[entry] - 1;
+    }
+    return row;
+}
+
 /* An entry is interned when a row first uses it, as a short batch may come with a long dictionary. */
 static void convert_indices(const arrow_field *field, const arrow_chunk *chunk, int32_t *numbers, uint8_t *valid,
                             anycl_interner *strings, anycl_error *err) {
@@ -149,6 +162,8 @@ static void convert_indices(const arrow_field *field, const arrow_chunk *chunk, 
     const uint8_t *entry_bits = bitmap_of(entries);
     int32_t *known = anycl_allocate((size_t)entries->length, sizeof *known, err); /* each entry's number plus one */
     for (uint64_t row = 0; row < chunk->count && !err->code; row++) {
+        row = convert_known(field->index_type, chunk, row, known, numbers);
+        if (row == chunk->count) break;
         numbers[row] = 0;
         if (valid && !valid[row]) continue;
         int64_t entry = index_at(field->index_type, chunk->array.buffers[1], chunk->first + row);
