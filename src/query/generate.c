@@ -20,7 +20,7 @@ const char *anycl_mask_or(sql_kernel *kernel, const char *a, const char *b) {
     return DEFINE(SQL_BOOLEAN, "%s | %s", a, b);
 }
 
-const char *anycl_mask_not(sql_kernel *kernel, const char *a) {
+static const char *mask_not(sql_kernel *kernel, const char *a) {
     if (a == anycl_all || a == anycl_none) return a == anycl_all ? anycl_none : anycl_all;
     return a[0] == '~' ? a + 1 : PRINT("~%s", a);
 }
@@ -28,7 +28,7 @@ const char *anycl_mask_not(sql_kernel *kernel, const char *a) {
 static const char *mask_pick(sql_kernel *kernel, const char *mask, const char *taken, const char *otherwise) {
     if (strcmp(taken, otherwise) == 0) return taken;
     if (taken == anycl_all) return anycl_mask_or(kernel, mask, otherwise);
-    if (otherwise == anycl_all) return anycl_mask_or(kernel, anycl_mask_not(kernel, mask), taken);
+    if (otherwise == anycl_all) return anycl_mask_or(kernel, mask_not(kernel, mask), taken);
     return DEFINE(SQL_BOOLEAN, "pick_int(%s, %s, %s)", mask, taken, otherwise);
 }
 
@@ -96,7 +96,7 @@ static sql_term cast(sql_kernel *kernel, sql_type from, sql_type to, const char 
             DEFINE(SQL_BOOLEAN, "MASK((%s >= %s) & (%s < %s))", value, fixed(kernel, from, anycl_sql_least(to)),
                    rounded, fixed(kernel, from, anycl_sql_greatest(to) + 1));
         value = DEFINE(from, "pick_%s(%s, %s, %s)", HELD(from), fits, rounded, fixed(kernel, from, 0));
-        result.failed = anycl_mask_not(kernel, fits);
+        result.failed = mask_not(kernel, fits);
     } else if (!sql_is_float(to)) {
         result.failed = does_not_fit(kernel, value, from, to);
     }
@@ -205,7 +205,7 @@ static sql_term operate(sql_kernel *kernel, const sql_node *node, const char *a,
     const char *value = NULL;
     switch (node->operation) {
     case OP_CAST: return cast(kernel, working, node->type, a);
-    case OP_NOT: value = anycl_mask_not(kernel, a); break;
+    case OP_NOT: value = mask_not(kernel, a); break;
     case OP_EQUAL:
     case OP_LESS:
     case OP_LESS_EQUAL: value = compare(kernel, node->operation, working, a, b); break;
@@ -243,12 +243,12 @@ static sql_term connective(sql_kernel *kernel, const sql_node *node) {
     const char *decided = anycl_none, *known = anycl_all, *failed = anycl_none;
     for (size_t i = 0; i < node->count; i++) {
         sql_term operand = anycl_generate(kernel, node->operands[i]);
-        const char *decisive = node->operation == OP_OR ? operand.value : anycl_mask_not(kernel, operand.value);
-        failed = anycl_mask_or(kernel, failed, anycl_mask_and(kernel, operand.failed, anycl_mask_not(kernel, decided)));
+        const char *decisive = node->operation == OP_OR ? operand.value : mask_not(kernel, operand.value);
+        failed = anycl_mask_or(kernel, failed, anycl_mask_and(kernel, operand.failed, mask_not(kernel, decided)));
         decided = anycl_mask_or(kernel, decided, anycl_mask_and(kernel, decisive, operand.valid));
         known = anycl_mask_and(kernel, known, operand.valid);
     }
-    return (sql_term){node->operation == OP_OR ? decided : anycl_mask_not(kernel, decided),
+    return (sql_term){node->operation == OP_OR ? decided : mask_not(kernel, decided),
                       anycl_mask_or(kernel, decided, known), failed, NULL};
 }
 
@@ -286,7 +286,7 @@ static sql_term extreme(sql_kernel *kernel, const sql_node *node, anycl_dictiona
         bool least = node->operation == OP_LEAST;
         const char *better =
             compare(kernel, OP_LESS, node->type, least ? next.value : best.value, least ? best.value : next.value);
-        better = anycl_mask_and(kernel, next.valid, anycl_mask_or(kernel, better, anycl_mask_not(kernel, best.valid)));
+        better = anycl_mask_and(kernel, next.valid, anycl_mask_or(kernel, better, mask_not(kernel, best.valid)));
         best.value = DEFINE(node->type, "pick_%s(%s, %s, %s)", HELD(node->type), better, next.value, best.value);
         best.valid = anycl_mask_or(kernel, best.valid, next.valid);
         best.failed = anycl_mask_or(kernel, best.failed, next.failed);
@@ -311,7 +311,7 @@ static sql_term dispatch(sql_kernel *kernel, const sql_node *node, anycl_diction
     case OP_GREATEST: return extreme(kernel, node, dictionary);
     case OP_IS_NULL: {
         sql_term operand = anycl_generate(kernel, node->operands[0]);
-        return (sql_term){anycl_mask_not(kernel, operand.valid), anycl_all, operand.failed, NULL};
+        return (sql_term){mask_not(kernel, operand.valid), anycl_all, operand.failed, NULL};
     }
     default: return strict(kernel, node);
     }

@@ -115,7 +115,6 @@ bool anycl_generate_needs_doubles(sql_kernel *kernel, const sql_node *node);
 
 const char *anycl_mask_and(sql_kernel *kernel, const char *a, const char *b);
 const char *anycl_mask_or(sql_kernel *kernel, const char *a, const char *b);
-const char *anycl_mask_not(sql_kernel *kernel, const char *a);
 
 /* arms.c */
 

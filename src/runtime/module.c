@@ -53,7 +53,7 @@ const char *anycl_register_options(const anycl_context *ctx, uint32_t registers,
     return text;
 }
 
-bool anycl_recipe_source(const anycl_context *ctx, const anycl_recipe *recipe, anycl_text *source, anycl_error *err) {
+static bool write_source(const anycl_context *ctx, const anycl_recipe *recipe, anycl_text *source, anycl_error *err) {
     anycl_traits traits = *ctx->traits;
     uint32_t group = fit_group(ctx, recipe->group);
     traits.warps &= group >= 32;
@@ -71,7 +71,7 @@ static void create_kernels(anycl_module *module, const anycl_recipe *recipe, any
     anycl_text source = {0}, options = {0};
     /* Without -w, some drivers print the number of warnings to the program's standard error. */
     anycl_text_print(&options, "-cl-std=CL1.2 -w %s", recipe->options ? recipe->options : "");
-    anycl_recipe_source(module->ctx, recipe, &source, err);
+    write_source(module->ctx, recipe, &source, err);
     cl_program program = (module->ctx->build ? module->ctx->build : anycl_build_cached)(
         module->ctx, recipe->file, source.data, anycl_text_get(&options, err), err);
     anycl_text_free(&source);

@@ -34,9 +34,6 @@ uint32_t anycl_module_group(const anycl_module *module);
 uint64_t anycl_fewest_groups(const anycl_context *ctx, uint64_t iterations);
 bool anycl_check_loops(const anycl_context *ctx, uint64_t iterations, const char *what, anycl_error *err);
 
-/* The text that a recipe compiles to. */
-bool anycl_recipe_source(const anycl_context *ctx, const anycl_recipe *recipe, anycl_text *source, anycl_error *err);
-
 /* A value fills one parameter. A buffer fills two, `global T *name, ulong name_first`, and the kernel starts with
  * `name += name_first`: that is how built-ins take views at any offset. A NULL buffer gives a null pointer and 0. */
 typedef struct anycl_argument {
