@@ -21,6 +21,7 @@ typedef struct importer {
     import_column *columns;
     size_t column_count;
     uint64_t rows;
+    bool borrows;
 } importer;
 
 static bool start(importer *state, const struct ArrowSchema *schema, const anycl_query *query, anycl_error *err) {
@@ -76,7 +77,7 @@ static void write_rows(anycl_buffer *buffer, uint64_t first, uint64_t count, con
     anycl_buffer_free(rows);
 }
 
-/* Numbers go to the device from where they are; other layouts, and validity, pass through `host`. */
+/* Numbers go to `values`, if given, from where they are; other layouts, and validity, pass through `host`. */
 static void convert_chunks(const import_column *column, sql_host_column *host, anycl_buffer *values, anycl_error *err) {
     size_t size = anycl_sql_size(column->field.type);
     uint64_t row = 0;
@@ -86,20 +87,32 @@ static void convert_chunks(const import_column *column, sql_host_column *host, a
         if (valid) anycl_arrow_validity(&column->field, chunk, valid);
         if (host->values)
             anycl_arrow_convert(&column->field, chunk, (char *)host->values + row * size, valid, &host->strings, err);
-        else
+        else if (values)
             write_rows(values, row, chunk->count, (const char *)chunk->array.buffers[1] + chunk->first * size, err);
         row += chunk->count;
     }
 }
 
-static void upload_column(anycl_table *table, const import_column *column, anycl_error *err) {
+/* The column's own memory as a buffer, or NULL if the device cannot use it where it is. */
+static anycl_buffer *borrow(const anycl_table *table, const import_column *column, anycl_error *err) {
+    if (!table->ctx->traits->unified || column->field.layout != ARROW_FIXED || column->chunk_count != 1 || !table->rows)
+        return NULL;
+    size_t size = anycl_sql_size(column->field.type);
+    char *first = (char *)column->chunks->array.buffers[1] + column->chunks->first * size;
+    if ((uintptr_t)first % size) return NULL;
+    return anycl_buffer_wrap(table->ctx, anycl_sql_storage(column->field.type), first, table->rows, err);
+}
+
+static void upload_column(anycl_table *table, const import_column *column, bool borrows, anycl_error *err) {
     const arrow_field *field = &column->field;
     bool nullable = false;
     for (size_t i = 0; i < column->chunk_count; i++) nullable |= anycl_arrow_may_be_null(field, &column->chunks[i]);
-    anycl_buffer *values = anycl_scratch(table->ctx, anycl_sql_storage(field->type), table->rows, err), *valid = NULL;
+    anycl_buffer *borrowed = borrows ? borrow(table, column, err) : NULL, *valid = NULL;
+    anycl_buffer *values =
+        borrowed ? borrowed : anycl_scratch(table->ctx, anycl_sql_storage(field->type), table->rows, err);
     sql_host_column host = {.valid = nullable ? anycl_allocate(table->rows, 1, err) : NULL};
     if (field->layout != ARROW_FIXED) host.values = anycl_allocate(table->rows, anycl_sql_size(field->type), err);
-    convert_chunks(column, &host, values, err);
+    convert_chunks(column, &host, borrowed ? NULL : values, err);
 
     anycl_dictionary *dictionary = NULL;
     if (field->type == SQL_STRING) dictionary = anycl_dictionary_new(&host.strings, host.values, table->rows, err);
@@ -134,7 +147,7 @@ static anycl_table *finish(importer *state, anycl_context *ctx, anycl_error *err
     for (size_t i = 0; i < state->column_count; i++) {
         import_column *column = &state->columns[i];
         if (entered && column->wanted)
-            upload_column(table, column, err);
+            upload_column(table, column, state->borrows, err);
         else if (entered)
             append_absent(table, column, state->schema->children[i], err);
         for (size_t chunk = 0; chunk < column->chunk_count; chunk++) {
@@ -149,12 +162,16 @@ static anycl_table *finish(importer *state, anycl_context *ctx, anycl_error *err
     return NULL;
 }
 
-anycl_table *anycl_table_from_arrow(anycl_context *ctx, const struct ArrowSchema *schema,
-                                    const struct ArrowArray *batch, const anycl_query *query, anycl_error *err) {
-    err = ANYCL_ERROR_OR_SPARE(err);
-    importer state = {0};
+anycl_table *anycl_table_import(anycl_context *ctx, const struct ArrowSchema *schema, const struct ArrowArray *batch,
+                                const anycl_query *query, bool borrows, anycl_error *err) {
+    importer state = {.borrows = borrows};
     if (!err->code && start(&state, schema, query, err)) collect(&state, batch, false, err);
     return finish(&state, ctx, err);
+}
+
+anycl_table *anycl_table_from_arrow(anycl_context *ctx, const struct ArrowSchema *schema,
+                                    const struct ArrowArray *batch, const anycl_query *query, anycl_error *err) {
+    return anycl_table_import(ctx, schema, batch, query, false, ANYCL_ERROR_OR_SPARE(err));
 }
 
 static bool stream_succeeded(struct ArrowArrayStream *stream, int status, anycl_error *err) {

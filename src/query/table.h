@@ -30,6 +30,11 @@ bool anycl_table_append(anycl_table *table, const char *name, sql_type type, any
                         anycl_dictionary *dictionary, anycl_error *err);
 bool anycl_table_append_absent(anycl_table *table, const char *name, const char *absence, anycl_error *err);
 
+/* As anycl_table_from_arrow. If it `borrows` and memory is unified, numbers stay where they are: the batch must then
+ * outlive the table, its results and its queued work. */
+anycl_table *anycl_table_import(anycl_context *ctx, const struct ArrowSchema *schema, const struct ArrowArray *batch,
+                                const anycl_query *query, bool borrows, anycl_error *err);
+
 /* Some rows of a column in host memory. Start as {0}. */
 typedef struct sql_host_column {
     sql_type type;

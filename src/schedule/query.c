@@ -22,7 +22,7 @@ static anycl_table *upload(const hosted_query *state, anycl_context *ctx, uint64
     struct ArrowArray slice = *state->batch;
     slice.offset += (int64_t)first;
     slice.length = (int64_t)anycl_min(count, (uint64_t)slice.length);
-    return anycl_table_from_arrow(ctx, state->schema, &slice, state->query, err);
+    return anycl_table_import(ctx, state->schema, &slice, state->query, true, err);
 }
 
 /* A plan needs only the columns' names and types, which a table of no rows has. */

@@ -35,6 +35,14 @@ def test_only_named_columns_are_uploaded(anycl, tmp_path):
     assert json.loads((tmp_path / "profile.json").read_text())["upload_bytes"] == 500 * 8
 
 
+def test_numbers_are_not_copied_where_memory_is_unified(anycl, tmp_path, device):
+    if not device["traits"]["unified"]:
+        pytest.skip("needs unified memory")
+    result = anycl("query", "SELECT id + 1 AS n FROM 'table.csv'", "--profile-json", "profile.json")
+    assert result.stdout.split() == ["n", *map(str, range(1, 501))]
+    assert json.loads((tmp_path / "profile.json").read_text())["upload_bytes"] == 0
+
+
 def test_an_overflow_names_its_row_and_leaves_no_output(anycl, tmp_path):
     result = anycl("query", f"SELECT id + {2**63 - 300} FROM 'table.csv'", "--output", "out.csv", status=1)
     assert f"row 301: 300 + {2**63 - 300} overflows BIGINT" in result.stderr
