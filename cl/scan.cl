@@ -255,18 +255,24 @@ ANYCL_KERNEL void scan(global const element *input, ulong input_first, global co
 #else
     bool streams = count * sizeof(element) >= STREAMING_BYTES && anycl_is_aligned(output, 16) && input != output;
 #if SINGLE_PASS
-    /* Each work-item takes tiles until none is left. It waits only after it has published the tile that it holds. */
-    uint tiles = (uint)((count + TILE - 1) / TILE), tile = 0, length = 0;
-    partial carry = NOTHING;
+    /* Each work-item takes tiles until none is left. A tile is totalled in one round, held for the next, and scanned in
+     * the third, so the totals before it are nearly always there when it looks back. All that a work-item holds is
+     * published before it waits. */
+    uint tiles = (uint)((count + TILE - 1) / TILE), next = 0, held = 0, held_length = 0, tile = 0, length = 0;
+    partial carry = NOTHING, held_total = NOTHING;
     do {
-        uint next = lookback_ticket(carries, tiles + (uint)get_num_groups(0));
+        if (next < tiles) next = lookback_ticket(carries, tiles + (uint)get_num_groups(0));
         uint next_length = next < tiles ? tile_length(next, count) : 0;
         partial total = scan_run(input, heads, output, (ulong)tile * TILE, length, carry, exclusive, streams,
                                  (ulong)next * TILE, next_length);
-        if (next_length) carry = join(start, lookback_exchange(carries, epoch, next, total));
-        tile = next;
-        length = next_length;
-    } while (length);
+        if (next_length) lookback_publish(carries, epoch, next, LOOKBACK_OWN_TOTAL, total);
+        if (held_length) carry = join(start, lookback_exchange(carries, epoch, held, held_total));
+        tile = held;
+        length = held_length;
+        held = next;
+        held_length = next_length;
+        held_total = total;
+    } while (length || held_length);
 #else
     ulong tile = get_group_id(0);
     scan_run(input, heads, output, tile * TILE, tile_length(tile, count), join(start, carries[tile]), exclusive,

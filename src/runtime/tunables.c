@@ -19,7 +19,7 @@ static const struct tunable {
     [ANYCL_TUNE_MANDELBROT_STEPS]     = {"mandelbrot.steps",     64,    {12, 8, 16, 24},          {12, 8, 16, 24}, {8, 4, 16}},
     [ANYCL_TUNE_MANDELBROT_VECTORS]   = {"mandelbrot.vectors",   8,     {1},                      {1},             {2, 1, 3, 4}},
     [ANYCL_TUNE_SCAN_GROUP]           = {"scan.group",           1024,  {256, 128, 384, 512},     {256, 64, 128},  {1}},
-    [ANYCL_TUNE_SCAN_VECTORS]         = {"scan.vectors",         65536, {7, 5, 9, 11, 13, 15},    {5, 3, 7},       {8192, 2048, 4096, 16384}},
+    [ANYCL_TUNE_SCAN_VECTORS]         = {"scan.vectors",         65536, {7, 5, 9, 11, 13, 15},    {5, 3, 7},       {16384, 4096, 8192, 32768}},
     [ANYCL_TUNE_SCAN_REGISTERS]       = {"scan.registers",       255,   {64, 48, 56, 80, 255},    {255},           {255}},
     [ANYCL_TUNE_REDUCE_GROUP]         = {"reduce.group",         1024,  {256, 128, 512},          {256, 64, 128},  {1}},
     [ANYCL_TUNE_REDUCE_VECTORS]       = {"reduce.vectors",       65536, {8, 4, 16},               {8, 4, 16},      {16384, 4096, 65536}},
