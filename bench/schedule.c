@@ -4,8 +4,8 @@
  *     auto     four workloads at each size, against each device alone
  *     all      the same against the best-ranked device alone
  *     sweep    the first two rows with other chunks and numbers of queues
- *     NUMBER   the largest arrays have 2^NUMBER elements (default: 30 for the scans and 28 for the rest; on a CPU, 26
- * and 24) */
+ *     NUMBER   the largest arrays have 2^NUMBER elements
+ * NUMBER is by default 30 for the scans and 28 for the rest; on a CPU, 26 and 24. */
 #include "harness/harness.h"
 #include "runtime/random.h"
 #include "runtime/system.h"
