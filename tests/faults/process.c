@@ -66,6 +66,8 @@ Test(faults_large, a_million_profiled_launches_leave_memory_flat) { launch_a_mil
 /* Nothing is freed but by anycl_close. */
 Test(faults_large, a_thousand_opens_and_closes_leave_memory_flat) {
     enum { OPENS = 1000, TENTH = OPENS / 10, ALLOWED_BYTES = 8 << 10 };
+    /* No worker threads: the C library keeps freed blocks for each, which would count as growth until all are full. */
+    setenv("POCL_DEVICES", "basic", 1);
     const driver_controls *driver = test_pose("discrete");
     int64_t blocks = host_blocks(), early = 0;
     for (int i = 0; i < OPENS; i++) {
