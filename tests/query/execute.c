@@ -211,7 +211,7 @@ Test(query_large, wide_results_take_several_kernels_and_name_the_first_row_of_an
     enum { COLUMNS = 42, ROWS = 40 };
     anycl_context *ctx = test_open(NULL);
     anycl_table *table = anycl_table_new(ctx, ROWS, NULL);
-    char sums[COLUMNS * 16] = "SELECT ", name[8];
+    char sums[COLUMNS * 16] = "SELECT ", name[16];
     for (int column = 0; column < COLUMNS; column++) {
         int32_t values[ROWS];
         for (int row = 0; row < ROWS; row++) values[row] = row + column == 52 ? INT32_MIN : row * column;
