@@ -181,7 +181,7 @@ def test_the_figure_is_the_median_pass(bench):
     for row in report.rows.values():
         fastest, middle, slowest = sorted(row["pass_times"])
         assert row["real_time"] == middle
-        assert row["spread"] >= (slowest - fastest) / 2 / middle - 1e-4
+        assert row["spread"] >= (slowest / fastest - 1) / 2 - 1e-4
 
 
 @pytest.mark.parametrize(

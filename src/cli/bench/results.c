@@ -63,7 +63,8 @@ void bench_row_add_pass(bench_row *row, bench_sample *samples, size_t count) {
     for (uint32_t pass = 0; pass < row->pass_count; pass++) within += row->pass_spreads[pass] / row->pass_count;
     /* One pass in five may have been disturbed without moving the median. */
     const bench_sample *slowest = &sorted[row->pass_count - 1 - row->pass_count / 5];
-    row->spread = fmax(within, (slowest->real_ms - sorted[0].real_ms) / 2 / row->time.real_ms);
+    /* Against the median, a row that wavers between two speeds would look steadier whenever the slow one prevails. */
+    row->spread = fmax(within, (slowest->real_ms / sorted[0].real_ms - 1) / 2);
 }
 
 void bench_row_label(const bench_results *results, const bench_device *device, const bench_row *row,

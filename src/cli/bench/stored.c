@@ -41,6 +41,7 @@ static double unit_ms(const cJSON *unit) {
 static const char *read_row(const cJSON *entry, bench_stored_row *row) {
     row->name = text_at(entry, "name", NULL);
     row->reason = text_at(entry, "error_message", text_at(entry, "skip_message", ""));
+    row->is_c_loop = strcmp(text_at(entry, "variant", ""), "c_loop") == 0;
     if (!row->name) return "has no \"name\"";
     if (cJSON_IsTrue(cJSON_GetObjectItem(entry, "skipped"))) row->status = BENCH_SKIPPED;
     if (cJSON_IsTrue(cJSON_GetObjectItem(entry, "error_occurred"))) row->status = BENCH_FAILED;

@@ -12,6 +12,7 @@ typedef struct bench_stored_row {
     const char *reason; /* "" if none is given */
     double ms;
     double spread; /* 0 if none is given */
+    bool is_c_loop;
 } bench_stored_row;
 
 typedef struct bench_stored {

@@ -10,6 +10,10 @@
 /* A spread is half the range of a few passes, and the next run's median often falls outside that range. */
 static const double spreads_of_noise = 2;
 
+/* A C loop never touches the device. Its one thread slows this much while the core's other thread is busy, which on a
+ * shared machine can last a whole run and so leave no trace in the spread. */
+static const double c_loop_noise = 0.9;
+
 typedef struct tally {
     size_t slower, faster, lost, unchanged, added;
 } tally;
@@ -69,7 +73,8 @@ static void compare_contexts(const cJSON *old, const cJSON *new) {
 }
 
 static void compare_times(const bench_stored_row *old, const bench_stored_row *new, double threshold, tally *found) {
-    double change = new->ms / old->ms - 1, noise = spreads_of_noise *(old->spread + new->spread);
+    double change = new->ms / old->ms - 1;
+    double noise = fmax((old->spread + new->spread) * spreads_of_noise, old->is_c_loop ? c_loop_noise : 0);
     /* The noise is held against the factor between the two, so that it is the same test in both directions. */
     bool moved = fabs(change) > threshold + 1e-9 && fmax(new->ms / old->ms, old->ms / new->ms) - 1 > noise;
     *(!moved ? &found->unchanged : change > 0 ? &found->slower : &found->faster) += 1;
