@@ -184,6 +184,14 @@ def test_the_figure_is_the_median_pass(bench):
         assert row["spread"] >= (slowest / fastest - 1) / 2 - 1e-4
 
 
+def test_no_row_is_steadier_than_the_sizes_on_both_sides(bench):
+    report = bench("--filter", "c_loop", "--sizes", "1K:20K", "--passes", "2")
+    for family in ["scan", "reduce", "select", "histogram", "sort", "collatz", "case"]:
+        spreads = [report.rows[f"workloads/{family}/c_loop/{size}"]["spread"] for size in [1024, 4096, 16384, 20480]]
+        assert spreads[1] >= min(spreads[0], spreads[2])
+        assert spreads[2] >= min(spreads[1], spreads[3])
+
+
 @pytest.mark.parametrize(
     ("name", "traits", "reason"),
     [

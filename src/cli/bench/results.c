@@ -67,6 +67,26 @@ void bench_row_add_pass(bench_row *row, bench_sample *samples, size_t count) {
     row->spread = fmax(within, (slowest->real_ms / sorted[0].real_ms - 1) / 2);
 }
 
+/* The measured row that differs from this one only in being of the next size up, or down. */
+static const bench_row *next_in_size(const bench_device *device, const bench_row *row, bool up) {
+    const bench_row *nearest = NULL;
+    for (const bench_row *other = device->rows; other; other = other->next) {
+        if (other == row || other->status != BENCH_MEASURED || (other->key.size > row->key.size) != up) continue;
+        if (other->key.suite != row->key.suite || strcmp(other->key.family, row->key.family) != 0 ||
+            strcmp(other->key.variant, row->key.variant) != 0)
+            continue;
+        if (!nearest || (other->key.size < nearest->key.size) == up) nearest = other;
+    }
+    return nearest;
+}
+
+void bench_level_spreads(bench_device *device) {
+    for (bench_row *row = device->rows; row; row = row->next) {
+        const bench_row *smaller = next_in_size(device, row, false), *larger = next_in_size(device, row, true);
+        if (smaller && larger) row->spread = fmax(row->spread, fmin(smaller->spread, larger->spread));
+    }
+}
+
 void bench_row_label(const bench_results *results, const bench_device *device, const bench_row *row,
                      char label[2 * BENCH_NAME_LENGTH]) {
     if (results->device_count > 1)

@@ -101,6 +101,10 @@ bench_row *bench_row_add(bench_device *device, bench_key key, anycl_error *err);
 /* Takes in one pass's repetitions, which it sorts, and updates the row's median and spread. */
 void bench_row_add_pass(bench_row *row, bench_sample *samples, size_t count);
 
+/* Among hundreds of rows, some have a few passes that agree by chance. This raises a row's spread to that of the
+ * steadier of the sizes on either side. */
+void bench_level_spreads(bench_device *device);
+
 /* Sorts the samples, and returns half of their interquartile range as a fraction of their median. */
 double bench_samples_spread(bench_sample *samples, size_t count);
 

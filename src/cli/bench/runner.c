@@ -254,6 +254,7 @@ void bench_run_device(const bench_plan *plan, bench_device *device, anycl_error 
         device->tuning.values[i] = anycl_tuned(runner.ctx, (anycl_tunable)i);
     run_passes(&runner);
     share_doubt(device);
+    bench_level_spreads(device);
     anycl_close(runner.plain);
     anycl_close(runner.ctx);
     bench_host_free(&runner.host);
