@@ -176,6 +176,14 @@ def test_a_folder_is_read_as_numpy_saves_it(anycl, tmp_path):
     assert "z.npy holds complex numbers" in anycl("query", "SELECT * FROM 't'", status=1).stderr
 
 
+def test_columns_that_cannot_be_mapped_keep_their_types(anycl, tmp_path):
+    save_columns(tmp_path / "t", b=[True, False], d=np.array(["2024-01-31", "NaT"], "datetime64[D]"), s=["ab", "c"])
+    for path in (tmp_path / "t").iterdir():  # one byte less of padding leaves the data unaligned
+        saved = path.read_bytes()
+        path.write_bytes(saved[:8] + bytes([saved[8] - 1]) + saved[9:].replace(b" \n", b"\n", 1))
+    assert anycl("query", "SELECT b, d, s FROM 't'").stdout == "b,d,s\ntrue,2024-01-31,ab\nfalse,,c\n"
+
+
 @pytest.mark.parametrize(
     ("column", "message"),
     [

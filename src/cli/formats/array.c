@@ -26,7 +26,11 @@ bool cli_array_new(cli_array *array, anycl_type type, uint64_t count, anycl_erro
 bool cli_array_like(cli_array *array, const cli_array *model, anycl_type type, anycl_error *err) {
     cli_array shaped = *model;
     bool allocated = cli_array_new(array, type, shaped.count, err);
-    array->is_bool = shaped.is_bool && type == shaped.type;
+    if (type == shaped.type) {
+        array->is_bool = shaped.is_bool;
+        array->is_date = shaped.is_date;
+        array->characters = shaped.characters;
+    }
     array->dimensions = shaped.dimensions;
     memcpy(array->shape, shaped.shape, sizeof shaped.shape);
     return allocated;

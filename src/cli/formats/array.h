@@ -23,7 +23,7 @@ typedef struct cli_array {
 
 /* An uninitialised array of one dimension. */
 bool cli_array_new(cli_array *array, anycl_type type, uint64_t count, anycl_error *err);
-/* An uninitialised array of `model`'s shape. */
+/* An uninitialised array of `model`'s shape. With the same type, it holds bools, dates or strings if `model` does. */
 bool cli_array_like(cli_array *array, const cli_array *model, anycl_type type, anycl_error *err);
 void cli_array_free(cli_array *array);
 
