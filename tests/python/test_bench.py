@@ -16,6 +16,7 @@ WORKLOADS = ["collatz", "mandelbrot", "scan", "case", "reduce", "select", "histo
 SIZES = [1024, 5000, 65536]
 FILES = ["--json", "out.json", "--csv", "out.csv", "--html", "out.html"]
 ONCE = ["--passes", "1"]
+SCAN_AND_LIMITS = ["--filter", "limits/(memory|arithmetic/i32|launch)|scan/resident", "--sizes", "2^21"]
 STORED = Path(__file__).parents[1] / "data" / "bench-format-1.json"
 
 
@@ -139,7 +140,9 @@ def test_json_keeps_every_key_of_format_1(everything, device, needs_timestamps):
     stored, context = json.loads(STORED.read_text()), everything.json["context"]
     assert stored.keys() <= everything.json.keys()
     assert stored["context"].keys() <= context.keys()
-    assert {key for row in stored["benchmarks"] for key in row} - {"zero_copy"} <= {
+    # These depend on the device's memory and the size of its cache, so posed devices test them below.
+    optional = {"zero_copy", "bound", "compute_share"}
+    assert {key for row in stored["benchmarks"] for key in row} - optional <= {
         key for row in everything.rows.values() for key in row
     }
     assert (context["format_version"], context["device"]) == (1, device["name"])
@@ -220,6 +223,26 @@ def test_zero_copy_is_labelled_and_has_no_rate(posed):
     for row in report.rows.values():
         assert row["zero_copy"] and not {"bytes_per_second", "upload_share", "download_share"} & row.keys()
     assert report.table.count("zero-copy") == 3 and "B/s" not in report.table
+
+
+def test_compute_is_held_against_the_limit_that_binds_it(posed):
+    rows = posed("cpu,cache=1M,max_alloc=16M", *SCAN_AND_LIMITS).rows
+    row = rows["workloads/scan/resident/2097152"]
+    bandwidth = max(rows[f"limits/memory/{kind}"]["bytes_per_second"] for kind in ["read", "write", "copy"])
+    least = {
+        "memory": 1e9 * row["memory_bytes"] / bandwidth,
+        "integer": 1e9 * row["operations"] / rows["limits/arithmetic/i32"]["operations_per_second"],
+        "launch": rows["limits/launch/round_trip"]["real_time"],
+    }
+    assert row["bound"] == max(least, key=least.get)
+    if row["bound"] != "launch":
+        assert row["compute_share"] == pytest.approx(least[row["bound"]] / row["compute_time"], rel=1e-3)
+
+
+def test_compute_has_no_share_where_memory_is_too_small_to_measure(posed):
+    rows = posed("cpu,cache=32M,max_alloc=16M", *SCAN_AND_LIMITS).rows
+    assert "served by the cache" in rows["limits/memory/copy"]["skip_message"]
+    assert not {"bound", "compute_share"} & rows["workloads/scan/resident/2097152"].keys()
 
 
 def test_transfers_are_timed_where_memory_is_apart(bench, needs_timestamps):
