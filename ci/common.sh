@@ -26,6 +26,8 @@ need_to_build() {
         libcjson-dev libcsv-dev "$@"
 }
 
+need_to_test() { need_to_build g++ git file pkg-config libcriterion-dev oclgrind python3-venv "$@"; }
+
 # Puts the Python packages of ci/requirements.txt in the build folder, and their programs on PATH.
 need_python() {
     if ! cmp -s ci/requirements.txt "$build/venv/requirements.txt"; then
@@ -45,14 +47,13 @@ build_in() {
         { grep -vE '^\[|Entering|Leaving' || true; }
 }
 
-# test_both_shapes PROGRAM [ARGUMENT...] runs the Criterion suites in each shape, with a different sample of the
-# property checks.
+# test_both_shapes PROGRAM runs the Criterion suites in each shape, with a different sample of the property checks.
 test_both_shapes() {
-    local shape seed=${ANYCL_TEST_SEED:-1}
-    for shape in cpu gpu; do
-        echo "The library's tests, shape=$shape" >&2
-        ANYCL_TEST_SEED=$((seed++)) ANYCL_TRAITS=shape=$shape${ANYCL_TRAITS:+,$ANYCL_TRAITS} "$@"
-    done
+    local seed=${ANYCL_TEST_SEED:-1} traits=${ANYCL_TRAITS:+,$ANYCL_TRAITS}
+    echo "The library's tests, shape=cpu" >&2
+    ANYCL_TEST_SEED=$seed ANYCL_TRAITS=shape=cpu$traits "$1"
+    echo "The library's tests, shape=gpu" >&2
+    ANYCL_TEST_SEED=$((seed + 1)) ANYCL_TRAITS=shape=gpu$traits "$1" --filter "@(${ANYCL_TEST_GPU_SUITES:-*})/*"
 }
 
 # test_under_oclgrind PROGRAM runs the suites that are not *_large on the simulator. It exits 0 on a race or a bad

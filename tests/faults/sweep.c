@@ -128,11 +128,11 @@ static bool run_with_fault(const sweep_plan *plan, const fault_kind *kind, uint6
 void sweep(const sweep_plan *plan) {
     enum { FIRST_FEW = 4 };
     driver = test_pose(plan->pose ? plan->pose : DISCRETE);
-    uint64_t errors = 0, runs = 0;
+    uint64_t errors = 0, runs = 0, step = anycl_max(plan->step, 1);
+    if (plan->scheduler) step *= anycl_max(test_setting("ANYCL_TEST_FAULT_STEP", 1), 1);
     run_with_fault(plan, &kinds[0], 0, &errors);
     for (const fault_kind *kind = kinds; kind < kinds + ANYCL_COUNT_OF(kinds); kind++)
-        for (uint64_t nth = 1; run_with_fault(plan, kind, nth, &errors); runs++)
-            nth += nth < FIRST_FEW ? 1 : anycl_max(plan->step, 1);
+        for (uint64_t nth = 1; run_with_fault(plan, kind, nth, &errors); runs++) nth += nth < FIRST_FEW ? 1 : step;
     cr_assert_gt(errors, 0, "no fault became an error");
     cr_log_info("%" PRIu64 " faults, of which %" PRIu64 " became errors", runs, errors);
 }

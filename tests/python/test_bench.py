@@ -188,7 +188,15 @@ def test_the_figure_is_the_median_pass(bench):
 
 
 def test_no_row_is_steadier_than_the_sizes_on_both_sides(bench):
-    report = bench("--filter", "c_loop", "--sizes", "1K:20K", "--passes", "2")
+    report = bench(
+        "--filter",
+        "(scan|reduce|select|histogram|sort|collatz|case)/c_loop",
+        "--sizes",
+        "1K:20K",
+        "--passes",
+        "2",
+        traits="max_alloc=1M",
+    )
     for family in ["scan", "reduce", "select", "histogram", "sort", "collatz", "case"]:
         spreads = [report.rows[f"workloads/{family}/c_loop/{size}"]["spread"] for size in [1024, 4096, 16384, 20480]]
         assert spreads[1] >= min(spreads[0], spreads[2])
