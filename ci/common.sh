@@ -27,6 +27,7 @@ need_to_build() {
 }
 
 need_to_test() { need_to_build g++ git file pkg-config libcriterion-dev oclgrind python3-venv; }
+need_to_lint() { need clang-format clang-tidy shellcheck python3-venv; }
 
 # Puts the Python packages of ci/requirements.txt in the build folder, and their programs on PATH.
 need_python() {

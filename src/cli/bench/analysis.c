@@ -18,8 +18,8 @@ uint64_t bench_cache_bytes(const anycl_device_info *info) {
 static const bench_row *largest_figure(const bench_device *device, bench_key key) {
     const bench_row *largest = NULL;
     for (const bench_row *row = device->rows; row; row = row->next)
-        if (row->key.suite == key.suite && row->status == BENCH_MEASURED && strcmp(row->key.family, key.family) == 0 &&
-            strcmp(row->key.variant, key.variant) == 0 && (!largest || row->key.size > largest->key.size))
+        if (row->status == BENCH_MEASURED && bench_same_series(row->key, key) &&
+            (!largest || row->key.size > largest->key.size))
             largest = row;
     return largest;
 }

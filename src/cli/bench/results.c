@@ -13,11 +13,13 @@ void bench_key_name(bench_key key, char name[BENCH_NAME_LENGTH]) {
     if (key.size) snprintf(name + length, BENCH_NAME_LENGTH - (size_t)length, "/%" PRIu64, key.size);
 }
 
+bool bench_same_series(bench_key a, bench_key b) {
+    return a.suite == b.suite && strcmp(a.family, b.family) == 0 && strcmp(a.variant, b.variant) == 0;
+}
+
 bench_row *bench_row_find(const bench_device *device, bench_key key) {
     for (bench_row *row = device->rows; row; row = row->next)
-        if (row->key.suite == key.suite && row->key.size == key.size && strcmp(row->key.family, key.family) == 0 &&
-            strcmp(row->key.variant, key.variant) == 0)
-            return row;
+        if (row->key.size == key.size && bench_same_series(row->key, key)) return row;
     return NULL;
 }
 
@@ -72,9 +74,7 @@ static const bench_row *next_in_size(const bench_device *device, const bench_row
     const bench_row *nearest = NULL;
     for (const bench_row *other = device->rows; other; other = other->next) {
         if (other == row || other->status != BENCH_MEASURED || (other->key.size > row->key.size) != up) continue;
-        if (other->key.suite != row->key.suite || strcmp(other->key.family, row->key.family) != 0 ||
-            strcmp(other->key.variant, row->key.variant) != 0)
-            continue;
+        if (!bench_same_series(other->key, row->key)) continue;
         if (!nearest || (other->key.size < nearest->key.size) == up) nearest = other;
     }
     return nearest;

@@ -89,6 +89,9 @@ typedef struct bench_results {
 
 void bench_key_name(bench_key key, char name[BENCH_NAME_LENGTH]);
 
+/* Whether two keys differ at most in their sizes. */
+bool bench_same_series(bench_key a, bench_key b);
+
 /* The row with this key, whatever its status, or NULL. */
 bench_row *bench_row_find(const bench_device *device, bench_key key);
 
