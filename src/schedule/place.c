@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-/* How far out the model may be; and how often a close second is timed again, in case it was unlucky. */
+/* How far out the model may be; and, in the long run, how many jobs lie between two trials of a close second. */
 enum { MODEL_ERROR = 3, RETRY_PERIOD = 16 };
 static const double close_second = 1.5;
 /* Devices of another class compete with the lead's threads. They are tried on jobs that are long enough to wake them
@@ -101,6 +101,12 @@ static candidate candidate_of(anycl_member *member, const anycl_job *job) {
                        fmax(0, prediction->startup_ms - member->forgone_ms)};
 }
 
+/* A close second may have been unlucky, and most likely so while it has few times. So it gets two more jobs whenever
+ * the best has doubled its number of them, and later once in each period. */
+static bool is_due_again(const anycl_record *second, const anycl_record *best) {
+    return second->runs / 2 < anycl_max((uint64_t)log2((double)best->runs + 1), best->runs / RETRY_PERIOD);
+}
+
 static anycl_member *fastest(anycl_member *first, const anycl_job *job) {
     const anycl_member *end = first->scheduler->members + first->scheduler->device_count;
     candidate best = candidate_of(first, job);
@@ -114,7 +120,7 @@ static anycl_member *fastest(anycl_member *first, const anycl_job *job) {
         if (member == best.member || member->share.excuse) continue;
         candidate other = candidate_of(member, job);
         double hoped_ms = other.timed ? other.running_ms / close_second : other.running_ms / MODEL_ERROR;
-        bool due = !other.timed || best.record->runs / RETRY_PERIOD > other.record->runs / 2;
+        bool due = !other.timed || is_due_again(other.record, best.record);
         if (best.timed && due && hoped_ms + other.starting_ms < best.running_ms) chosen = member;
         member->forgone_ms += fmax(0, best.running_ms - other.running_ms);
     }

@@ -109,6 +109,31 @@ Test(schedule_placement, measured_times_overrule_the_model) {
     anycl_scheduler_free(scheduler);
 }
 
+/* Gives a device a past in which each of its jobs of unit work took this long. */
+static void remember(anycl_member *member, int runs, double ms) {
+    const anycl_job job = {.count = 1, .item_work = 1};
+    anycl_record *record = anycl_history_find(&member->history, &job, false);
+    *record = (anycl_record){.key = record->key};
+    for (int run = 0; run < runs; run++) anycl_record_add(record, &job, ms);
+}
+
+static bool is_tried_again(anycl_scheduler *scheduler, int runs, double ms, int runs_of_best) {
+    remember(scheduler->members, runs, ms);
+    for (size_t i = 1; i < scheduler->device_count; i++) remember(&scheduler->members[i], runs_of_best, 100);
+    return goes_to_first(scheduler, 1, false);
+}
+
+Test(schedule_placement, a_close_second_is_tried_again_soon_and_then_seldom) {
+    anycl_scheduler *scheduler = open_modelled(0.001);
+    cr_assert_not(is_tried_again(scheduler, 4, 140, 4));
+    cr_assert(is_tried_again(scheduler, 4, 140, 8));
+    cr_assert_not(is_tried_again(scheduler, 6, 140, 8));
+    cr_assert_not(is_tried_again(scheduler, 20, 140, 170));
+    cr_assert(is_tried_again(scheduler, 20, 140, 176));
+    cr_assert_not(is_tried_again(scheduler, 4, 200, 176), "it is not close");
+    anycl_scheduler_free(scheduler);
+}
+
 Test(schedule_placement, disturbed_runs_do_not_count_against_a_device) {
     const anycl_job job = {.count = 1, .item_work = 1};
     const double times_ms[] = {50, 9, 1, 9, 2, 9};
