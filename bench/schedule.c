@@ -277,11 +277,14 @@ static void warm(runner *one) {
 static void race(runner *runners, size_t count) {
     enum { LEAST_ROUNDS = 11, BUDGET_MS = 300, SHORT_MS = 10 };
     size_t rounds = 0;
+    /* A short job is run twice and timed once, on every side alike, so that none pays for waking its device. */
+    bool is_short = false;
+    for (runner *one = runners; one < runners + count; one++) is_short |= one->runs && one->first_ms < SHORT_MS;
     double end_ms = anycl_now_ms() + BUDGET_MS;
     for (; rounds < LEAST_ROUNDS || (rounds < MOST_ROUNDS && anycl_now_ms() < end_ms); rounds++) {
         for (size_t turn = 0; turn < count; turn++) {
             runner *one = &runners[rounds % 2 ? turn : count - 1 - turn];
-            if (one->runs && one->first_ms < SHORT_MS) run_task(&one->job);
+            if (one->runs && is_short) run_task(&one->job);
             one->times[rounds] = one->runs ? best_of(&one->job, 1) : one->first_ms;
         }
     }
