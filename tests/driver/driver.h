@@ -2,7 +2,7 @@
  *
  * In a Criterion test, call test_pose (support/pose.h). For any other program, or the whole suite:
  *
- *     OCL_ICD_VENDORS=$PWD/build/test-driver ANYCL_TEST_POSE=integrated build/anycl-tests
+ *     OCL_ICD_VENDORS=$PWD/build/test-driver/ ANYCL_TEST_POSE=integrated build/anycl-tests
  *
  * ANYCL_TEST_POCL names pocl's library, if that is not libpocl.so.2.
  *

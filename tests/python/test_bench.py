@@ -69,8 +69,8 @@ def posed(anycl, build_dir, tmp_path):
     """The same on the test driver."""
 
     def run(pose, *words, status=0):
-        env = {"OCL_ICD_VENDORS": build_dir / "test-driver", "OCL_ICD_FILENAMES": "", "ANYCL_TEST_POSE": pose}
-        env |= {"ANYCL_DEVICE": "", "ANYCL_TRAITS": ""}
+        env = {"OCL_ICD_VENDORS": f"{build_dir}/test-driver/", "OCL_ICD_FILENAMES": ""}  # some loaders add no slash
+        env |= {"ANYCL_TEST_POSE": pose, "ANYCL_DEVICE": "", "ANYCL_TRAITS": ""}
         return Report(tmp_path, anycl("bench", *words, *ONCE, *FILES, env=env, status=status).stdout)
 
     return run

@@ -1,12 +1,15 @@
 """anycl run: arguments, pipelines, comparisons, and kernels that misbehave."""
 
 import json
+import shutil
 import struct
 from collections import deque
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+
+needs_oclgrind = pytest.mark.skipif(not shutil.which("oclgrind"), reason="needs Oclgrind")
 
 KERNELS = """
 #include "anycl/prelude.cl"
@@ -134,7 +137,7 @@ def test_a_scan_in_three_kernels(run, tmp_path):
     ]
 
 
-@pytest.mark.parametrize("check", ["", "--check"])
+@pytest.mark.parametrize("check", ["", pytest.param("--check", marks=needs_oclgrind)])
 def test_a_breadth_first_search(run, tmp_path, check):
     count = 40
     links = [sorted({(node * 2) % 37, (node + 1) % 37}) for node in range(count)]
@@ -273,10 +276,12 @@ def check(run, tmp_path):
         ("untracked", "k.cl:11: out-of-bounds access"),
     ],
 )
+@needs_oclgrind
 def test_check_finds_the_fault_and_its_line(check, kernel, message):
     assert message in check(f"--kernel {kernel} --arg o=zeros:2", status=1).stderr
 
 
+@needs_oclgrind
 def test_check_reports_nothing_in_sound_code_and_keeps_its_results(run, tmp_path):
     source = """typedef struct { char tag; float value; } padded;
         float fract(float x) { return x; }
@@ -303,6 +308,7 @@ def test_check_reports_nothing_in_sound_code_and_keeps_its_results(run, tmp_path
     assert numbers(result)[46] < 1 and not result.stderr
 
 
+@needs_oclgrind
 def test_check_passes_a_sound_kernel_but_not_on_poison(check):
     assert numbers(check("--kernel sound --arg o=iota:2 --arg p=poison:2 --save o")) == [1, 2]
     assert "uninitialised read" in check("--kernel sound --arg o=poison:2 --arg p=zeros:2", status=1).stderr
