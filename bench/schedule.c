@@ -357,8 +357,8 @@ static void placements(int largest, bool with_auto, bool with_all) {
     bench_require(job.input && job.output, "allocating the arrays");
     job.count = UINT64_C(1) << largest;
     in_parts(&job, fill);
-    /* The largest job comes first, since `auto` opens a device only for work that repays its start. */
-    for (int workload = ANYCL_WORKLOAD_REDUCE; workload >= ANYCL_WORKLOAD_COLLATZ; workload--) {
+    /* The single devices are open. The heaviest job comes first, so that `auto` has reason to open a GPU too. */
+    for (int workload = ANYCL_WORKLOAD_COLLATZ; workload <= ANYCL_WORKLOAD_REDUCE; workload++) {
         job.workload = (anycl_workload)workload;
         for (int size = largest / 2 * 2; size >= 8; size -= 2) {
             job.count = UINT64_C(1) << size;
