@@ -77,6 +77,10 @@ static bool check_rule(const anycl_buffer *input, const anycl_select_options *op
     if (input->type == ANYCL_RECORD && options->predicate && !options->definitions)
         return anycl_fail(err, ANYCL_ERROR_ARGUMENT,
                           "a predicate on records needs `definitions` that declare `element`");
+    if (input->ctx->device->garbles_odd_structs && input->element_size > 2 && input->element_size % 4)
+        return anycl_fail(err, ANYCL_ERROR_UNSUPPORTED,
+                          "%s copies records of %zu bytes wrongly; pad them to a multiple of 4, or use another device",
+                          input->ctx->device->info.name, input->element_size);
     if (options->flags && !anycl_check_flags(input, options->flags, "the buffer of flags", err)) return false;
     return (options->flags && input->type == ANYCL_F64) || anycl_check_elements(input, "a selection", err);
 }

@@ -18,6 +18,7 @@ typedef struct anycl_device {
     bool reports_faults_late; /* a failed kernel shows in the next wait, so launches need no event of their own */
     bool single_threaded;     /* the driver crashes if two threads call it at once */
     bool exact_f32_divide;    /* -cl-fp32-correctly-rounded-divide-sqrt is accepted */
+    bool garbles_odd_structs; /* it copies structs by words, and rounds local and private addresses down to one */
     uint32_t loop_limit;      /* if not 0, a work-item's loops end silently after this many iterations in all */
     uint32_t build_mark;      /* if not 0, it makes programs differ from those of the platform's other devices */
 } anycl_device;

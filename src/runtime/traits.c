@@ -45,8 +45,9 @@ static void learn_pocl(anycl_device *device) {
 }
 
 static void learn_rusticl(anycl_device *device) {
-    /* Its CPU device guards against endless shaders. */
-    if (device->info.device_class == ANYCL_CPU) device->loop_limit = 65535;
+    if (device->info.device_class != ANYCL_CPU) return;
+    device->loop_limit = 65535; /* its guard against endless shaders */
+    device->garbles_odd_structs = true;
 }
 
 static void learn_oclgrind(anycl_device *device) {

@@ -1,6 +1,7 @@
 /* A seeded sample of the cases of `anycl verify`. ANYCL_TEST_CASES sets how many ("all" for the full product), and
  * ANYCL_TEST_SEED which. */
 #include "cli/checks/checks.h"
+#include "runtime/context.h"
 #include "support/support.h"
 #include <criterion/parameterized.h>
 #include <stdlib.h>
@@ -31,7 +32,9 @@ ParameterizedTest(const size_t *position, properties, built_ins_match_their_refe
     anycl_context *ctx = test_open(which.traits);
     check_variant(ctx, which.family, which.variant, seed(), check_default_size(ctx), &err);
     bool lacks_doubles = !anycl_context_device(ctx)->traits->fp64;
+    bool lacks_odd_records = ctx->device->garbles_odd_structs && strstr(name, "select/record");
     anycl_close(ctx);
+    if (err.code == ANYCL_ERROR_UNSUPPORTED && lacks_odd_records) cr_skip_test("%s: %s", name, err.message);
     if (err.code == ANYCL_ERROR_UNSUPPORTED && lacks_doubles) cr_skip_test("%s needs fp64", name);
     cr_assert_eq(err.code, ANYCL_OK, "%s: %s", name, err.message);
 }
