@@ -13,14 +13,15 @@ typedef struct anycl_device {
     anycl_tuning overrides; /* tunables named in a traits string */
     cl_platform_id platform;
     cl_device_id id;
-    size_t max_items[3];      /* in a group, along each dimension */
-    bool understates_group;   /* a kernel runs at its required group size whatever limit the driver reports */
-    bool reports_faults_late; /* a failed kernel shows in the next wait, so launches need no event of their own */
-    bool single_threaded;     /* the driver crashes if two threads call it at once */
-    bool exact_f32_divide;    /* -cl-fp32-correctly-rounded-divide-sqrt is accepted */
-    bool garbles_odd_structs; /* it copies structs by words, and rounds local and private addresses down to one */
-    uint32_t loop_limit;      /* if not 0, a work-item's loops end silently after this many iterations in all */
-    uint32_t build_mark;      /* if not 0, it makes programs differ from those of the platform's other devices */
+    size_t max_items[3];       /* in a group, along each dimension */
+    bool understates_group;    /* a kernel runs at its required group size whatever limit the driver reports */
+    bool reports_faults_late;  /* a failed kernel shows in the next wait, so launches need no event of their own */
+    bool single_threaded;      /* the driver crashes if two threads call it at once */
+    bool exact_f32_divide;     /* -cl-fp32-correctly-rounded-divide-sqrt is accepted */
+    bool garbles_odd_structs;  /* it copies structs by words, and rounds local and private addresses down to one */
+    bool races_on_sub_buffers; /* it crashes if its own thread frees one as a command on the parent is queued */
+    uint32_t loop_limit;       /* if not 0, a work-item's loops end silently after this many iterations in all */
+    uint32_t build_mark;       /* if not 0, it makes programs differ from those of the platform's other devices */
 } anycl_device;
 
 struct anycl_device_list {

@@ -8,6 +8,9 @@
 /* The monotonic clock. */
 double anycl_now_ms(void);
 
+/* Lets another thread have this core. */
+void anycl_yield(void);
+
 /* Cores that this process may run on. */
 uint32_t anycl_core_count(void);
 

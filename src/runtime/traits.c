@@ -34,8 +34,10 @@ static void learn_pocl(anycl_device *device) {
     device->traits.builtins = on_cpu;
     /* From version 7, its compiler repeats a load after a barrier, by when the memory may have changed. That spoils
      * users' kernels as well as ours, and only this variable prevents it. */
-    if (on_cpu && strtol(device->info.driver_version, NULL, 10) >= 7)
-        anycl_default_variable("POCL_PREGION_VALUE_REMAT", "0");
+    long version = strtol(device->info.driver_version, NULL, 10);
+    if (on_cpu && version >= 7) anycl_default_variable("POCL_PREGION_VALUE_REMAT", "0");
+    /* It walks a buffer's sub-buffers without retaining them. That code dates from about version 6. */
+    device->races_on_sub_buffers = version >= 6;
     /* Its devices share the code of equal programs, and pocl 3.1 aborts if that runs at two global sizes at once. */
     cl_device_id ids[64];
     cl_uint count = 0;

@@ -1,5 +1,6 @@
 /* Buffers, images and samplers, within the posed limits. */
 #include "driver/objects.h"
+#include <sched.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,12 +42,20 @@ void forget_mapping(cl_mem memory) {
     memory->mapping = NULL;
 }
 
+/* As anycl does where it can see that the driver is pocl, whose own thread must not be the one to free a sub-buffer. */
+static void outlast_commands(cl_mem real) {
+    pocl.call->clFinish(pocl.queue);
+    for (cl_uint references = 2; references > 1; sched_yield())
+        if (pocl.call->clGetMemObjectInfo(real, CL_MEM_REFERENCE_COUNT, sizeof references, &references, NULL)) break;
+}
+
 static void destroy_memory(void *self) {
     cl_mem memory = self;
     set_live(memory, false);
     if (memory->mapping && !fault_has_struck()) broken_rule("a buffer was released while it is mapped");
     if (memory->mapping || memory->on_destroy) pocl.call->clFinish(pocl.queue);
     if (memory->mapping) forget_mapping(memory);
+    if (memory->whole != memory) outlast_commands(memory->real);
     pocl.call->clReleaseMemObject(memory->real);
     device_of(memory)->used_bytes -= memory->charged_bytes;
     if (memory->on_destroy) memory->on_destroy(memory, memory->on_destroy_data);

@@ -161,6 +161,30 @@ Test(bind, a_view_needs_the_devices_alignment_and_touches_only_its_range) {
     free(data);
 }
 
+Test(bind, views_can_come_and_go_while_their_buffer_is_in_use) {
+    enum { PLACES = 7, LENGTH = 65 };
+    uint32_t stride = anycl_context_device(ctx)->traits->alignment / 4, count = PLACES * stride + LENGTH;
+    uint32_t rounds = test_is_simulated(ctx) ? PLACES : 3000;
+    anycl_kernel *kernel = anycl_kernel_new(program, "add_one", &err);
+    anycl_buffer *whole = anycl_buffer_new(ctx, ANYCL_I32, count, &err);
+    int32_t *expected = calloc(count, sizeof *expected);
+    for (uint32_t round = 0; round < rounds; round++) {
+        uint32_t first = (1 + round * 3 % PLACES) * stride;
+        anycl_buffer *view = anycl_buffer_view(whole, first, LENGTH, &err);
+        anycl_bind_buffer(kernel, "data", view, &err);
+        anycl_launch(kernel, LENGTH, &err);
+        anycl_buffer_free(view);
+        anycl_bind_buffer(kernel, "data", whole, &err);
+        anycl_launch(kernel, LENGTH, &err);
+        for (uint32_t i = 0; i < LENGTH; i++) expected[i]++, expected[first + i]++;
+    }
+    ASSERT_OK(err);
+    int32_t *data = test_read(whole);
+    cr_assert_arr_eq(data, expected, count * sizeof *data);
+    free(data);
+    free(expected);
+}
+
 Test(bind, wrapped_memory_is_used_only_while_it_is_lent_and_aligned) {
     static _Alignas(16) int32_t data[8] = {0, 2, 4, 6, 8};
     anycl_kernel *kernel = anycl_kernel_new(program, "halve", &err);

@@ -15,7 +15,10 @@ bool anycl_enter_kernel(const anycl_kernel *kernel, anycl_error *err) {
 }
 
 static void release_binding(const anycl_binding *binding) {
-    if (binding->memory) clReleaseMemObject(binding->memory);
+    if (binding->memory && binding->buffer)
+        anycl_sub_buffer_release(binding->buffer->ctx, binding->memory);
+    else if (binding->memory)
+        clReleaseMemObject(binding->memory);
     anycl_buffer_release(binding->buffer);
 }
 
@@ -210,27 +213,12 @@ static bool check_place(const anycl_kernel *kernel, const anycl_parameter *param
     return true;
 }
 
-/* OpenCL has no sub-buffer of a sub-buffer, which adopted memory may be. */
-static cl_mem create_sub_buffer(const anycl_buffer *view, anycl_error *err) {
-    cl_mem memory = view->storage->memory, parent = NULL;
-    size_t start = 0;
-    cl_int status = CL_SUCCESS;
-    if (view->storage->foreign) {
-        status = clGetMemObjectInfo(memory, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), (void *)&parent, NULL);
-        if (!status) status = clGetMemObjectInfo(memory, CL_MEM_OFFSET, sizeof start, &start, NULL);
-    }
-    cl_buffer_region region = {start + (size_t)anycl_buffer_offset(view), (size_t)anycl_buffer_bytes(view)};
-    cl_mem part =
-        status ? NULL : clCreateSubBuffer(parent ? parent : memory, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
-    return anycl_check_status(status, "binding a view", err) ? part : NULL;
-}
-
 static void bind_buffer(anycl_kernel *kernel, const anycl_parameter *parameter, anycl_buffer *buffer,
                         anycl_error *err) {
     anycl_binding binding = {.bytes = anycl_buffer_bytes(buffer)};
     /* A driver measures all that it is given against the size of constant memory. */
     bool cut_short = parameter->kind == ANYCL_PARAMETER_CONSTANT && binding.bytes < buffer->storage->bytes;
-    if (binding.bytes && (buffer->first || cut_short)) binding.memory = create_sub_buffer(buffer, err);
+    if (binding.bytes && (buffer->first || cut_short)) binding.memory = anycl_sub_buffer_new(buffer, err);
     if (err->code) return;
     binding.buffer = anycl_buffer_retain(buffer);
     cl_mem memory = binding.memory ? binding.memory : buffer->storage->memory;

@@ -50,6 +50,10 @@ const anycl_parameter *anycl_find_parameter(const anycl_kernel *kernel, const ch
 bool anycl_set_binding(anycl_kernel *kernel, const anycl_parameter *parameter, anycl_binding binding, size_t size,
                        const void *value, anycl_error *err);
 
+/* Releasing one may wait for the queue. */
+cl_mem anycl_sub_buffer_new(const anycl_buffer *view, anycl_error *err);
+void anycl_sub_buffer_release(anycl_context *ctx, cl_mem part);
+
 /* Valid until the kernel's next plan. */
 const anycl_plan *anycl_plan_range(anycl_kernel *kernel, const anycl_range *range, anycl_error *err);
 
