@@ -27,6 +27,7 @@ static void learn_nvidia(anycl_device *device) {
 }
 
 static void learn_pocl(anycl_device *device) {
+    long version = strtol(device->info.driver_version, NULL, 10);
     /* On a CPU each group runs to its end on a thread of the operating system, in coherent memory. */
     bool on_cpu = device->info.device_class == ANYCL_CPU;
     device->traits.lookback = on_cpu;
@@ -34,7 +35,6 @@ static void learn_pocl(anycl_device *device) {
     device->traits.builtins = on_cpu;
     /* From version 7, its compiler repeats a load after a barrier, by when the memory may have changed. That spoils
      * users' kernels as well as ours, and only this variable prevents it. */
-    long version = strtol(device->info.driver_version, NULL, 10);
     if (on_cpu && version >= 7) anycl_default_variable("POCL_PREGION_VALUE_REMAT", "0");
     /* It walks a buffer's sub-buffers without retaining them. That code dates from about version 6. */
     device->races_on_sub_buffers = version >= 6;

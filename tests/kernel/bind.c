@@ -37,12 +37,6 @@ static void close_context(void) { anycl_close(ctx); }
 
 TestSuite(bind, .init = open_program, .fini = close_context);
 
-static anycl_buffer *records(size_t size, uint64_t count) {
-    anycl_buffer_options options = ANYCL_BUFFER_OPTIONS_INIT;
-    options.record_size = size;
-    return anycl_buffer_create(ctx, ANYCL_RECORD, count, &options, &err);
-}
-
 Test(bind, signatures_resolve_typedefs_and_structs) {
     const anycl_parameter expected[] = {
         {"out", "global real *out", ANYCL_PARAMETER_GLOBAL, ANYCL_F32, 1, 4, 4, true},
@@ -86,7 +80,7 @@ Test(bind, names_that_are_also_built_in_functions_stay_the_users) {
 Test(bind, every_kind_of_argument_reaches_the_kernel_though_its_handles_are_freed) {
     anycl_kernel *kernel = anycl_kernel_new(program, "mix_all", &err);
     anycl_program_free(program);
-    anycl_buffer *out = anycl_buffer_new(ctx, ANYCL_F32, 2, &err), *pairs = records(8, 2);
+    anycl_buffer *out = anycl_buffer_new(ctx, ANYCL_F32, 2, &err), *pairs = test_records(ctx, 8, 2, &err);
     anycl_buffer *in = anycl_buffer_from(ctx, ANYCL_F32, (float[]){1, 0, 0, 2, 3, 0, 0, 4}, 8, &err);
     anycl_write(pairs, (int32_t[]){0, 100, 0, 200}, 2, &err);
     static const rule by = {.tag = -1, .weights = {1, 0, 0, 10}, .bias = 1001};
@@ -132,13 +126,13 @@ Test(bind, what_does_not_fit_the_signature_is_refused) {
     ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "points to f32");
     anycl_bind_buffer(kernel, "in", anycl_buffer_new(ctx, ANYCL_F32, 6, &err), &err);
     ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "holds 6");
-    anycl_bind_buffer(kernel, "pairs", records(12, 1), &err);
+    anycl_bind_buffer(kernel, "pairs", test_records(ctx, 12, 1, &err), &err);
     ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "points to a struct of 8 bytes");
     anycl_bind_buffer(kernel, "out", NULL, &err);
     ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "NULL");
     anycl_bind_local(kernel, "stage", UINT64_C(1) << 62, &err);
     ASSERT_FAILED(err, ANYCL_ERROR_LIMIT, "a group has");
-    anycl_bind_buffer(kernel, "in", records(16, 1), &err);
+    anycl_bind_buffer(kernel, "in", test_records(ctx, 16, 1, &err), &err);
     anycl_launch(kernel, 1, &err);
     ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "nothing is bound to 'global real *out', 'constant struct pair *pairs'");
 }
@@ -179,9 +173,7 @@ Test(bind, views_can_come_and_go_while_their_buffer_is_in_use) {
         for (uint32_t i = 0; i < LENGTH; i++) expected[i]++, expected[first + i]++;
     }
     ASSERT_OK(err);
-    int32_t *data = test_read(whole);
-    cr_assert_arr_eq(data, expected, count * sizeof *data);
-    free(data);
+    test_assert_holds(whole, expected, count * sizeof *expected);
     free(expected);
 }
 

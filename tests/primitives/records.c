@@ -7,12 +7,6 @@
 
 enum { COUNT = 300, LARGEST = 70 };
 
-static anycl_buffer *records_of(anycl_context *ctx, size_t size, anycl_error *err) {
-    anycl_buffer_options options = ANYCL_BUFFER_OPTIONS_INIT;
-    options.record_size = size;
-    return anycl_buffer_create(ctx, ANYCL_RECORD, COUNT, &options, err);
-}
-
 /* Partitions by the lowest bit of each record's last byte, given as flags or as a predicate. */
 static void check_partition(anycl_context *ctx, size_t size, bool by_predicate) {
     static uint8_t records[COUNT * LARGEST], expected[COUNT * LARGEST], flags[COUNT];
@@ -22,7 +16,7 @@ static void check_partition(anycl_context *ctx, size_t size, bool by_predicate) 
     uint64_t kept = anycl_reference_select(size, records, flags, true, expected, COUNT);
 
     anycl_error err = {0};
-    anycl_buffer *input = records_of(ctx, size, &err), *output = records_of(ctx, size, &err);
+    anycl_buffer *input = test_records(ctx, size, COUNT, &err), *output = test_records(ctx, size, COUNT, &err);
     anycl_buffer *count = anycl_buffer_new(ctx, ANYCL_U64, 1, &err);
     anycl_write(input, records, COUNT, &err);
     char definitions[64];

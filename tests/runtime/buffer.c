@@ -10,12 +10,6 @@ static void close_context(void) { anycl_close(ctx); }
 
 TestSuite(buffer, .init = open_context, .fini = close_context);
 
-static anycl_buffer *new_records(size_t size, uint64_t count) {
-    anycl_buffer_options options = ANYCL_BUFFER_OPTIONS_INIT;
-    options.record_size = size;
-    return anycl_buffer_create(ctx, ANYCL_RECORD, count, &options, &err);
-}
-
 Test(buffer, new_memory_of_every_type_reads_as_zero_where_other_data_was) {
     enum { COUNT = 1009 };
     static const char zeros[COUNT * 8];
@@ -68,7 +62,7 @@ Test(buffer, ranges_past_the_end_and_sizes_that_would_wrap_are_refused) {
     ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "the buffer has 4");
     cr_assert_null(anycl_buffer_new(ctx, ANYCL_U64, (UINT64_C(1) << 61) + 1, &err));
     ASSERT_FAILED(err, ANYCL_ERROR_LIMIT, "largest allocation");
-    cr_assert_null(new_records((size_t)1 << 32, UINT64_C(1) << 32));
+    cr_assert_null(test_records(ctx, (size_t)1 << 32, UINT64_C(1) << 32, &err));
     ASSERT_FAILED(err, ANYCL_ERROR_LIMIT, "largest allocation");
     cr_assert_null(anycl_buffer_new(ctx, ANYCL_RECORD, 1, &err));
     ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "record_size");
@@ -82,7 +76,7 @@ static void check_fill(size_t size, size_t count) {
     unsigned char element[256], *expected = calloc(count, size);
     for (size_t i = 0; i < size; i++) element[i] = (unsigned char)(i + 1);
     for (size_t i = 1; i + 1 < count; i++) memcpy(expected + i * size, element, size);
-    anycl_buffer *whole = new_records(size, count), *inner = anycl_buffer_view(whole, 1, count - 2, &err);
+    anycl_buffer *whole = test_records(ctx, size, count, &err), *inner = anycl_buffer_view(whole, 1, count - 2, &err);
     anycl_fill(inner, element, &err);
     memset(element, 0, sizeof element);
     ASSERT_OK(err);
@@ -111,7 +105,7 @@ Test(buffer, a_copy_is_between_like_buffers_that_are_the_same_or_disjoint) {
     ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "3 elements, not 10");
     anycl_copy(anycl_buffer_new(ctx, ANYCL_F32, 3, &err), front, &err);
     ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "f32, not u32");
-    anycl_copy(new_records(3, 2), new_records(5, 2), &err);
+    anycl_copy(test_records(ctx, 3, 2, &err), test_records(ctx, 5, 2, &err), &err);
     ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "3 bytes");
     anycl_context *other = test_open(NULL);
     anycl_copy(anycl_buffer_new(other, ANYCL_U32, 3, &err), front, &err);

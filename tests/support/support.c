@@ -49,6 +49,12 @@ const char *test_folder(void) {
     return folder;
 }
 
+anycl_buffer *test_records(anycl_context *ctx, size_t size, uint64_t count, anycl_error *err) {
+    anycl_buffer_options options = ANYCL_BUFFER_OPTIONS_INIT;
+    options.record_size = size;
+    return anycl_buffer_create(ctx, ANYCL_RECORD, count, &options, err);
+}
+
 void *test_read(anycl_buffer *buffer) {
     anycl_error err = {0};
     void *data = malloc(anycl_buffer_count(buffer) * anycl_buffer_element_size(buffer) + 1);

@@ -22,6 +22,9 @@ uint64_t test_setting(const char *variable, uint64_t otherwise);
 /* This test's own folder, which starts empty and is removed when the test ends. */
 const char *test_folder(void);
 
+/* A zeroed buffer of records of `size` bytes. */
+anycl_buffer *test_records(anycl_context *ctx, size_t size, uint64_t count, anycl_error *err);
+
 /* The buffer's contents, released with free(). */
 void *test_read(anycl_buffer *buffer);
 

@@ -50,8 +50,9 @@ const anycl_parameter *anycl_find_parameter(const anycl_kernel *kernel, const ch
 bool anycl_set_binding(anycl_kernel *kernel, const anycl_parameter *parameter, anycl_binding binding, size_t size,
                        const void *value, anycl_error *err);
 
-/* Releasing one may wait for the queue. */
 cl_mem anycl_sub_buffer_new(const anycl_buffer *view, anycl_error *err);
+
+/* May wait for the queue. */
 void anycl_sub_buffer_release(anycl_context *ctx, cl_mem part);
 
 /* Valid until the kernel's next plan. */
