@@ -36,9 +36,9 @@ add_custom_command(
   COMMENT "Embedding cl/"
   VERBATIM)
 
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
+     src/base/*.c src/runtime/*.c src/primitives/*.c src/table/*.c src/query/*.c src/workloads/*.c src/schedule/*.c)
 file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS src/cli/*.c)
-list(REMOVE_ITEM library_sources ${tool_sources})
 add_library(anycl_objects OBJECT ${library_sources} embedded.c)
 anycl_use_internals(anycl_objects)
 target_include_directories(anycl_objects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

@@ -7,7 +7,7 @@
 #include "harness/plain.h"
 #include "peers/peer.h"
 #include "primitives/reference.h"
-#include "runtime/context.h"
+#include "runtime/contexts/context.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

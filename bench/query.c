@@ -1,7 +1,7 @@
 /* A 4-arm CASE over two resident i32 columns, overflow checks included, against the bandwidth of a copy; and the SUM of
  * that CASE against the bandwidth of a kernel that only reads. */
 #include "harness/harness.h"
-#include "runtime/module.h"
+#include "runtime/programs/module.h"
 #include <anycl/query.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -55,11 +55,11 @@ static void run_query(void *state) {
 
 static void run_peer(workload *work, bool copies) {
     bool cpu = work->ctx->traits->shape == ANYCL_SHAPE_CPU;
-    anycl_recipe recipe = {"prelude.cl", peer_source, NULL, cpu ? 1 : GPU_GROUP};
+    anycl_module_spec spec = {"prelude.cl", peer_source, NULL, cpu ? 1 : GPU_GROUP};
     uint64_t groups = work->rows / (cpu ? CPU_GROUP_ROWS : GPU_GROUP_ROWS);
     if (anycl_enter(work->ctx, &work->err)) {
-        anycl_module *module = anycl_module_get(work->ctx, &recipe, &work->err);
-        bench_require(work->err.code || anycl_module_group(module) == recipe.group, "the peer runs at its group size");
+        anycl_module *module = anycl_module_get(work->ctx, &spec, &work->err);
+        bench_require(work->err.code || anycl_module_group(module) == spec.group, "the peer runs at its group size");
         if (copies)
             ANYCL_LAUNCH(module, "copy", groups, &work->err, ANYCL_BUFFER(work->a), ANYCL_BUFFER(work->spare));
         else

@@ -6,9 +6,9 @@
  *     sweep    the first two rows with other chunks and numbers of queues
  *     NUMBER   the largest arrays have 2^NUMBER elements
  * NUMBER is by default 30 for the scans and 28 for the rest; on a CPU, 26 and 24. */
+#include "base/random.h"
+#include "base/system.h"
 #include "harness/harness.h"
-#include "runtime/random.h"
-#include "runtime/system.h"
 #include "schedule/scheduler.h"
 #include "workloads/reference.h"
 #include <anycl/opencl.h>

@@ -1,8 +1,8 @@
 /* Transfers of 1 GiB against plain OpenCL calls, from pinned memory and from malloc's. With an argument, anycl's ring
  * may pin that many MiB. */
+#include "base/random.h"
 #include "harness/plain.h"
-#include "runtime/buffer.h"
-#include "runtime/random.h"
+#include "runtime/memory/buffer.h"
 #include <stdio.h>
 #include <stdlib.h>
 

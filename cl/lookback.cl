@@ -3,7 +3,7 @@
  * published a whole prefix, and publishes its own prefix in turn. Only for devices with ANYCL_LOOKBACK.
  *
  * Before including this, define LOOKBACK_TYPE, LOOKBACK_COMBINE(a, b), LOOKBACK_IDENTITY, and LOOKBACK_COLLECTIVES as
- * the name given to ANYCL_DEFINE_COLLECTIVES for the same three. src/runtime/lookback.h gives the host's side.
+ * the name given to ANYCL_DEFINE_COLLECTIVES for the same three. src/runtime/memory/lookback.h gives the host's side.
  *
  * Each 32 bits of a value travel in one 64-bit word with a tag, so no fence is needed. The tag holds the launch's
  * epoch, which makes what earlier launches left behind read as "not yet", so the state is never cleared. */

@@ -1,4 +1,4 @@
-# A script that writes the .cl files of FOLDER to OUTPUT, as the table that src/runtime/source.h declares.
+# A script that writes the .cl files of FOLDER to OUTPUT, as the table that src/runtime/programs/source.h declares.
 file(GLOB names RELATIVE ${FOLDER} ${FOLDER}/*.cl)
 set(texts "")
 set(table "")
@@ -9,5 +9,5 @@ foreach(name ${names})
   string(APPEND texts "static const unsigned char ${identifier}[] = {${bytes}0};\n")
   string(APPEND table "    {\"${name}\", (const char *)${identifier}},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"runtime/source.h\"\n${texts}"
+file(WRITE ${OUTPUT} "#include \"runtime/programs/source.h\"\n${texts}"
                      "const anycl_embedded_file anycl_embedded_files[] = {\n${table}    {0, 0},\n};\n")

@@ -1,7 +1,7 @@
 /* Timing and reporting for the comparisons. */
 #include "harness/harness.h"
-#include "runtime/random.h"
-#include "runtime/system.h"
+#include "base/random.h"
+#include "base/system.h"
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Baselines in plain OpenCL. */
 #include "harness/plain.h"
-#include "runtime/buffer.h"
-#include "runtime/system.h"
+#include "base/system.h"
+#include "runtime/memory/buffer.h"
 #include <math.h>
 #include <stdio.h>
 

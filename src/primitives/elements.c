@@ -23,36 +23,36 @@ static void define_scalar(anycl_text *source, anycl_type type) {
         anycl_type_cl_name(type), limits[type][0], limits[type][1]);
 }
 
-static void define_element(anycl_text *source, const anycl_tiled_recipe *recipe) {
-    size_t size = recipe->element_size;
-    if (recipe->type != ANYCL_RECORD) {
-        define_scalar(source, recipe->type);
-    } else if (!recipe->definitions) {
+static void define_element(anycl_text *source, const anycl_tiled_spec *spec) {
+    size_t size = spec->element_size;
+    if (spec->type != ANYCL_RECORD) {
+        define_scalar(source, spec->type);
+    } else if (!spec->definitions) {
         bool words = size % 4 == 0;
         anycl_text_print(source, "typedef struct { %s parts[%zu]; } element;\n", words ? "uint" : "uchar",
                          words ? size / 4 : size);
     }
-    if (recipe->definitions)
+    if (spec->definitions)
         anycl_text_print(
             source,
             "#line 1 \"definitions\"\n%s\n\n"
             "typedef char element_must_have_the_size_of_the_buffers_elements[sizeof(element) == %zu ? 1 : -1];\n",
-            recipe->definitions, size);
+            spec->definitions, size);
     uint32_t lanes = anycl_lanes(size);
     static const char *const words[] = {[4] = "uint", [8] = "uint2", [16] = "uint4"};
-    anycl_text_print(source, "#define IS_FLOAT %d\n#define LANES %u\n#define RAW %s\n",
-                     anycl_type_is_float(recipe->type), lanes, lanes == 1 ? "element" : words[lanes * size]);
+    anycl_text_print(source, "#define IS_FLOAT %d\n#define LANES %u\n#define RAW %s\n", anycl_type_is_float(spec->type),
+                     lanes, lanes == 1 ? "element" : words[lanes * size]);
 }
 
-anycl_tiled anycl_tiled_get(anycl_context *ctx, anycl_tiled_recipe *recipe, anycl_error *err) {
-    uint32_t group = 1, vectors = anycl_tuned(ctx, recipe->vectors);
-    if (recipe->element_size > VECTOR_BYTES)
-        vectors = (uint32_t)anycl_max(1, (uint64_t)vectors * VECTOR_BYTES / recipe->element_size);
+anycl_tiled anycl_tiled_get(anycl_context *ctx, anycl_tiled_spec *spec, anycl_error *err) {
+    uint32_t group = 1, vectors = anycl_tuned(ctx, spec->vectors);
+    if (spec->element_size > VECTOR_BYTES)
+        vectors = (uint32_t)anycl_max(1, (uint64_t)vectors * VECTOR_BYTES / spec->element_size);
     if (ctx->traits->shape == ANYCL_SHAPE_GPU) {
         enum { MAX_HELD_VECTORS = 32 };
-        group = (uint32_t)anycl_min(anycl_tuned(ctx, recipe->group), ctx->traits->max_group);
+        group = (uint32_t)anycl_min(anycl_tuned(ctx, spec->group), ctx->traits->max_group);
         vectors = (uint32_t)anycl_min(vectors, MAX_HELD_VECTORS);
-        while (group > 1 && group * (vectors * recipe->local_per_vector + recipe->local_per_item) + SPARE_LOCAL_BYTES >
+        while (group > 1 && group * (vectors * spec->local_per_vector + spec->local_per_item) + SPARE_LOCAL_BYTES >
                                 ctx->traits->local_mem) {
             if (vectors > 2)
                 vectors -= 2;
@@ -64,16 +64,16 @@ anycl_tiled anycl_tiled_get(anycl_context *ctx, anycl_tiled_recipe *recipe, anyc
         vectors = (uint32_t)anycl_divide_up(vectors, 16) * 16;
     }
     anycl_text source = {0};
-    define_element(&source, recipe);
-    const char *own = anycl_text_get(&recipe->preamble, err);
+    define_element(&source, spec);
+    const char *own = anycl_text_get(&spec->preamble, err);
     anycl_text_print(&source, "#define VECTORS %u\n%s", vectors, own ? own : "");
     char limit[ANYCL_OPTIONS_LENGTH];
-    const char *options = recipe->registers ? anycl_register_options(ctx, recipe->registers, group, limit) : NULL;
+    const char *options = spec->registers ? anycl_register_options(ctx, spec->registers, group, limit) : NULL;
     anycl_module *module =
-        anycl_module_get(ctx, &(anycl_recipe){recipe->file, anycl_text_get(&source, err), options, group}, err);
+        anycl_module_get(ctx, &(anycl_module_spec){spec->file, anycl_text_get(&source, err), options, group}, err);
     anycl_text_free(&source);
-    anycl_text_free(&recipe->preamble);
-    ctx->last_tile = (uint64_t)anycl_module_group(module) * vectors * anycl_lanes(recipe->element_size);
+    anycl_text_free(&spec->preamble);
+    ctx->last_tile = (uint64_t)anycl_module_group(module) * vectors * anycl_lanes(spec->element_size);
     return (anycl_tiled){module, ctx->last_tile};
 }
 

@@ -2,13 +2,13 @@
 #ifndef ANYCL_PRIMITIVES_ELEMENTS_H
 #define ANYCL_PRIMITIVES_ELEMENTS_H
 
-#include "runtime/module.h"
-#include "runtime/types.h"
+#include "base/types.h"
+#include "runtime/programs/module.h"
 #include <anycl/primitives.h>
 
 enum { ANYCL_MAX_RECORD_BYTES = 256 };
 
-typedef struct anycl_tiled_recipe {
+typedef struct anycl_tiled_spec {
     const char *file;
     anycl_type type; /* of `element` */
     size_t element_size;
@@ -17,7 +17,7 @@ typedef struct anycl_tiled_recipe {
     anycl_tunable group, vectors;
     uint32_t registers;                      /* for anycl_register_options; 0 for no limit */
     size_t local_per_vector, local_per_item; /* bytes of local memory that the GPU shape takes */
-} anycl_tiled_recipe;
+} anycl_tiled_spec;
 
 typedef struct anycl_tiled {
     anycl_module *module;
@@ -27,7 +27,7 @@ typedef struct anycl_tiled {
 /* Elements in one vector. */
 uint32_t anycl_lanes(size_t element_size);
 
-anycl_tiled anycl_tiled_get(anycl_context *ctx, anycl_tiled_recipe *recipe, anycl_error *err);
+anycl_tiled anycl_tiled_get(anycl_context *ctx, anycl_tiled_spec *spec, anycl_error *err);
 
 /* Defines COMBINE and IDENTITY for a sum, a minimum or a maximum, or for the value behind an index. */
 void anycl_define_op(anycl_text *preamble, anycl_op op);

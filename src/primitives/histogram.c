@@ -128,16 +128,16 @@ static anycl_tiled get_module(anycl_context *ctx, const binning *plan, anycl_err
              copies = on_cpu ? CPU_COPIES : GPU_COPIES;
     while (copies * (plan->last_bin + 2) > counters) copies /= 2;
     const char *distance = anycl_type_size(plan->type) == 8 ? "ulong" : "uint";
-    anycl_tiled_recipe recipe = {.file = "histogram.cl",
-                                 .type = plan->type,
-                                 .element_size = anycl_type_size(plan->type),
-                                 .group = ANYCL_TUNE_HISTOGRAM_GROUP,
-                                 .vectors = ANYCL_TUNE_HISTOGRAM_VECTORS};
-    anycl_text_print(&recipe.preamble,
+    anycl_tiled_spec spec = {.file = "histogram.cl",
+                             .type = plan->type,
+                             .element_size = anycl_type_size(plan->type),
+                             .group = ANYCL_TUNE_HISTOGRAM_GROUP,
+                             .vectors = ANYCL_TUNE_HISTOGRAM_VECTORS};
+    anycl_text_print(&spec.preamble,
                      "#define BY_SHIFT %d\n#define COPIES %" PRIu64 "\n#define COUNTERS %" PRIu64
                      "\n#define DISTANCE %s\n",
                      plan->by_shift, copies, counters, anycl_type_is_float(plan->type) ? "element" : distance);
-    return anycl_tiled_get(ctx, &recipe, err);
+    return anycl_tiled_get(ctx, &spec, err);
 }
 
 static void run(anycl_context *ctx, const anycl_buffer *input, const anycl_buffer *counts, const binning *plan,

@@ -20,19 +20,19 @@ static anycl_type accumulator_type(anycl_type type, anycl_op op) {
 }
 
 static anycl_tiled get_module(const anycl_buffer *input, anycl_op op, anycl_error *err) {
-    anycl_tiled_recipe recipe = {.file = "reduce.cl",
-                                 .type = input->type,
-                                 .element_size = input->element_size,
-                                 .group = ANYCL_TUNE_REDUCE_GROUP,
-                                 .vectors = ANYCL_TUNE_REDUCE_VECTORS,
-                                 .local_per_item = PARTIAL_BYTES};
-    anycl_define_op(&recipe.preamble, op);
+    anycl_tiled_spec spec = {.file = "reduce.cl",
+                             .type = input->type,
+                             .element_size = input->element_size,
+                             .group = ANYCL_TUNE_REDUCE_GROUP,
+                             .vectors = ANYCL_TUNE_REDUCE_VECTORS,
+                             .local_per_item = PARTIAL_BYTES};
+    anycl_define_op(&spec.preamble, op);
     anycl_text_print(
-        &recipe.preamble,
+        &spec.preamble,
         "#define ACCUMULATOR %s\n#define RESULT %s\n#define FINDS_INDEX %d\n#define PARTIALS_PER_ITEM %d\n",
         anycl_type_cl_name(accumulator_type(input->type, op)), anycl_type_cl_name(anycl_reduce_type(input->type, op)),
         finds_index(op), PARTIALS_PER_ITEM);
-    return anycl_tiled_get(input->ctx, &recipe, err);
+    return anycl_tiled_get(input->ctx, &spec, err);
 }
 
 static anycl_buffer *partials_for(anycl_context *ctx, uint64_t groups, anycl_error *err) {

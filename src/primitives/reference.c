@@ -1,7 +1,7 @@
 /* The primitives, one element at a time. Each is written once as a macro over the element type, so that the loops that
  * benchmarks time are the ones a C programmer would write. */
 #include "primitives/reference.h"
-#include "runtime/error.h"
+#include "base/error.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

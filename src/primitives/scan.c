@@ -1,6 +1,6 @@
 /* The host's side of cl/scan.cl. */
 #include "primitives/scan.h"
-#include "runtime/lookback.h"
+#include "runtime/memory/lookback.h"
 
 /* An upper bound, since the flag of a segmented scan is padded to the element's alignment. */
 static size_t partial_bytes(const anycl_buffer *input, const anycl_scan_options *options) {
@@ -15,19 +15,19 @@ static bool is_exact(anycl_type type, const anycl_scan_options *options) {
 static anycl_tiled get_module(const anycl_buffer *input, const anycl_scan_options *options, bool single_pass,
                               anycl_error *err) {
     size_t partial = partial_bytes(input, options);
-    anycl_tiled_recipe recipe = {.file = "scan.cl",
-                                 .type = input->type,
-                                 .element_size = input->element_size,
-                                 .definitions = options->definitions,
-                                 .group = ANYCL_TUNE_SCAN_GROUP,
-                                 .vectors = ANYCL_TUNE_SCAN_VECTORS,
-                                 .local_per_vector = partial,
-                                 .local_per_item = partial};
+    anycl_tiled_spec spec = {.file = "scan.cl",
+                             .type = input->type,
+                             .element_size = input->element_size,
+                             .definitions = options->definitions,
+                             .group = ANYCL_TUNE_SCAN_GROUP,
+                             .vectors = ANYCL_TUNE_SCAN_VECTORS,
+                             .local_per_vector = partial,
+                             .local_per_item = partial};
     /* The limit is tuned for the plain scans. The others would spill under it. */
-    if (!options->combine && !options->heads) recipe.registers = anycl_tuned(input->ctx, ANYCL_TUNE_SCAN_REGISTERS);
+    if (!options->combine && !options->heads) spec.registers = anycl_tuned(input->ctx, ANYCL_TUNE_SCAN_REGISTERS);
     if (options->combine) {
         anycl_text_print(
-            &recipe.preamble,
+            &spec.preamble,
             "ANYCL_INLINE element own_combine(element a, element b) { return (\n#line 1 \"combine\"\n%s\n); }\n"
             "ANYCL_INLINE element own_identity(void) { return (\n#line 1 \"identity\"\n%s\n); }\n"
             "#define COMBINE own_combine\n#define IDENTITY own_identity()\n",
@@ -35,12 +35,12 @@ static anycl_tiled get_module(const anycl_buffer *input, const anycl_scan_option
     } else {
         /* Signed overflow is undefined in OpenCL C, and unsigned sums have the same bits. */
         if (options->op == ANYCL_SUM && anycl_type_is_signed(input->type))
-            recipe.type = input->type == ANYCL_I32 ? ANYCL_U32 : ANYCL_U64;
-        anycl_define_op(&recipe.preamble, options->op);
+            spec.type = input->type == ANYCL_I32 ? ANYCL_U32 : ANYCL_U64;
+        anycl_define_op(&spec.preamble, options->op);
     }
-    anycl_text_print(&recipe.preamble, "#define SINGLE_PASS %d\n#define SEGMENTED %d\n#define WIDE %d\n", single_pass,
+    anycl_text_print(&spec.preamble, "#define SINGLE_PASS %d\n#define SEGMENTED %d\n#define WIDE %d\n", single_pass,
                      options->heads != NULL, !options->combine && !options->heads);
-    return anycl_tiled_get(input->ctx, &recipe, err);
+    return anycl_tiled_get(input->ctx, &spec, err);
 }
 
 /* Scratch that holds what precedes each tile. `result`, if given, gets the total. */

@@ -1,6 +1,6 @@
 /* The host's side of cl/select.cl. */
 #include "primitives/elements.h"
-#include "runtime/lookback.h"
+#include "runtime/memory/lookback.h"
 
 /* Where flags decide, elements are only moved, so their size is all that matters: doubles need no fp64. */
 static anycl_type moved_type(const anycl_buffer *input) {
@@ -16,25 +16,25 @@ static anycl_type moved_type(const anycl_buffer *input) {
 static anycl_tiled get_module(const anycl_buffer *input, const anycl_select_options *options, bool single_pass,
                               anycl_error *err) {
     size_t size = input->element_size;
-    anycl_tiled_recipe recipe = {.file = "select.cl",
-                                 .type = options->flags ? moved_type(input) : input->type,
-                                 .element_size = size,
-                                 .definitions = options->predicate ? options->definitions : NULL,
-                                 .group = ANYCL_TUNE_SELECT_GROUP,
-                                 .vectors = ANYCL_TUNE_SELECT_VECTORS,
-                                 .local_per_vector = anycl_max(size * anycl_lanes(size), 4),
-                                 .local_per_item = 4};
-    if (options->flags) recipe.registers = anycl_tuned(input->ctx, ANYCL_TUNE_SELECT_REGISTERS);
+    anycl_tiled_spec spec = {.file = "select.cl",
+                             .type = options->flags ? moved_type(input) : input->type,
+                             .element_size = size,
+                             .definitions = options->predicate ? options->definitions : NULL,
+                             .group = ANYCL_TUNE_SELECT_GROUP,
+                             .vectors = ANYCL_TUNE_SELECT_VECTORS,
+                             .local_per_vector = anycl_max(size * anycl_lanes(size), 4),
+                             .local_per_item = 4};
+    if (options->flags) spec.registers = anycl_tuned(input->ctx, ANYCL_TUNE_SELECT_REGISTERS);
     if (options->predicate)
-        anycl_text_print(&recipe.preamble,
+        anycl_text_print(&spec.preamble,
                          "ANYCL_INLINE bool predicate(element x, ulong index) { return (\n#line 1 "
                          "\"predicate\"\n%s\n); }\n#define BY_PREDICATE\n",
                          options->predicate);
     else
-        anycl_text_print(&recipe.preamble, "#define %s\n", options->flags ? "BY_FLAGS" : "UNIQUE");
-    anycl_text_print(&recipe.preamble, "#define SINGLE_PASS %d\n#define PARTITION %d\n#define POSITION %s\n",
-                     single_pass, options->partition, input->count > UINT32_MAX ? "ulong" : "uint");
-    return anycl_tiled_get(input->ctx, &recipe, err);
+        anycl_text_print(&spec.preamble, "#define %s\n", options->flags ? "BY_FLAGS" : "UNIQUE");
+    anycl_text_print(&spec.preamble, "#define SINGLE_PASS %d\n#define PARTITION %d\n#define POSITION %s\n", single_pass,
+                     options->partition, input->count > UINT32_MAX ? "ulong" : "uint");
+    return anycl_tiled_get(input->ctx, &spec, err);
 }
 
 static void run(anycl_context *ctx, const anycl_buffer *input, const anycl_buffer *output, const anycl_buffer *count,

@@ -1,7 +1,7 @@
 /* The host's side of cl/sort.cl. Passes alternate between scratch memory and the output. Their number is even, so the
  * last one lands in the output, and the input is read only by the first. */
 #include "primitives/elements.h"
-#include "runtime/lookback.h"
+#include "runtime/memory/lookback.h"
 #include <stdio.h>
 
 enum { DIGITS = 256, DIGIT_BITS = 8, CPU_GROUPS_PER_UNIT = 4, GPU_GROUPS_PER_UNIT = 24, MIN_CPU_STRETCH = 1 << 14 };
@@ -60,8 +60,8 @@ static sorter get_sorter(anycl_context *ctx, pairs input, bool descending, anycl
              made.single_pass, anycl_tuned(ctx, ANYCL_TUNE_SORT_LOOKBACK));
     char limit[ANYCL_OPTIONS_LENGTH];
     uint32_t registers = anycl_tuned(ctx, input.values ? ANYCL_TUNE_SORT_PAIRS_REGISTERS : ANYCL_TUNE_SORT_REGISTERS);
-    anycl_recipe recipe = {"sort.cl", preamble, anycl_register_options(ctx, registers, group, limit), group};
-    made.module = anycl_module_get(ctx, &recipe, err);
+    anycl_module_spec spec = {"sort.cl", preamble, anycl_register_options(ctx, registers, group, limit), group};
+    made.module = anycl_module_get(ctx, &spec, err);
     ctx->last_tile = made.tile = on_cpu ? MIN_CPU_STRETCH : (uint64_t)anycl_module_group(made.module) * items;
     return made;
 }

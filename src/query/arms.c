@@ -61,7 +61,7 @@ static void sort_arms(long_case *state) {
         write_arm(state, arm);
         kernel->record = NULL;
         if (!anycl_text_get(&kernel->functions, kernel->err)) return;
-        sql_string body = {kernel->functions.data + start, kernel->functions.length - start};
+        anycl_string body = {kernel->functions.data + start, kernel->functions.length - start};
         shape *owner = &state->shapes[anycl_intern(&state->bodies, body, kernel->err)];
         if (owner->arms == 0) variables += kernel->variable_count - first_variable;
         add_record(kernel, owner, &record);
@@ -70,7 +70,7 @@ static void sort_arms(long_case *state) {
     kernel->variable_count = first_variable + variables;
 }
 
-static void write_loop(sql_kernel *kernel, const shape *owner, sql_string body) {
+static void write_loop(sql_kernel *kernel, const shape *owner, anycl_string body) {
     const char *start = anycl_sql_kernel_scalar(kernel, kernel->pool_count),
                *arms = anycl_sql_kernel_scalar(kernel, owner->arms);
     for (size_t i = 0; i < owner->words; i++) anycl_sql_kernel_pool(kernel, owner->records[i]);

@@ -92,14 +92,14 @@ void anycl_arrow_validity(const arrow_field *field, const arrow_chunk *chunk, ui
         memset(valid, field->layout != ARROW_NULLS, chunk->count);
 }
 
-static bool view_at(const struct ArrowArray *array, uint64_t index, sql_string *string) {
+static bool view_at(const struct ArrowArray *array, uint64_t index, anycl_string *string) {
     enum { INLINE_BYTES = 12 };
     const char *view = (const char *)array->buffers[1] + 16 * index;
     struct {
         int32_t length, prefix, buffer, offset;
     } fields;
     memcpy(&fields, view, sizeof fields);
-    *string = (sql_string){view + sizeof fields.length, (size_t)fields.length};
+    *string = (anycl_string){view + sizeof fields.length, (size_t)fields.length};
     if (fields.length <= INLINE_BYTES) return fields.length >= 0;
     const int64_t *sizes = array->buffers[array->n_buffers - 1];
     if (fields.buffer < 0 || fields.buffer >= array->n_buffers - 3 || fields.offset < 0 || !sizes) return false;
@@ -112,19 +112,19 @@ static int64_t offset_at(const struct ArrowArray *array, arrow_layout layout, ui
     return ((const int64_t *)array->buffers[1])[index];
 }
 
-static bool string_at(const struct ArrowArray *array, arrow_layout layout, uint64_t index, sql_string *string) {
+static bool string_at(const struct ArrowArray *array, arrow_layout layout, uint64_t index, anycl_string *string) {
     if (layout == ARROW_STRING_VIEWS) return view_at(array, index, string);
     int64_t start = offset_at(array, layout, index), end = offset_at(array, layout, index + 1);
     if (start < 0 || end < start || end > offset_at(array, layout, (uint64_t)(array->offset + array->length)))
         return false;
     const char *bytes = array->buffers[2];
-    *string = (sql_string){bytes ? bytes + start : "", (size_t)(end - start)};
+    *string = (anycl_string){bytes ? bytes + start : "", (size_t)(end - start)};
     return bytes || start == end;
 }
 
 static int32_t intern_at(const arrow_field *field, const struct ArrowArray *array, uint64_t index,
                          anycl_interner *strings, anycl_error *err) {
-    sql_string string;
+    anycl_string string;
     if (string_at(array, field->layout, index, &string)) return (int32_t)anycl_intern(strings, string, err);
     return malformed(field, "a string lies outside its buffer", err);
 }

@@ -3,6 +3,7 @@
 #define ANYCL_QUERY_ARROW_FIELD_H
 
 #include "query/dictionary.h"
+#include "query/value.h"
 #include <anycl/arrow.h>
 
 typedef enum arrow_layout {

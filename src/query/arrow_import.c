@@ -1,6 +1,6 @@
 /* Tables from Arrow record batches. The chunks of the wanted columns are collected first, since a stream does not say
  * how long it is; then each column is uploaded into one buffer. */
-#include "query/arena.h"
+#include "base/arena.h"
 #include "query/arrow_field.h"
 #include "query/table.h"
 #include <anycl/query.h>

@@ -75,7 +75,7 @@ static bool parse_integer(const char *text, sql_type type, sql_value *result) {
     return anycl_sql_fits(type, result->integer);
 }
 
-static bool parse(sql_string string, sql_type type, sql_value *result) {
+static bool parse(anycl_string string, sql_type type, sql_value *result) {
     while (string.length && isspace((unsigned char)string.bytes[string.length - 1])) string.length--;
     for (; string.length && isspace((unsigned char)*string.bytes); string.length--) string.bytes++;
     if (string.length == 0 || string.length >= LONGEST_NUMBER || memchr(string.bytes, 0, string.length)) return false;

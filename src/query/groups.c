@@ -29,12 +29,12 @@ static void read_keys(const sql_groups *groups, uint32_t group, sql_value *keys)
         memcpy(&keys[i].integer, bytes, sizeof(sql_wide));
         bytes += sizeof(sql_wide);
         if (groups->plan->keys[i]->type != SQL_STRING) continue;
-        keys[i].string = (sql_string){bytes, (size_t)keys[i].integer};
+        keys[i].string = (anycl_string){bytes, (size_t)keys[i].integer};
         bytes += keys[i].string.length;
     }
 }
 
-static uint32_t find_bytes(sql_groups *groups, sql_string bytes, anycl_error *err) {
+static uint32_t find_bytes(sql_groups *groups, anycl_string bytes, anycl_error *err) {
     uint32_t group = anycl_intern(&groups->keys, bytes, err);
     if (group >= SQL_MAX_GROUPS) anycl_groups_refuse(err);
     if (group < groups->capacity || err->code) return group;
@@ -53,7 +53,7 @@ uint32_t anycl_groups_find(sql_groups *groups, const sql_value *keys, anycl_erro
     bytes->length = 0;
     for (size_t i = 0; i < groups->plan->key_count; i++) write_key(bytes, groups->plan->keys[i]->type, keys[i]);
     const char *written = anycl_text_get(bytes, err);
-    return find_bytes(groups, (sql_string){written, bytes->length}, err);
+    return find_bytes(groups, (anycl_string){written, bytes->length}, err);
 }
 
 static sql_total *total_of(const sql_groups *groups, uint32_t group, size_t aggregate) {
@@ -162,7 +162,7 @@ static anycl_table *tabulate(sql_evaluator *evaluator, const group_row *rows, ui
 
 anycl_table *anycl_groups_finish(sql_groups *groups, anycl_context *ctx, anycl_error *err) {
     const sql_plan *plan = groups->plan;
-    if (plan->key_count == 0) find_bytes(groups, (sql_string){"", 0}, err); /* there is one row, even of no rows */
+    if (plan->key_count == 0) find_bytes(groups, (anycl_string){"", 0}, err); /* there is one row, even of no rows */
     size_t count = groups->keys.count, width = plan->key_count + plan->aggregate_count + plan->order_count;
     sql_value *values = anycl_allocate(count * width, sizeof *values, err);
     group_row *rows = anycl_allocate(count, sizeof *rows, err);

@@ -1,6 +1,6 @@
 /* Putting a generated kernel's source together, passing its arguments and launching it. */
 #include "query/kernel.h"
-#include "runtime/types.h"
+#include "base/types.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -206,11 +206,11 @@ bool anycl_sql_kernel_build(sql_kernel *kernel, const char *file, uint32_t group
     uint32_t vectors = vectors_in_flight(kernel);
     write_source(kernel, vectors, &source);
     const char *options = kernel->ctx->device->exact_f32_divide ? "-cl-fp32-correctly-rounded-divide-sqrt" : NULL;
-    anycl_recipe recipe = {file, anycl_text_get(&source, kernel->err), options, group};
-    if (explanation && recipe.preamble) {
-        anycl_text_print(explanation, "%s#include \"anycl/%s\"\n", recipe.preamble, file);
+    anycl_module_spec spec = {file, anycl_text_get(&source, kernel->err), options, group};
+    if (explanation && spec.preamble) {
+        anycl_text_print(explanation, "%s#include \"anycl/%s\"\n", spec.preamble, file);
     } else {
-        kernel->module = anycl_module_get(kernel->ctx, &recipe, kernel->err);
+        kernel->module = anycl_module_get(kernel->ctx, &spec, kernel->err);
         kernel->tile_rows = anycl_module_group(kernel->module) * kernel->lanes * (uint32_t)anycl_max(vectors, 1);
         anycl_check_loops(kernel->ctx,
                           kernel->arm_count * anycl_max(vectors, anycl_tuned(kernel->ctx, ANYCL_TUNE_QUERY_VECTORS)),

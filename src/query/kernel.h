@@ -7,7 +7,7 @@
 #define ANYCL_QUERY_KERNEL_H
 
 #include "query/execute.h"
-#include "runtime/module.h"
+#include "runtime/programs/module.h"
 
 /* A value in the generated code. Each field is an expression of OpenCL C; the last two are masks. An error is carried
  * along like a value, so an operation that does not need its operand in some lane also drops the error there. */

@@ -1,7 +1,7 @@
 /* Queries without aggregates on the device, through cl/query_project.cl or, with a WHERE, cl/query_compact.cl. A wide
  * result takes several kernels, each computing some of its columns. */
 #include "query/kernel.h"
-#include "runtime/lookback.h"
+#include "runtime/memory/lookback.h"
 #include <anycl/primitives.h>
 #include <stdlib.h>
 

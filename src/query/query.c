@@ -55,7 +55,7 @@ static anycl_code set_parameter(anycl_query *query, size_t number, sql_literal l
                    query->parameter_count);
     char *copy = text ? anycl_duplicate(text, err) : NULL;
     if (err->code) return err->code;
-    if (copy) literal.value.string = (sql_string){copy, strlen(copy)};
+    if (copy) literal.value.string = (anycl_string){copy, strlen(copy)};
     free(query->parameters[number - 1].text);
     query->parameters[number - 1] = (sql_parameter){literal, copy, true};
     return ANYCL_OK;

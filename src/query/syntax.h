@@ -2,9 +2,9 @@
 #ifndef ANYCL_QUERY_SYNTAX_H
 #define ANYCL_QUERY_SYNTAX_H
 
-#include "query/arena.h"
+#include "base/arena.h"
+#include "base/text.h"
 #include "query/value.h"
-#include "runtime/text.h"
 #include <anycl/query.h>
 
 enum { SQL_MAX_BYTES = 1 << 20, SQL_MAX_DEPTH = 256, SQL_MAX_PARAMETERS = 1 << 16 };

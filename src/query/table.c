@@ -125,7 +125,7 @@ const anycl_column *anycl_table_column(const anycl_table *table, size_t position
 const char *anycl_table_string(const anycl_table *table, size_t position, int32_t code, size_t *length) {
     const anycl_dictionary *dictionary =
         anycl_table_column(table, position) ? table->columns[position]->dictionary : NULL;
-    sql_string string = {0};
+    anycl_string string = {0};
     if (dictionary && (uint32_t)code < dictionary->count) string = anycl_dictionary_at(dictionary, (uint32_t)code);
     if (length) *length = string.length;
     return string.bytes;

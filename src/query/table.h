@@ -4,7 +4,8 @@
 #define ANYCL_QUERY_TABLE_H
 
 #include "query/dictionary.h"
-#include "runtime/buffer.h"
+#include "query/value.h"
+#include "runtime/memory/buffer.h"
 #include <anycl/table.h>
 
 /* Kernels count rows in 32 bits, which also keeps a sum of 32-bit values within 64. */

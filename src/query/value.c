@@ -63,12 +63,6 @@ void anycl_sql_store(sql_type type, void *elements, uint64_t index, sql_value va
         ((uint64_t *)elements)[index] = (uint64_t)value.integer;
 }
 
-int anycl_string_compare(sql_string a, sql_string b) {
-    size_t common = a.length < b.length ? a.length : b.length;
-    int order = common ? memcmp(a.bytes, b.bytes, common) : 0;
-    return order ? order : (a.length > b.length) - (a.length < b.length);
-}
-
 int anycl_sql_compare(sql_type type, sql_value a, sql_value b) {
     if (a.null || b.null) return a.null - b.null;
     if (type == SQL_STRING) return anycl_string_compare(a.string, b.string);
@@ -105,14 +99,14 @@ sql_value anycl_sql_unrank(sql_type type, uint64_t rank) {
                            type == SQL_F32 ? (float_bits){.u32 = (uint32_t)bits}.f32 : (float_bits){.u64 = bits}.f64};
 }
 
-static size_t next_character(sql_string text, size_t at) {
+static size_t next_character(anycl_string text, size_t at) {
     at++;
     while (at < text.length && (text.bytes[at] & 0xC0) == 0x80) at++;
     return at;
 }
 
 /* On a mismatch, only the latest `%` needs to take one more character, so the time is at most quadratic. */
-bool anycl_sql_like(sql_string text, sql_string pattern, char escape) {
+bool anycl_sql_like(anycl_string text, anycl_string pattern, char escape) {
     size_t at = 0, step = 0, retry_at = 0, retry_step = 0;
     while (at < text.length || step < pattern.length) {
         bool escaped = escape && step + 1 < pattern.length && pattern.bytes[step] == escape;

@@ -2,7 +2,7 @@
 #ifndef ANYCL_QUERY_VALUE_H
 #define ANYCL_QUERY_VALUE_H
 
-#include <anycl/base.h>
+#include "base/text.h"
 
 /* Holds every integer of every column type, and any sum of them. */
 __extension__ typedef __int128 sql_wide;
@@ -25,16 +25,11 @@ typedef enum sql_type {
     SQL_STRING
 } sql_type;
 
-typedef struct sql_string {
-    const char *bytes;
-    size_t length;
-} sql_string;
-
 typedef struct sql_value {
     union {
         sql_wide integer; /* also a boolean, as 0 or 1, and a date */
         double real;      /* an f32 too, exactly */
-        sql_string string;
+        anycl_string string;
     };
     bool null;
 } sql_value;
@@ -65,7 +60,6 @@ void anycl_sql_store(sql_type type, void *elements, uint64_t index, sql_value va
 
 /* Negative, zero or positive. NULL comes last; before it comes NaN, which equals NaN. */
 int anycl_sql_compare(sql_type type, sql_value a, sql_value b);
-int anycl_string_compare(sql_string a, sql_string b);
 
 /* A word whose unsigned order is that of the values, as cl/query_operations.cl computes it, and its inverse. */
 uint64_t anycl_sql_rank(sql_type type, sql_value value);
@@ -75,7 +69,7 @@ sql_value anycl_sql_unrank(sql_type type, uint64_t rank);
 bool anycl_sql_cast(sql_type from, sql_type to, sql_value value, sql_value *result);
 
 /* `%` matches any run of characters and `_` any one. `escape` is a byte that makes the next literal, or 0. */
-bool anycl_sql_like(sql_string text, sql_string pattern, char escape);
+bool anycl_sql_like(anycl_string text, anycl_string pattern, char escape);
 
 typedef struct sql_date {
     int64_t year;

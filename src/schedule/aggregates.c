@@ -1,6 +1,6 @@
 /* Reduce and histogram as jobs. Each chunk gives a partial result, and the host merges those. */
 #include "primitives/reference.h"
-#include "runtime/lane.h"
+#include "runtime/contexts/lane.h"
 #include "schedule/job.h"
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The Arrow stream interface over a list of finished batches. */
 #include "schedule/batches.h"
-#include "runtime/error.h"
+#include "base/error.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Measuring a device for the cost model. Each workload is measured when it is first wanted, and the figures are kept
  * in the cache under the device, its driver and its traits. */
-#include "runtime/profile.h"
-#include "runtime/system.h"
+#include "base/system.h"
+#include "runtime/profiling/profile.h"
 #include "schedule/scheduler.h"
 #include <math.h>
 #include <stdlib.h>

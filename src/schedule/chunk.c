@@ -1,7 +1,7 @@
 /* One chunk on one lane: upload, compute, download, with a single wait at the end. */
-#include "runtime/profile.h"
-#include "runtime/ring.h"
-#include "runtime/system.h"
+#include "base/system.h"
+#include "runtime/memory/ring.h"
+#include "runtime/profiling/profile.h"
 #include "schedule/scheduler.h"
 #include <string.h>
 

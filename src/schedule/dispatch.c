@@ -1,6 +1,6 @@
 /* Handing chunks to lanes as each is ready. Chunks go out in order and each lane finishes the one it holds, so the
  * earliest unfinished chunk can always go on: no wait for a turn is endless. */
-#include "runtime/system.h"
+#include "base/system.h"
 #include "schedule/scheduler.h"
 
 /* A device that has not run a job before may have to build for it, which takes about this long. */

@@ -1,5 +1,5 @@
 /* A user's element-wise kernel as a job. Each lane keeps its own copy of the program. */
-#include "runtime/kernel/program.h"
+#include "runtime/programs/program.h"
 #include "schedule/scheduler.h"
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Checking a job and choosing where it runs. The calibrated model decides at first; where it leaves a close call, both
  * choices are tried on later jobs of that kind and size, and their real times decide. */
-#include "runtime/system.h"
+#include "base/system.h"
 #include "schedule/scheduler.h"
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Scan as a job. A chunk holds the turn from just before its kernel until its last element is back, which gives the
  * next chunk's start. Uploads and downloads lie outside that, so they overlap freely. */
 #include "primitives/reference.h"
-#include "runtime/lane.h"
+#include "runtime/contexts/lane.h"
 #include "schedule/job.h"
 #include <string.h>
 

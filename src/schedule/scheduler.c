@@ -1,7 +1,7 @@
 /* Making and freeing a scheduler, opening its lanes, and reporting on its members. */
 #include "schedule/scheduler.h"
-#include "runtime/profile.h"
-#include "runtime/system.h"
+#include "base/system.h"
+#include "runtime/profiling/profile.h"
 #include <stdlib.h>
 #include <string.h>
 

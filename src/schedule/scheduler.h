@@ -4,8 +4,8 @@
 #ifndef ANYCL_SCHEDULE_SCHEDULER_H
 #define ANYCL_SCHEDULE_SCHEDULER_H
 
-#include "runtime/lane.h"
-#include "runtime/pinned.h"
+#include "runtime/contexts/lane.h"
+#include "runtime/memory/pinned.h"
 #include "schedule/job.h"
 #include "schedule/model.h"
 #include <stdatomic.h>

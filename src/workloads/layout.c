@@ -1,9 +1,9 @@
 /* Graph layout: the host side of cl/layout.cl, written on the public kernel API. */
 #include "workloads/layout.h"
-#include "runtime/buffer.h"
-#include "runtime/kernel/program.h"
-#include "runtime/module.h"
-#include "runtime/slice.h"
+#include "runtime/contexts/slice.h"
+#include "runtime/memory/buffer.h"
+#include "runtime/programs/module.h"
+#include "runtime/programs/program.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* From a list of edges to each node's list of neighbours, in time that grows with nodes plus edges. */
-#include "runtime/error.h"
+#include "base/error.h"
 #include "workloads/layout.h"
 #include <inttypes.h>
 #include <stdlib.h>

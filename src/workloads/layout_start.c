@@ -1,8 +1,8 @@
 /* Where nodes start. From random places a large mesh ends up folded, which no force undoes. So each connected part
  * starts roughly unfolded: a node's x is how many edges nearer it is to one end of the part than to the other, and its
  * y the same for two ends across. */
-#include "runtime/error.h"
-#include "runtime/random.h"
+#include "base/error.h"
+#include "base/random.h"
 #include "workloads/layout.h"
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The build cache under a driver that aborts on a binary that is damaged or is not its own. Built-in programs and
  * users' programs are stored differently, so each test builds one of each. */
+#include "base/error.h"
 #include "faults/sweep.h"
-#include "runtime/error.h"
 #include "support/pose.h"
 #include <glob.h>
 #include <stdio.h>

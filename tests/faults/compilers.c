@@ -1,7 +1,7 @@
 /* What changes with the driver's compiler: how barriers are laid out, and where products and sums are fused. */
 #include "cli/checks/checks.h"
-#include "runtime/module.h"
-#include "runtime/source.h"
+#include "runtime/programs/module.h"
+#include "runtime/programs/source.h"
 #include "support/support.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -71,7 +71,7 @@ Test(faults_contraction, a_built_in_rounds_a_product_before_it_adds) {
     anycl_error err = {0};
     anycl_buffer *out = anycl_buffer_from(ctx, ANYCL_F32, &(float){1}, 1, &err);
     cr_assert(anycl_enter(ctx, &err));
-    anycl_module *module = anycl_module_get(ctx, &(anycl_recipe){"prelude.cl", source, NULL, 1}, &err);
+    anycl_module *module = anycl_module_get(ctx, &(anycl_module_spec){"prelude.cl", source, NULL, 1}, &err);
     /* The square is b and 2^-26, which only a fused operation keeps. */
     ANYCL_LAUNCH(module, "residue", 1, &err, ANYCL_BUFFER(out), ANYCL_VALUE(float, 1 + 0x1p-13F),
                  ANYCL_VALUE(float, 1 + 0x1p-12F));

@@ -1,6 +1,6 @@
 /* Machines and drivers that users have met: several GPUs, broken platforms, bad clocks, small limits. */
 #include "faults/sweep.h"
-#include "runtime/context.h"
+#include "runtime/contexts/context.h"
 #include "support/pose.h"
 #include <CL/cl.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Faults in users' programs: building, the cache, bundles, binding and launching. */
 #include "faults/sweep.h"
-#include "runtime/kernel/kernel.h"
+#include "runtime/kernels/kernel.h"
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* The loop over faults, and what it requires of each run. */
 #include "faults/sweep.h"
+#include "base/error.h"
+#include "base/random.h"
 #include "faults/host.h"
-#include "runtime/error.h"
-#include "runtime/random.h"
 #include "support/pose.h"
 #include <CL/cl.h>
 #include <dirent.h>

@@ -1,5 +1,5 @@
 /* Bundles, and their targets, which are also the cache's entries for users' programs. */
-#include "runtime/kernel/bundle.h"
+#include "runtime/programs/bundle.h"
 #include "fuzz.h"
 
 /* Encoding reads all that was decoded. */

@@ -1,7 +1,7 @@
 /* Entries of the cache, in the folder cache-entries: the input as a whole file, and as the stored winners of tuning. */
-#include "runtime/cache.h"
+#include "runtime/programs/cache.h"
+#include "base/system.h"
 #include "fuzz.h"
-#include "runtime/system.h"
 #include <glob.h>
 #include <inttypes.h>
 

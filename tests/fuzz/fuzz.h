@@ -2,7 +2,7 @@
 #ifndef ANYCL_TESTS_FUZZ_H
 #define ANYCL_TESTS_FUZZ_H
 
-#include "runtime/context.h"
+#include "runtime/contexts/context.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

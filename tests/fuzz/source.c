@@ -1,6 +1,6 @@
 /* Following the includes of OpenCL C. The input is a source and then, after a NUL, the header "h". */
 #include "fuzz.h"
-#include "runtime/kernel/include.h"
+#include "runtime/programs/include.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     /* Includes stay within the folder that the fuzzer runs in. */

@@ -16,8 +16,8 @@ static anycl_table *new_table(void) {
     static anycl_buffer buffers[SQL_STRING + 1];
     anycl_error err = {0};
     anycl_interner strings = {0};
-    anycl_intern(&strings, (sql_string){"ant", 3}, &err);
-    anycl_intern(&strings, (sql_string){"12", 2}, &err);
+    anycl_intern(&strings, (anycl_string){"ant", 3}, &err);
+    anycl_intern(&strings, (anycl_string){"12", 2}, &err);
     anycl_dictionary *dictionary = anycl_dictionary_new(&strings, NULL, 0, &err);
     anycl_interner_free(&strings);
     anycl_table *table = anycl_table_new(&ctx, 0, &err);

@@ -1,6 +1,6 @@
 /* Building users' programs: sources, includes, diagnostics, the cache and bundles. */
-#include "runtime/kernel/include.h"
-#include "runtime/system.h"
+#include "base/system.h"
+#include "runtime/programs/include.h"
 #include "support/support.h"
 #include <glob.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* Float sums repeat exactly, and keep to the bounds of docs/primitives.md. */
-#include "runtime/random.h"
+#include "base/random.h"
 #include "support/support.h"
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Records that are not a whole number of words, which a driver may copy in words all the same. */
+#include "base/random.h"
 #include "primitives/reference.h"
-#include "runtime/context.h"
-#include "runtime/random.h"
+#include "runtime/contexts/context.h"
 #include "support/support.h"
 #include <stdio.h>
 

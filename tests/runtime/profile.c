@@ -1,5 +1,5 @@
 /* Profiling events, their totals, and the bounds on both. */
-#include "runtime/profile.h"
+#include "runtime/profiling/profile.h"
 #include "support/support.h"
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 /* The selector grammar, on a made-up list of devices and then on the machine's own. */
-#include "runtime/device.h"
+#include "runtime/devices/device.h"
 #include "support/support.h"
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* Opening schedulers for tests, and running a check under each. */
 #include "schedule/setups.h"
-#include "runtime/random.h"
+#include "base/random.h"
 #include <stdlib.h>
 
 /* A prime, and more elements than two of the small device's allocations hold. */

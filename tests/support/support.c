@@ -1,6 +1,6 @@
 /* Contexts, folders and read-backs for tests. */
 #include "support/support.h"
-#include "runtime/context.h"
+#include "runtime/contexts/context.h"
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Graph layout, against the reference in doubles and against forces worked out on paper. */
 #include "workloads/layout.h"
-#include "runtime/random.h"
+#include "base/random.h"
 #include "support/support.h"
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Limits, shares, crossovers and findings. */
 #include "cli/bench/analysis.h"
-#include "runtime/error.h"
+#include "base/error.h"
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* For each workload: its data, the library call, the C loop, and how to check a size too large for that loop. */
 #include "cli/bench/catalog.h"
+#include "base/error.h"
 #include "primitives/reference.h"
-#include "runtime/error.h"
 #include "workloads/collatz.h"
 #include "workloads/layout.h"
 #include "workloads/reference.h"

@@ -1,7 +1,7 @@
 /* The experiments suite: runs the trials of trials.c through the API that users' own kernels go through. */
 #include "cli/bench/runner.h"
 #include "cli/bench/trials.h"
-#include "runtime/source.h"
+#include "runtime/programs/source.h"
 
 enum {
     USUAL_GROUP = 64,

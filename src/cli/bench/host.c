@@ -1,7 +1,7 @@
 /* Filling, summing and checking large arrays on several threads. */
 #include "cli/bench/host.h"
-#include "runtime/error.h"
-#include "runtime/system.h"
+#include "base/error.h"
+#include "base/system.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>

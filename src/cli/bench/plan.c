@@ -1,8 +1,8 @@
 /* Reading --quick, --suite, --filter, --sizes and --passes. */
 #include "cli/bench/plan.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "cli/formats/number.h"
-#include "runtime/error.h"
-#include "runtime/text.h"
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Results for programs: JSON in Google Benchmark's schema, and the same rows as CSV. Keys are kept for good. */
+#include "base/system.h"
 #include "cli/bench/analysis.h"
 #include "cli/bench/writers.h"
 #include "cli/formats/json.h"
-#include "runtime/system.h"
 #include <csv.h>
 #include <math.h>
 

@@ -3,7 +3,7 @@
 #define ANYCL_BENCH_RESULTS_H
 
 #include "cli/error.h"
-#include "runtime/tunables.h"
+#include "runtime/devices/tunables.h"
 
 /* Of the JSON. Keys are only ever added, so this changes only if a stored key has to change its meaning. */
 enum { BENCH_FORMAT_VERSION = 1 };

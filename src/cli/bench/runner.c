@@ -168,9 +168,9 @@ anycl_context *bench_plain_context(bench_runner *runner, anycl_error *err) {
     return runner->plain;
 }
 
-anycl_module *bench_module(anycl_context *ctx, const anycl_recipe *recipe, anycl_error *err) {
+anycl_module *bench_module(anycl_context *ctx, const anycl_module_spec *spec, anycl_error *err) {
     if (!anycl_enter(ctx, err)) return NULL;
-    anycl_module *module = anycl_module_get(ctx, recipe, err);
+    anycl_module *module = anycl_module_get(ctx, spec, err);
     anycl_leave(ctx, err);
     return module;
 }

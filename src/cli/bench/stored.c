@@ -1,6 +1,6 @@
 /* Parsing and checking a results file. Keys that it does not know are ignored, so later files open too. */
 #include "cli/bench/stored.h"
-#include "runtime/system.h"
+#include "base/system.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The limits suite: transfers by size, from ordinary and from pinned memory, and both ways at once. */
 #include "cli/bench/runner.h"
-#include "runtime/lane.h"
+#include "runtime/contexts/lane.h"
 #include <inttypes.h>
 #include <stdlib.h>
 

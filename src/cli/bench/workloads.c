@@ -7,7 +7,7 @@
  * A row named "startup" has what a cold start costs on top of "fresh": a new context, and loading the kernels. */
 #include "cli/bench/catalog.h"
 #include "cli/bench/runner.h"
-#include "runtime/ring.h"
+#include "runtime/memory/ring.h"
 #include <inttypes.h>
 
 enum { SMALLEST_SIZE = 1024, SIZE_STEP = 4, QUICK_SIZE_STEP = 16 };

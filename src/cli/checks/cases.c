@@ -1,7 +1,7 @@
 /* The list of cases, and the sizes that each one tries. */
+#include "base/random.h"
 #include "cli/checks/data.h"
-#include "runtime/context.h"
-#include "runtime/random.h"
+#include "runtime/contexts/context.h"
 #include <stdio.h>
 
 const check_family *const check_families[] = {

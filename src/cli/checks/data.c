@@ -1,7 +1,7 @@
 /* Making the checks' data, and finding the first wrong element. */
 #include "cli/checks/data.h"
-#include "runtime/random.h"
-#include "runtime/types.h"
+#include "base/random.h"
+#include "base/types.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>

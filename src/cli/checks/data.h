@@ -2,8 +2,8 @@
 #ifndef ANYCL_CLI_CHECKS_DATA_H
 #define ANYCL_CLI_CHECKS_DATA_H
 
+#include "base/error.h"
 #include "cli/checks/checks.h"
-#include "runtime/error.h"
 
 typedef struct check_array {
     anycl_type type;

@@ -1,8 +1,8 @@
 /* Checks of the primitives. A variant is whatever needs a build of its own; the rest is drawn for each trial. */
+#include "base/random.h"
+#include "base/types.h"
 #include "cli/checks/data.h"
 #include "primitives/reference.h"
-#include "runtime/random.h"
-#include "runtime/types.h"
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* anycl tune: for each built-in, varies one tunable at a time from the best so far, until none helps. */
 #include "cli/session.h"
 #include "cli/tune/jobs.h"
-#include "runtime/context.h"
+#include "runtime/contexts/context.h"
 #include <math.h>
 #include <stdio.h>
 #include <string.h>

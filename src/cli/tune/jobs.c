@@ -1,7 +1,7 @@
 /* One call of each built-in. */
 #include "cli/tune/jobs.h"
+#include "base/random.h"
 #include "cli/error.h"
-#include "runtime/random.h"
 #include <math.h>
 #include <stdlib.h>
 

@@ -1,0 +1,148 @@
+/* The Linux side of system.h. Signals and forks belong to the whole process, so the library's only state outside
+ * contexts is here. */
+#include "base/system.h"
+#include "base/error.h"
+#include "base/text.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+double anycl_now_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+void anycl_yield(void) { sched_yield(); }
+
+uint32_t anycl_core_count(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint32_t)CPU_COUNT(&cores) : 1;
+}
+
+void *anycl_allocate_pages(size_t bytes, anycl_error *err) {
+    enum { PAGE = 4096, HUGE_PAGE = 2 << 20 };
+    if (err->code) return NULL;
+    bool huge = bytes >= (size_t)4 * HUGE_PAGE;
+    void *memory = NULL;
+    if (posix_memalign(&memory, huge ? HUGE_PAGE : PAGE, bytes ? bytes : 1) != 0) {
+        anycl_fail(err, ANYCL_ERROR_MEMORY, "the host has no memory for %zu bytes", bytes);
+        return NULL;
+    }
+    /* Huge pages make the first touch and scattered accesses cheaper. Without them the memory is as good. */
+    if (huge) madvise(memory, bytes, MADV_HUGEPAGE);
+    return memory;
+}
+
+static bool fail_file(const char *action, const char *path, anycl_error *err) {
+    return anycl_fail(err, ANYCL_ERROR_IO, "cannot %s %s: %s", action, path, strerror(errno));
+}
+
+bool anycl_is_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
+}
+
+char *anycl_read_file(const char *path, size_t limit, size_t *size, anycl_error *err) {
+    if (err->code) return NULL;
+    FILE *file = fopen(path, "rbe");
+    if (!file) return fail_file("read", path, err), NULL;
+    struct stat status;
+    bool too_large = fstat(fileno(file), &status) == 0 && (uint64_t)status.st_size > limit;
+    anycl_text text = {0};
+    char block[16384];
+    for (size_t length = 1; length && !too_large && !text.failed; too_large = text.length > limit) {
+        length = fread(block, 1, sizeof block, file);
+        anycl_text_append(&text, block, length);
+    }
+    if (ferror(file)) fail_file("read", path, err);
+    fclose(file);
+    if (too_large) anycl_fail(err, ANYCL_ERROR_LIMIT, "%s is over the limit of %zu bytes", path, limit);
+    if (!anycl_text_get(&text, err) || err->code) anycl_text_free(&text);
+    if (size) *size = text.length;
+    return text.data;
+}
+
+bool anycl_replace_file(const char *path, const void *data, size_t size, anycl_error *err) {
+    if (err->code) return false;
+    anycl_text name = {0};
+    anycl_text_print(&name, "%s.%ld.%lx.part", path, (long)getpid(), (unsigned long)pthread_self());
+    const char *partial = anycl_text_get(&name, err);
+    FILE *file = partial ? fopen(partial, "wbe") : NULL;
+    bool written = file && fwrite(data, 1, size, file) == size;
+    if (file) written &= fclose(file) == 0;
+    if (!written || rename(partial, path) != 0) {
+        fail_file("write", path, err);
+        if (file) unlink(partial);
+    }
+    anycl_text_free(&name);
+    return !err->code;
+}
+
+bool anycl_make_folder(const char *path, anycl_error *err) {
+    char *prefix = anycl_duplicate(path, err);
+    for (size_t end = 1; prefix && !err->code && path[end - 1]; end++) {
+        if (path[end] && path[end] != '/') continue;
+        prefix[end] = '\0';
+        if (mkdir(prefix, 0700) != 0 && errno != EEXIST) fail_file("create the folder", prefix, err);
+        prefix[end] = path[end];
+    }
+    free(prefix);
+    return !err->code;
+}
+
+enum { CLASSIC_SIGNALS = 32 };
+static pthread_mutex_t driver_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct sigaction saved_handlers[CLASSIC_SIGNALS];
+static bool watching_forks;
+static atomic_bool forked;
+
+static void note_fork(void) { forked = true; }
+
+bool anycl_check_not_forked(anycl_error *err) {
+    return !atomic_load_explicit(&forked, memory_order_relaxed) ||
+           anycl_fail(err, ANYCL_ERROR_FORKED,
+                      "OpenCL drivers do not survive fork(): fork before the first use of anycl, or exec in the child");
+}
+
+bool anycl_driver_start_begin(anycl_error *err) {
+    if (err->code || !anycl_check_not_forked(err)) return false;
+    pthread_mutex_lock(&driver_lock);
+    if (!watching_forks) watching_forks = pthread_atfork(NULL, NULL, note_fork) == 0;
+    for (int number = 1; number < CLASSIC_SIGNALS; number++) sigaction(number, NULL, &saved_handlers[number]);
+    return true;
+}
+
+void anycl_driver_start_end(void) {
+    for (int number = 1; number < CLASSIC_SIGNALS; number++) {
+        /* pocl needs its handler: OpenCL says that a kernel's integer division by zero does not trap. */
+        if (number == SIGFPE) continue;
+        struct sigaction current;
+        if (sigaction(number, NULL, &current) == 0 && current.sa_handler != saved_handlers[number].sa_handler)
+            sigaction(number, &saved_handlers[number], NULL);
+    }
+    pthread_mutex_unlock(&driver_lock);
+}
+
+void anycl_default_variable(const char *name, const char *value) { setenv(name, value, false); }
+
+bool anycl_start_thread(pthread_t *thread, void *(*run)(void *), void *argument) {
+    sigset_t blocked, previous;
+    sigfillset(&blocked);
+    /* A thread's own faults must still reach the program's handlers. */
+    sigdelset(&blocked, SIGSEGV);
+    sigdelset(&blocked, SIGBUS);
+    pthread_sigmask(SIG_BLOCK, &blocked, &previous);
+    bool started = pthread_create(thread, NULL, run, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return started;
+}

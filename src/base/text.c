@@ -1,0 +1,64 @@
+/* Comparing, building and splitting strings. */
+#include "base/text.h"
+#include "base/array.h"
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+int anycl_string_compare(anycl_string a, anycl_string b) {
+    size_t common = a.length < b.length ? a.length : b.length;
+    int order = common ? memcmp(a.bytes, b.bytes, common) : 0;
+    return order ? order : (a.length > b.length) - (a.length < b.length);
+}
+
+/* Makes room for `extra` more bytes and a NUL. */
+static bool reserve(anycl_text *text, size_t extra) {
+    if (text->failed) return false;
+    if (extra < text->capacity - text->length) return true;
+    anycl_error ignored = {0};
+    text->failed = !anycl_array_reserve(&text->data, &text->capacity, text->length + extra + 1, 1, &ignored);
+    return !text->failed;
+}
+
+void anycl_text_append(anycl_text *text, const void *bytes, size_t length) {
+    if (!reserve(text, length)) return;
+    if (length) memcpy(text->data + text->length, bytes, length);
+    text->length += length;
+    text->data[text->length] = '\0';
+}
+
+void anycl_text_print(anycl_text *text, const char *format, ...) {
+    for (size_t needed = 0; reserve(text, needed);) {
+        size_t room = text->capacity - text->length;
+        va_list arguments;
+        va_start(arguments, format);
+        int length = vsnprintf(text->data + text->length, room, format, arguments);
+        va_end(arguments);
+        text->failed = length < 0;
+        needed = (size_t)length;
+        if (needed < room) {
+            text->length += needed;
+            return;
+        }
+    }
+}
+
+const char *anycl_text_get(const anycl_text *text, anycl_error *err) {
+    if (!text->failed) return text->data ? text->data : "";
+    anycl_fail(err, ANYCL_ERROR_MEMORY, "the host has no memory for a text of over %zu bytes", text->length);
+    return NULL;
+}
+
+void anycl_text_free(anycl_text *text) {
+    free(text->data);
+    *text = (anycl_text){0};
+}
+
+char *anycl_next_piece(char **rest, char separator) {
+    char *piece = strsep(rest, (char[]){separator, '\0'});
+    if (!piece) return NULL;
+    piece += strspn(piece, " \t");
+    for (size_t end = strlen(piece); end && strchr(" \t", piece[end - 1]); end--) piece[end - 1] = '\0';
+    return piece;
+}

@@ -1,0 +1,13 @@
+/* What the library needs to know of element types beyond their names and sizes. */
+#ifndef ANYCL_BASE_TYPES_H
+#define ANYCL_BASE_TYPES_H
+
+#include <anycl/base.h>
+
+/* "uint", "float" and so on; NULL for a record. */
+const char *anycl_type_cl_name(anycl_type type);
+
+static inline bool anycl_type_is_signed(anycl_type type) { return type >= ANYCL_I8 && type <= ANYCL_I64; }
+static inline bool anycl_type_is_float(anycl_type type) { return type == ANYCL_F32 || type == ANYCL_F64; }
+
+#endif

@@ -1,0 +1,56 @@
+/* Devices as the runtime sees them: enumeration (device.c), selectors (selector.c) and traits (traits.c). */
+#ifndef ANYCL_RUNTIME_DEVICES_DEVICE_H
+#define ANYCL_RUNTIME_DEVICES_DEVICE_H
+
+#include "base/text.h"
+#include "runtime/devices/tunables.h"
+#include <CL/cl.h>
+#include <anycl/device.h>
+
+typedef struct anycl_device {
+    anycl_device_info info;
+    anycl_traits traits;
+    anycl_tuning overrides; /* tunables named in a traits string */
+    cl_platform_id platform;
+    cl_device_id id;
+    size_t max_items[3];       /* in a group, along each dimension */
+    bool understates_group;    /* a kernel runs at its required group size whatever limit the driver reports */
+    bool reports_faults_late;  /* a failed kernel shows in the next wait, so launches need no event of their own */
+    bool single_threaded;      /* the driver crashes if two threads call it at once */
+    bool exact_f32_divide;     /* -cl-fp32-correctly-rounded-divide-sqrt is accepted */
+    bool garbles_odd_structs;  /* it copies structs by words, and rounds local and private addresses down to one */
+    bool races_on_sub_buffers; /* it crashes if its own thread frees one as a command on the parent is queued */
+    uint32_t loop_limit;       /* if not 0, a work-item's loops end silently after this many iterations in all */
+    uint32_t build_mark;       /* if not 0, it makes programs differ from those of the platform's other devices */
+} anycl_device;
+
+struct anycl_device_list {
+    anycl_device **devices;
+    size_t count;
+};
+
+/* Describes one device, with the overrides of `options` and the environment applied. */
+anycl_device *anycl_device_describe(cl_device_id id, const anycl_options *options, anycl_error *err);
+void anycl_device_free(anycl_device *device);
+
+/* The best device that the selector matches. The caller frees it. */
+anycl_device *anycl_device_choose(const char *selector, const anycl_options *options, anycl_error *err);
+
+/* Sets chosen[i] for each device of `list` that the selector chooses. No match is an error that lists them all. */
+bool anycl_selector_apply(const char *selector, const anycl_device_list *list, bool *chosen, anycl_error *err);
+
+bool anycl_has_extension(const anycl_device_info *info, const char *extension);
+
+/* Turns on what the vendor table promises for this device. */
+void anycl_traits_from_vendor(anycl_device *device);
+
+/* Applies a string such as "shape=gpu,max_group=64". `origin` says in an error where the string came from. */
+bool anycl_traits_override(anycl_device *device, const char *overrides, const char *origin, anycl_error *err);
+
+/* Appends the #define lines from which cl/prelude.cl learns the traits. */
+void anycl_traits_define(const anycl_traits *traits, anycl_text *source);
+
+/* An ANYCL_* variable, or NULL if it is unset, empty or ignored. */
+const char *anycl_environment(const anycl_options *options, const char *name);
+
+#endif

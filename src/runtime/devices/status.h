@@ -1,0 +1,10 @@
+/* Turning the status of an OpenCL call into an error. */
+#ifndef ANYCL_RUNTIME_DEVICES_STATUS_H
+#define ANYCL_RUNTIME_DEVICES_STATUS_H
+
+#include "base/error.h"
+
+/* True for CL_SUCCESS. Otherwise records that `action` ("creating a buffer") failed, with the status by name. */
+bool anycl_check_status(int32_t status, const char *action, anycl_error *err);
+
+#endif

@@ -1,0 +1,90 @@
+/* The tunables as data, and their stored winners. */
+#include "runtime/programs/cache.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_CANDIDATES = 8 };
+
+/* Each list starts with its default. A group of 1 is the CPU shape's own, and is not searched. */
+static const struct tunable {
+    const char *name;
+    uint32_t most;
+    uint32_t warps[MAX_CANDIDATES], gpu[MAX_CANDIDATES], cpu[MAX_CANDIDATES];
+} tunables[ANYCL_TUNABLE_COUNT] = {
+    /* clang-format off */
+    [ANYCL_TUNE_COLLATZ_GROUP]        = {"collatz.group",        1024,  {256, 64, 128},           {256, 64, 128},  {1}},
+    [ANYCL_TUNE_COLLATZ_ITEMS]        = {"collatz.items",        65536, {1},                      {1},             {2048, 512, 8192}},
+    [ANYCL_TUNE_MANDELBROT_GROUP]     = {"mandelbrot.group",     1024,  {128, 64, 256},           {128, 64, 256},  {1}},
+    [ANYCL_TUNE_MANDELBROT_STEPS]     = {"mandelbrot.steps",     64,    {12, 8, 16, 24},          {12, 8, 16, 24}, {8, 4, 16}},
+    [ANYCL_TUNE_MANDELBROT_VECTORS]   = {"mandelbrot.vectors",   8,     {1},                      {1},             {2, 1, 3, 4}},
+    [ANYCL_TUNE_SCAN_GROUP]           = {"scan.group",           1024,  {256, 128, 384, 512},     {256, 64, 128},  {1}},
+    [ANYCL_TUNE_SCAN_VECTORS]         = {"scan.vectors",         65536, {7, 5, 9, 11, 13, 15},    {5, 3, 7},       {16384, 4096, 8192, 32768}},
+    [ANYCL_TUNE_SCAN_REGISTERS]       = {"scan.registers",       255,   {64, 48, 56, 80, 255},    {255},           {255}},
+    [ANYCL_TUNE_REDUCE_GROUP]         = {"reduce.group",         1024,  {256, 128, 512},          {256, 64, 128},  {1}},
+    [ANYCL_TUNE_REDUCE_VECTORS]       = {"reduce.vectors",       65536, {8, 4, 16},               {8, 4, 16},      {16384, 4096, 65536}},
+    [ANYCL_TUNE_SELECT_GROUP]         = {"select.group",         1024,  {256, 128, 384, 512},     {256, 64, 128},  {1}},
+    [ANYCL_TUNE_SELECT_VECTORS]       = {"select.vectors",       65536, {11, 5, 7, 9},            {5, 3, 7},       {8192, 2048, 4096, 16384}},
+    [ANYCL_TUNE_SELECT_REGISTERS]     = {"select.registers",     255,   {64, 48, 56, 80, 255},    {255},           {255}},
+    [ANYCL_TUNE_HISTOGRAM_GROUP]      = {"histogram.group",      1024,  {512, 256, 1024},         {256, 64, 128},  {1}},
+    [ANYCL_TUNE_HISTOGRAM_VECTORS]    = {"histogram.vectors",    65536, {4, 2, 8},                {4, 2, 8},       {16384, 4096}},
+    [ANYCL_TUNE_SORT_GROUP]           = {"sort.group",           1024,  {384, 256, 512},          {256, 64, 128},  {1}},
+    [ANYCL_TUNE_SORT_ITEMS]           = {"sort.items",           64,    {22, 14, 16, 18, 20, 28}, {15, 7, 11, 19}, {1}},
+    [ANYCL_TUNE_SORT_REGISTERS]       = {"sort.registers",       255,   {56, 48, 64, 80, 255},    {255},           {255}},
+    [ANYCL_TUNE_SORT_LOOKBACK]        = {"sort.lookback",        16,    {4, 1, 2, 8},             {4},             {1}},
+    [ANYCL_TUNE_SORT_PAIRS_GROUP]     = {"sort_pairs.group",     1024,  {384, 256, 512},          {256, 64, 128},  {1}},
+    [ANYCL_TUNE_SORT_PAIRS_ITEMS]     = {"sort_pairs.items",     64,    {22, 12, 16, 18, 20, 24}, {15, 7, 11, 19}, {1}},
+    [ANYCL_TUNE_SORT_PAIRS_REGISTERS] = {"sort_pairs.registers", 255,   {255, 56, 64, 80},        {255},           {255}},
+    [ANYCL_TUNE_QUERY_GROUP]          = {"query.group",          1024,  {256, 128, 512},          {256, 64, 128},  {1}},
+    [ANYCL_TUNE_QUERY_VECTORS]        = {"query.vectors",        65536, {2, 1, 4},                {2, 1, 4},       {1024, 256, 4096}},
+    /* clang-format on */
+};
+
+const char *anycl_tunable_name(anycl_tunable tunable) { return tunables[tunable].name; }
+
+const uint32_t *anycl_tunable_candidates(const anycl_context *ctx, anycl_tunable tunable) {
+    if (ctx->traits->shape == ANYCL_SHAPE_CPU) return tunables[tunable].cpu;
+    return ctx->traits->warps ? tunables[tunable].warps : tunables[tunable].gpu;
+}
+
+uint32_t anycl_tuned(const anycl_context *ctx, anycl_tunable tunable) {
+    if (ctx->device->overrides.values[tunable]) return ctx->device->overrides.values[tunable];
+    return ctx->tuning.values[tunable] ? ctx->tuning.values[tunable] : anycl_tunable_candidates(ctx, tunable)[0];
+}
+
+bool anycl_tuning_set(anycl_tuning *tuning, const char *name, uint64_t value) {
+    for (size_t i = 0; i < ANYCL_TUNABLE_COUNT; i++) {
+        if (strcmp(name, tunables[i].name) != 0 || value < 1 || value > tunables[i].most) continue;
+        tuning->values[i] = (uint32_t)value;
+        return true;
+    }
+    return false;
+}
+
+/* Winners hold for one device and driver, under the traits that shape its kernels. */
+static anycl_hash tuning_key(const anycl_context *ctx) {
+    const anycl_traits *traits = ctx->traits;
+    uint64_t parts[] = {traits->shape,    traits->max_group, traits->local_mem,
+                        traits->lookback, traits->warps,     traits->builtins};
+    return anycl_hash_bytes(anycl_device_fingerprint(ctx->device), parts, sizeof parts);
+}
+
+void anycl_tuning_load(anycl_context *ctx) {
+    size_t size = 0;
+    char *stored = anycl_cache_load(ctx, "tuning", tuning_key(ctx), &size), *rest = stored;
+    for (char *line; (line = anycl_next_piece(&rest, '\n'));) {
+        const char *name = anycl_next_piece(&line, '=');
+        if (line) anycl_tuning_set(&ctx->tuning, name, strtoull(line, NULL, 10));
+    }
+    free(stored);
+}
+
+bool anycl_tuning_store(anycl_context *ctx, anycl_error *err) {
+    anycl_text lines = {0};
+    for (size_t i = 0; i < ANYCL_TUNABLE_COUNT; i++)
+        if (ctx->tuning.values[i]) anycl_text_print(&lines, "%s=%u\n", tunables[i].name, ctx->tuning.values[i]);
+    const char *text = anycl_text_get(&lines, err);
+    if (text) anycl_cache_store(ctx, "tuning", tuning_key(ctx), text, lines.length, err);
+    anycl_text_free(&lines);
+    return !err->code;
+}

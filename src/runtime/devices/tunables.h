@@ -1,0 +1,57 @@
+/* Numbers that change a built-in's speed and never its result. tunables.c holds the defaults for each kind of device
+ * and the values worth trying; `anycl tune` stores better ones in the cache, and a traits string overrides both. */
+#ifndef ANYCL_RUNTIME_DEVICES_TUNABLES_H
+#define ANYCL_RUNTIME_DEVICES_TUNABLES_H
+
+#include <anycl/base.h>
+
+typedef enum anycl_tunable {
+    ANYCL_TUNE_COLLATZ_GROUP,
+    ANYCL_TUNE_COLLATZ_ITEMS,
+    ANYCL_TUNE_MANDELBROT_GROUP,
+    ANYCL_TUNE_MANDELBROT_STEPS,
+    ANYCL_TUNE_MANDELBROT_VECTORS,
+    ANYCL_TUNE_SCAN_GROUP,
+    ANYCL_TUNE_SCAN_VECTORS,
+    ANYCL_TUNE_SCAN_REGISTERS,
+    ANYCL_TUNE_REDUCE_GROUP,
+    ANYCL_TUNE_REDUCE_VECTORS,
+    ANYCL_TUNE_SELECT_GROUP,
+    ANYCL_TUNE_SELECT_VECTORS,
+    ANYCL_TUNE_SELECT_REGISTERS,
+    ANYCL_TUNE_HISTOGRAM_GROUP,
+    ANYCL_TUNE_HISTOGRAM_VECTORS,
+    ANYCL_TUNE_SORT_GROUP,
+    ANYCL_TUNE_SORT_ITEMS,
+    ANYCL_TUNE_SORT_REGISTERS,
+    ANYCL_TUNE_SORT_LOOKBACK,
+    ANYCL_TUNE_SORT_PAIRS_GROUP,
+    ANYCL_TUNE_SORT_PAIRS_ITEMS,
+    ANYCL_TUNE_SORT_PAIRS_REGISTERS,
+    ANYCL_TUNE_QUERY_GROUP,
+    ANYCL_TUNE_QUERY_VECTORS,
+    ANYCL_TUNABLE_COUNT
+} anycl_tunable;
+
+/* A value for each tunable; 0 where there is none. */
+typedef struct anycl_tuning {
+    uint32_t values[ANYCL_TUNABLE_COUNT];
+} anycl_tuning;
+
+/* "scan.group" and so on. */
+const char *anycl_tunable_name(anycl_tunable tunable);
+
+/* The value in force on this context. */
+uint32_t anycl_tuned(const anycl_context *ctx, anycl_tunable tunable);
+
+/* The values worth trying on this context's device, ending in 0. The first is the default. */
+const uint32_t *anycl_tunable_candidates(const anycl_context *ctx, anycl_tunable tunable);
+
+/* Sets one tunable by name. False if there is no such tunable or the value is out of its range. */
+bool anycl_tuning_set(anycl_tuning *tuning, const char *name, uint64_t value);
+
+/* Reads the stored winners for this device and these traits into the context, and writes them back. */
+void anycl_tuning_load(anycl_context *ctx);
+bool anycl_tuning_store(anycl_context *ctx, anycl_error *err);
+
+#endif

@@ -1,0 +1,217 @@
+/* One thread copies memory at a fraction of the rate of the bus, so several workers share a transfer. Each takes the
+ * next piece, and copies between the caller's memory and one of its two pinned slots while the bus serves the other.
+ * The calling thread is worker 0. */
+#include "runtime/memory/ring.h"
+#include "base/system.h"
+#include "runtime/memory/pinned.h"
+#include "runtime/profiling/profile.h"
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_WORKERS = 16, MIN_SLOT_BYTES = 64 << 10, MAX_SLOT_BYTES = 4 << 20 };
+/* Pinning a slot costs about as much as moving it this many times the plain way. */
+enum { PINNING_COST = 4 };
+
+typedef struct worker {
+    struct anycl_ring *ring;
+    pthread_t thread;
+    anycl_pin pin; /* both slots */
+    bool has_work;
+} worker;
+
+struct anycl_ring {
+    cl_command_queue queue;
+    size_t slot_bytes, max_workers, worker_count;
+    uint64_t bytes_seen;
+    worker workers[MAX_WORKERS];
+    anycl_pin tray; /* until there is a worker, whose slots then serve */
+    uint64_t small_transfers;
+
+    pthread_mutex_t lock; /* guards has_work, busy and closing */
+    pthread_cond_t work_given, work_done;
+    size_t busy;
+    bool closing;
+
+    const anycl_transfer *transfer;
+    size_t piece_bytes;
+    atomic_size_t next_offset;
+    atomic_int status;
+};
+
+typedef struct slot {
+    anycl_transfer piece; /* between the device and the slot */
+    char *caller;         /* the piece's place in the caller's memory */
+    cl_event event;       /* NULL while the slot is idle */
+} slot;
+
+cl_int anycl_transfer_enqueue(cl_command_queue queue, const anycl_transfer *transfer, cl_event *event) {
+    if (transfer->upload)
+        return clEnqueueWriteBuffer(queue, transfer->memory, CL_FALSE, transfer->offset, transfer->bytes,
+                                    transfer->host, 0, NULL, event);
+    return clEnqueueReadBuffer(queue, transfer->memory, CL_FALSE, transfer->offset, transfer->bytes, transfer->host, 0,
+                               NULL, event);
+}
+
+static bool keep_status(struct anycl_ring *ring, cl_int status) {
+    if (status != CL_SUCCESS) ring->status = status;
+    return status == CL_SUCCESS;
+}
+
+static void drain(struct anycl_ring *ring, slot *used) {
+    if (!used->event) return;
+    if (keep_status(ring, clWaitForEvents(1, &used->event)) && !used->piece.upload)
+        memcpy(used->caller, used->piece.host, used->piece.bytes);
+    clReleaseEvent(used->event);
+    used->event = NULL;
+}
+
+/* False when no piece is left. */
+static bool start_piece(struct anycl_ring *ring, slot *idle, char *pinned) {
+    const anycl_transfer *whole = ring->transfer;
+    size_t offset = atomic_fetch_add(&ring->next_offset, ring->piece_bytes);
+    if (offset >= whole->bytes || ring->status != CL_SUCCESS) return false;
+    idle->caller = whole->host + offset;
+    idle->piece = (anycl_transfer){whole->memory, whole->offset + offset,
+                                   anycl_min(ring->piece_bytes, whole->bytes - offset), pinned, whole->upload};
+    if (whole->upload) memcpy(pinned, idle->caller, idle->piece.bytes);
+    return keep_status(ring, anycl_transfer_enqueue(ring->queue, &idle->piece, &idle->event)) &&
+           keep_status(ring, clFlush(ring->queue));
+}
+
+static void move_pieces(const worker *self) {
+    struct anycl_ring *ring = self->ring;
+    slot slots[2] = {0};
+    for (size_t turn = 0; start_piece(ring, &slots[turn], self->pin.host + turn * ring->slot_bytes); turn ^= 1)
+        drain(ring, &slots[turn ^ 1]);
+    drain(ring, &slots[0]);
+    drain(ring, &slots[1]);
+}
+
+static void *serve(void *argument) {
+    worker *self = argument;
+    struct anycl_ring *ring = self->ring;
+    pthread_mutex_lock(&ring->lock);
+    while (!ring->closing) {
+        if (!self->has_work) {
+            pthread_cond_wait(&ring->work_given, &ring->lock);
+            continue;
+        }
+        pthread_mutex_unlock(&ring->lock);
+        move_pieces(self);
+        pthread_mutex_lock(&ring->lock);
+        self->has_work = false;
+        if (--ring->busy == 0) pthread_cond_signal(&ring->work_done);
+    }
+    pthread_mutex_unlock(&ring->lock);
+    return NULL;
+}
+
+static struct anycl_ring *create(const anycl_context *ctx) {
+    struct anycl_ring *ring = calloc(1, sizeof *ring);
+    if (!ring) return NULL;
+    uint64_t threads = ctx->options.threads ? ctx->options.threads : anycl_core_count();
+    uint64_t limit = ctx->options.pinned_limit;
+    ring->queue = ctx->queue;
+    ring->max_workers = anycl_min(anycl_min(threads, MAX_WORKERS), limit / 2 / MIN_SLOT_BYTES);
+    ring->slot_bytes =
+        anycl_min(limit / 2 / anycl_max(ring->max_workers, 1), MAX_SLOT_BYTES) / MIN_SLOT_BYTES * MIN_SLOT_BYTES;
+    pthread_mutex_init(&ring->lock, NULL);
+    pthread_cond_init(&ring->work_given, NULL);
+    pthread_cond_init(&ring->work_done, NULL);
+    return ring;
+}
+
+static void drop_tray(anycl_context *ctx, struct anycl_ring *ring) {
+    if (ring->tray.bytes) anycl_pin_destroy(ctx, &ring->tray);
+    ring->tray = (anycl_pin){0};
+}
+
+char *anycl_ring_tray(anycl_context *ctx, size_t bytes) {
+    enum { TRAY_BYTES = 256 << 10, TRANSFERS_TO_REPAY = 16 };
+    if (!bytes || bytes > TRAY_BYTES || ctx->options.pinned_limit < TRAY_BYTES) return NULL;
+    if (!ctx->ring) ctx->ring = create(ctx);
+    struct anycl_ring *ring = ctx->ring;
+    if (!ring) return NULL;
+    if (ring->worker_count) return bytes <= ring->workers->pin.bytes ? ring->workers->pin.host : NULL;
+    if (++ring->small_transfers == TRANSFERS_TO_REPAY &&
+        !anycl_pin_create(ctx, &ring->tray, TRAY_BYTES, &(anycl_error){0}))
+        ring->tray = (anycl_pin){0};
+    return ring->tray.host;
+}
+
+/* Workers are added as the bytes moved so far repay their pinning. If one cannot be had, the rest do the work. */
+static void grow(anycl_context *ctx, struct anycl_ring *ring) {
+    uint64_t repaid = ring->bytes_seen / (2 * ring->slot_bytes * PINNING_COST);
+    while (repaid >= 2 && ring->worker_count < anycl_min(repaid, ring->max_workers)) {
+        worker *added = &ring->workers[ring->worker_count];
+        added->ring = ring;
+        drop_tray(ctx, ring);
+        bool pinned = anycl_pin_create(ctx, &added->pin, 2 * ring->slot_bytes, &(anycl_error){0});
+        if (pinned && (ring->worker_count == 0 || anycl_start_thread(&added->thread, serve, added))) {
+            ring->worker_count++;
+            continue;
+        }
+        if (pinned) anycl_pin_destroy(ctx, &added->pin);
+        ring->max_workers = ring->worker_count;
+    }
+}
+
+static cl_int share_out(struct anycl_ring *ring, const anycl_transfer *transfer) {
+    enum { MIN_PIECE_BYTES = 8 * MIN_SLOT_BYTES, PIECES_PER_WORKER = 4 };
+    size_t even_share = transfer->bytes / (PIECES_PER_WORKER * ring->worker_count) / MIN_SLOT_BYTES * MIN_SLOT_BYTES;
+    ring->transfer = transfer;
+    ring->piece_bytes = anycl_min(anycl_max(even_share, MIN_PIECE_BYTES), ring->slot_bytes);
+    ring->next_offset = 0;
+    ring->status = CL_SUCCESS;
+    pthread_mutex_lock(&ring->lock);
+    ring->busy = anycl_min(ring->worker_count, anycl_divide_up(transfer->bytes, ring->piece_bytes)) - 1;
+    for (size_t i = 1; i <= ring->busy; i++) ring->workers[i].has_work = true;
+    pthread_cond_broadcast(&ring->work_given);
+    pthread_mutex_unlock(&ring->lock);
+    move_pieces(&ring->workers[0]);
+    pthread_mutex_lock(&ring->lock);
+    while (ring->busy) pthread_cond_wait(&ring->work_done, &ring->lock);
+    pthread_mutex_unlock(&ring->lock);
+    return ring->status;
+}
+
+bool anycl_ring_transfer(anycl_context *ctx, const anycl_transfer *transfer, anycl_error *err) {
+    enum { MIN_TRANSFER_BYTES = 2 << 20 };
+    if (transfer->bytes < MIN_TRANSFER_BYTES || ctx->device->single_threaded) return false;
+    if (!ctx->ring) ctx->ring = create(ctx);
+    struct anycl_ring *ring = ctx->ring;
+    if (!ring || ring->max_workers < 2) return false;
+    ring->bytes_seen += transfer->bytes;
+    grow(ctx, ring);
+    if (ring->worker_count < 2) return false;
+    /* Earlier work ends first, so that the host's clock times the transfer alone. */
+    if (!anycl_queue_wait(ctx, err)) return true;
+    double start_ms = anycl_now_ms();
+    anycl_operation operation = {transfer->upload ? "write" : "read",
+                                 transfer->upload ? ANYCL_PHASE_UPLOAD : ANYCL_PHASE_DOWNLOAD, transfer->bytes, false};
+    if (anycl_check_status(share_out(ring, transfer), transfer->upload ? "the queued write" : "the queued read", err))
+        anycl_profile_host(ctx, &operation, start_ms);
+    else
+        anycl_queue_wait(ctx, err);
+    return true;
+}
+
+void anycl_ring_destroy(anycl_context *ctx) {
+    struct anycl_ring *ring = ctx->ring;
+    if (!ring) return;
+    pthread_mutex_lock(&ring->lock);
+    ring->closing = true;
+    pthread_cond_broadcast(&ring->work_given);
+    pthread_mutex_unlock(&ring->lock);
+    for (size_t i = 0; i < ring->worker_count; i++) {
+        if (i) pthread_join(ring->workers[i].thread, NULL);
+        anycl_pin_destroy(ctx, &ring->workers[i].pin);
+    }
+    drop_tray(ctx, ring);
+    pthread_cond_destroy(&ring->work_given);
+    pthread_cond_destroy(&ring->work_done);
+    pthread_mutex_destroy(&ring->lock);
+    free(ring);
+    ctx->ring = NULL;
+}

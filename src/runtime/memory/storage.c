@@ -1,0 +1,130 @@
+/* Blocks of device memory: the limits on them, and the idle list from which scratch memory is reused. */
+#include "base/system.h"
+#include "runtime/memory/buffer.h"
+#include "runtime/profiling/profile.h"
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { LARGE_BYTES = 8 << 20, MAX_IDLE_BLOCKS = 64 };
+
+static void destroy(anycl_context *ctx, anycl_storage *storage) {
+    if (!storage->zero_copy && !storage->foreign) ctx->allocated_bytes -= storage->bytes;
+    clReleaseMemObject(storage->memory);
+    free(storage);
+}
+
+void anycl_storage_trim(anycl_context *ctx, uint64_t keep_bytes) {
+    uint64_t kept_bytes = 0;
+    size_t kept_blocks = 0;
+    for (anycl_storage **link = &ctx->idle; *link;) {
+        anycl_storage *storage = *link;
+        if (storage->bytes <= keep_bytes - kept_bytes && kept_blocks < MAX_IDLE_BLOCKS) {
+            kept_bytes += storage->bytes;
+            kept_blocks++;
+            link = &storage->next_idle;
+        } else {
+            *link = storage->next_idle;
+            destroy(ctx, storage);
+        }
+    }
+    ctx->idle_bytes = kept_bytes;
+}
+
+static bool make_room(anycl_context *ctx, uint64_t bytes, bool occupies_device, anycl_error *err) {
+    const anycl_traits *traits = ctx->traits;
+    if (bytes > traits->max_alloc)
+        return anycl_fail(err, ANYCL_ERROR_LIMIT,
+                          "a buffer of %" PRIu64 " bytes is over the largest allocation of %s, %" PRIu64 " bytes",
+                          bytes, ctx->device->info.name, traits->max_alloc);
+    if (!occupies_device || ctx->allocated_bytes + bytes <= traits->global_mem) return true;
+    anycl_storage_trim(ctx, 0);
+    return ctx->allocated_bytes + bytes <= traits->global_mem ||
+           anycl_fail(err, ANYCL_ERROR_MEMORY,
+                      "%s has no room for %" PRIu64 " more bytes: %" PRIu64 " of its %" PRIu64 " are in use",
+                      ctx->device->info.name, bytes, ctx->allocated_bytes, traits->global_mem);
+}
+
+static void CL_CALLBACK free_pages(cl_mem memory, void *pages) {
+    (void)memory;
+    free(pages);
+}
+
+/* A CPU driver allocates with malloc, lazily, in small pages. Our own pages fail early, and are faster. */
+static cl_mem create_on_pages(anycl_context *ctx, uint64_t bytes, cl_int *status) {
+    void *pages = anycl_allocate_pages(bytes, &(anycl_error){0});
+    *status = CL_OUT_OF_HOST_MEMORY;
+    cl_mem memory =
+        pages ? clCreateBuffer(ctx->cl, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, pages, status) : NULL;
+    if (memory) *status = clSetMemObjectDestructorCallback(memory, free_pages, pages);
+    if (*status == CL_SUCCESS) return memory;
+    if (memory) clReleaseMemObject(memory);
+    free(pages);
+    return NULL;
+}
+
+static cl_mem create_memory(anycl_context *ctx, const anycl_storage *storage, cl_int *status) {
+    if (storage->zero_copy)
+        return clCreateBuffer(ctx->cl, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, storage->bytes, storage->wrapped,
+                              status);
+    if (ctx->device->info.device_class == ANYCL_CPU && storage->bytes >= LARGE_BYTES)
+        return create_on_pages(ctx, storage->bytes, status);
+    return clCreateBuffer(ctx->cl, CL_MEM_READ_WRITE, anycl_max(storage->bytes, 1), NULL, status);
+}
+
+anycl_storage *anycl_storage_new(anycl_context *ctx, uint64_t bytes, void *wrap, anycl_error *err) {
+    bool zero_copy = wrap && bytes && ctx->traits->unified;
+    if (err->code || !make_room(ctx, bytes, !zero_copy, err)) return NULL;
+    anycl_storage *storage = anycl_allocate(1, sizeof *storage, err);
+    if (!storage) return NULL;
+    *storage = (anycl_storage){.bytes = bytes, .references = 1, .wrapped = wrap, .zero_copy = zero_copy};
+    double start_ms = anycl_now_ms();
+    cl_int status = CL_SUCCESS;
+    storage->memory = create_memory(ctx, storage, &status);
+    if (!storage->memory && ctx->idle) {
+        anycl_storage_trim(ctx, 0);
+        storage->memory = create_memory(ctx, storage, &status);
+    }
+    if (!anycl_check_status(status, "allocating a buffer", err)) return free(storage), NULL;
+    if (!zero_copy) ctx->allocated_bytes += bytes;
+    anycl_profile_host(ctx, &(anycl_operation){zero_copy ? "wrap" : "buffer", ANYCL_PHASE_ALLOC, bytes, zero_copy},
+                       start_ms);
+    return storage;
+}
+
+/* Up to an eighth larger, so that calls of nearly the same size share a block. */
+static uint64_t size_class(uint64_t bytes) {
+    uint64_t step = 256;
+    while (bytes / 16 > step) step *= 2;
+    return anycl_max(1, anycl_divide_up(bytes, step)) * step;
+}
+
+anycl_storage *anycl_storage_scratch(anycl_context *ctx, uint64_t bytes, anycl_error *err) {
+    if (err->code) return NULL;
+    uint64_t rounded = bytes > ctx->traits->max_alloc ? bytes : anycl_min(size_class(bytes), ctx->traits->max_alloc);
+    anycl_storage **best = NULL;
+    for (anycl_storage **link = &ctx->idle; *link; link = &(*link)->next_idle) {
+        /* A much larger block is left for the request that needs it. */
+        bool fits = (*link)->bytes >= bytes && (*link)->bytes / 2 <= rounded;
+        if (fits && (!best || (*link)->bytes < (*best)->bytes)) best = link;
+    }
+    anycl_storage *storage = best ? *best : anycl_storage_new(ctx, rounded, NULL, err);
+    if (!storage) return NULL;
+    if (best) {
+        *best = storage->next_idle;
+        ctx->idle_bytes -= storage->bytes;
+    }
+    storage->references = 1;
+    storage->scratch = true;
+    return storage;
+}
+
+void anycl_storage_release(anycl_context *ctx, anycl_storage *storage) {
+    if (--storage->references) return;
+    if (!storage->scratch) {
+        destroy(ctx, storage);
+        return;
+    }
+    storage->next_idle = ctx->idle;
+    ctx->idle = storage;
+    anycl_storage_trim(ctx, anycl_min(ctx->options.scratch_limit, ctx->traits->global_mem / 4));
+}

@@ -1,0 +1,111 @@
+/* Finding preprocessor directives. */
+#include "runtime/programs/directive.h"
+#include <string.h>
+
+#define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
+static size_t continuation_length(const char *at) {
+    if (at[0] != '\\') return 0;
+    if (at[1] == '\n') return 2;
+    return at[1] == '\r' && at[2] == '\n' ? 3 : 0;
+}
+
+static bool at_line_end(const char *at) { return *at == '\0' || *at == '\n'; }
+
+/* Past spaces and comments, within one logical line. */
+static const char *skip_space(const char *at) {
+    for (;;) {
+        if (*at && strchr(" \t\r\v\f", *at)) {
+            at++;
+        } else if (continuation_length(at)) {
+            at += continuation_length(at);
+        } else if (at[0] == '/' && at[1] == '*') {
+            const char *close = strstr(at + 2, "*/");
+            at = close ? close + 2 : at + strlen(at);
+        } else if (at[0] == '/' && at[1] == '/') {
+            while (!at_line_end(at)) at += continuation_length(at) ? continuation_length(at) : 1;
+        } else {
+            return at;
+        }
+    }
+}
+
+/* Past one character, or a whole string or character literal. */
+static const char *skip_token(const char *at) {
+    char quote = *at++;
+    if (quote != '"' && quote != '\'') return at;
+    while (!at_line_end(at) && *at != quote) {
+        if (continuation_length(at))
+            at += continuation_length(at);
+        else
+            at += *at == '\\' && at[1] ? 2 : 1;
+    }
+    return *at == quote ? at + 1 : at;
+}
+
+static anycl_span word_after(const char *at) {
+    at = skip_space(at);
+    return (anycl_span){at, strspn(at, WORD_CHARACTERS)};
+}
+
+anycl_line anycl_read_line(const char *text) {
+    const char *at = skip_space(text);
+    anycl_line line = {.blank = at_line_end(at), .directive = {at, 0}, .operand = {at, 0}};
+    if (*at == '#') {
+        line.directive = word_after(at + 1);
+        line.operand = word_after(line.directive.start + line.directive.length);
+    }
+    while (!at_line_end(at)) at = skip_space(skip_token(at));
+    line.end = *at ? at + 1 : at;
+    for (at = text; at < line.end; at++) line.newlines += *at == '\n';
+    return line;
+}
+
+bool anycl_span_is(anycl_span span, const char *word) {
+    return span.length == strlen(word) && memcmp(span.start, word, span.length) == 0;
+}
+
+bool anycl_line_opens_branch(const anycl_line *line) {
+    return anycl_span_is(line->directive, "if") || anycl_span_is(line->directive, "ifdef") ||
+           anycl_span_is(line->directive, "ifndef");
+}
+
+bool anycl_line_ends_branch(const anycl_line *line) {
+    return anycl_span_is(line->directive, "else") || anycl_span_is(line->directive, "elif") ||
+           anycl_span_is(line->directive, "endif");
+}
+
+/* A blank line only at the end of the text. */
+static anycl_line next_filled_line(const char *text) {
+    anycl_line line = anycl_read_line(text);
+    while (line.blank && *line.end) line = anycl_read_line(line.end);
+    return line;
+}
+
+anycl_span anycl_find_guard(const char *text) {
+    const anycl_span none = {text, 0};
+    anycl_line test = next_filled_line(text), line = next_filled_line(test.end);
+    if (!anycl_span_is(test.directive, "ifndef") || !anycl_span_is(line.directive, "define") ||
+        test.operand.length != line.operand.length ||
+        memcmp(test.operand.start, line.operand.start, line.operand.length) != 0)
+        return none;
+    for (size_t depth = 1; depth > 0;) {
+        line = next_filled_line(line.end);
+        if (anycl_line_opens_branch(&line))
+            depth++;
+        else if (anycl_span_is(line.directive, "endif"))
+            depth--;
+        else if (line.blank || (depth == 1 && anycl_line_ends_branch(&line)))
+            return none;
+    }
+    return next_filled_line(line.end).blank ? test.operand : none;
+}
+
+bool anycl_has_pragma_once(const char *text) {
+    while (*text) {
+        anycl_line line = anycl_read_line(text);
+        if (anycl_span_is(line.directive, "pragma") && anycl_span_is(line.operand, "once")) return true;
+        text = line.end;
+    }
+    return false;
+}

@@ -1,0 +1,32 @@
+/* Just enough of the C preprocessor's grammar to find directives among comments, strings and continued lines. */
+#ifndef ANYCL_RUNTIME_PROGRAMS_DIRECTIVE_H
+#define ANYCL_RUNTIME_PROGRAMS_DIRECTIVE_H
+
+#include <anycl/base.h>
+
+typedef struct anycl_span {
+    const char *start;
+    size_t length;
+} anycl_span;
+
+/* One logical line: a block comment or a backslash can spread it over several. */
+typedef struct anycl_line {
+    const char *end;      /* after its newline */
+    size_t newlines;      /* in it */
+    bool blank;           /* only spaces and comments */
+    anycl_span directive; /* "include"; empty if the line is none */
+    anycl_span operand;   /* the word after the directive; if that is empty, `start` shows what stands there */
+} anycl_line;
+
+anycl_line anycl_read_line(const char *text);
+
+bool anycl_span_is(anycl_span span, const char *word);
+bool anycl_line_opens_branch(const anycl_line *line);
+/* #else, #elif or #endif. */
+bool anycl_line_ends_branch(const anycl_line *line);
+
+/* The macro of an `#ifndef X`, `#define X` ... `#endif` around the whole text, or an empty span. */
+anycl_span anycl_find_guard(const char *text);
+bool anycl_has_pragma_once(const char *text);
+
+#endif

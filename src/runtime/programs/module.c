@@ -1,0 +1,204 @@
+/* The built-in programs of a context, and launching their kernels. */
+#include "runtime/programs/module.h"
+#include "runtime/programs/build.h"
+#include "runtime/programs/source.h"
+#include "runtime/queues/queue.h"
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* No call uses more than a few modules, so those of the current call are never the ones trimmed. */
+enum { MAX_MODULES = 128, MAX_KERNELS = 16 };
+
+struct anycl_module {
+    anycl_module *next;
+    anycl_context *ctx;
+    anycl_hash key;
+    uint32_t group;
+    cl_uint kernel_count;
+    cl_kernel kernels[MAX_KERNELS];
+    char names[MAX_KERNELS][64];
+};
+
+static void release_kernels(anycl_module *module) {
+    for (; module->kernel_count; module->kernel_count--) clReleaseKernel(module->kernels[module->kernel_count - 1]);
+}
+
+void anycl_modules_trim(anycl_context *ctx, size_t keep) {
+    anycl_module **link = &ctx->modules;
+    for (; *link && keep; keep--) link = &(*link)->next;
+    while (*link) {
+        anycl_module *module = *link;
+        *link = module->next;
+        release_kernels(module);
+        free(module);
+    }
+}
+
+/* Warp instructions need whole warps. */
+static uint32_t fit_group(const anycl_context *ctx, uint64_t wanted) {
+    uint32_t group = (uint32_t)anycl_max(1, anycl_min(wanted, ctx->traits->max_group));
+    return ctx->traits->warps && group > 32 ? group / 32 * 32 : group;
+}
+
+const char *anycl_register_options(const anycl_context *ctx, uint32_t registers, uint32_t group,
+                                   char text[ANYCL_OPTIONS_LENGTH]) {
+    enum { REGISTER_FILE = 65536, GRANULE = 8, FEWEST = 24, WARP_GRANULE_ITEMS = 128 };
+    if (!ctx->traits->warps || registers >= ANYCL_ANY_REGISTERS) return NULL;
+    uint64_t fitting =
+        REGISTER_FILE / (anycl_divide_up(group, WARP_GRANULE_ITEMS) * WARP_GRANULE_ITEMS) / GRANULE * GRANULE;
+    snprintf(text, ANYCL_OPTIONS_LENGTH, "-DANYCL_LIMITS_REGISTERS -cl-nv-maxrregcount=%u",
+             (unsigned)anycl_min(anycl_max(registers, FEWEST), fitting));
+    return text;
+}
+
+static bool write_source(const anycl_context *ctx, const anycl_module_spec *spec, anycl_text *source,
+                         anycl_error *err) {
+    anycl_traits traits = *ctx->traits;
+    uint32_t group = fit_group(ctx, spec->group);
+    traits.warps &= group >= 32;
+    anycl_traits_define(&traits, source);
+    anycl_text_print(source, "#define ANYCL_GROUP %u\n#define ANYCL_UNITS %u\n", group,
+                     ctx->device->info.compute_units);
+    /* Compilers differ in what they fuse by default. A file that wants fusing says so. */
+    anycl_text_print(source, "#pragma OPENCL FP_CONTRACT OFF\n");
+    anycl_source_append_embedded(source, "prelude.cl", err);
+    if (spec->preamble) anycl_source_append(source, "preamble", spec->preamble, err);
+    return anycl_source_append_embedded(source, spec->file, err);
+}
+
+static void create_kernels(anycl_module *module, const anycl_module_spec *spec, anycl_error *err) {
+    anycl_text source = {0}, options = {0};
+    /* Without -w, some drivers print the number of warnings to the program's standard error. */
+    anycl_text_print(&options, "-cl-std=CL1.2 -w %s", spec->options ? spec->options : "");
+    write_source(module->ctx, spec, &source, err);
+    cl_program program = (module->ctx->build ? module->ctx->build : anycl_build_cached)(
+        module->ctx, spec->file, source.data, anycl_text_get(&options, err), err);
+    anycl_text_free(&source);
+    anycl_text_free(&options);
+    if (!program) return;
+    cl_uint count = 0;
+    if (anycl_check_status(clCreateKernelsInProgram(program, MAX_KERNELS, module->kernels, &count), "creating kernels",
+                           err))
+        module->kernel_count = count;
+    clReleaseProgram(program);
+}
+
+/* Names the kernels, and returns the group to build for next: the present one if every kernel can run at it. */
+static uint32_t inspect_kernels(anycl_module *module, anycl_error *err) {
+    static const char action[] = "describing a kernel";
+    const anycl_device *device = module->ctx->device;
+    uint32_t group = module->group;
+    for (cl_uint i = 0; i < module->kernel_count && !err->code; i++) {
+        cl_kernel kernel = module->kernels[i];
+        size_t limit = 0;
+        cl_ulong local_bytes = 0;
+        anycl_check_status(
+            clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof module->names[i], module->names[i], NULL), action,
+            err);
+        anycl_check_status(
+            clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit, &limit, NULL), action,
+            err);
+        anycl_check_status(clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes,
+                                                    &local_bytes, NULL),
+                           action, err);
+        if (!device->understates_group) group = fit_group(module->ctx, anycl_min(group, limit));
+        if (local_bytes <= device->traits.local_mem) continue;
+        if (module->group == 1)
+            anycl_fail(err, ANYCL_ERROR_LIMIT,
+                       "%s needs %" PRIu64 " bytes of local memory, and the device has %" PRIu64, module->names[i],
+                       (uint64_t)local_bytes, device->traits.local_mem);
+        group = fit_group(module->ctx, anycl_min(group, module->group / 2));
+    }
+    return group;
+}
+
+static anycl_module *build_module(anycl_context *ctx, anycl_module_spec spec, anycl_error *err) {
+    anycl_module *module = anycl_allocate(1, sizeof *module, err);
+    if (!module) return NULL;
+    module->ctx = ctx;
+    spec.group = fit_group(ctx, spec.group);
+    while (!err->code) {
+        module->group = spec.group;
+        create_kernels(module, &spec, err);
+        spec.group = inspect_kernels(module, err);
+        if (!err->code && spec.group == module->group) return module;
+        release_kernels(module);
+    }
+    free(module);
+    return NULL;
+}
+
+anycl_module *anycl_module_get(anycl_context *ctx, const anycl_module_spec *spec, anycl_error *err) {
+    if (err->code) return NULL;
+    anycl_hash key = anycl_hash_string((anycl_hash){spec->group, 0}, spec->file);
+    key = anycl_hash_string(anycl_hash_string(key, spec->preamble), spec->options);
+    anycl_module **link = &ctx->modules;
+    while (*link && !anycl_hash_equal((*link)->key, key)) link = &(*link)->next;
+    anycl_module *module = *link;
+    if (module) {
+        *link = module->next;
+    } else {
+        anycl_modules_trim(ctx, MAX_MODULES - 1);
+        module = build_module(ctx, *spec, err);
+        if (!module) return NULL;
+        module->key = key;
+    }
+    module->next = ctx->modules;
+    ctx->modules = module;
+    return module;
+}
+
+uint32_t anycl_module_group(const anycl_module *module) { return module ? module->group : 1; }
+
+/* Half the limit, since callers only estimate. */
+uint64_t anycl_fewest_groups(const anycl_context *ctx, uint64_t iterations) {
+    return ctx->device->loop_limit ? anycl_divide_up(iterations, ctx->device->loop_limit / 2) : 1;
+}
+
+bool anycl_check_loops(const anycl_context *ctx, uint64_t iterations, const char *what, anycl_error *err) {
+    if (anycl_fewest_groups(ctx, iterations) <= 1) return !err->code;
+    return anycl_fail(err, ANYCL_ERROR_LIMIT,
+                      "%s is too long for %s, which ends a work-item's loops after %u iterations; use another device",
+                      what, ctx->device->info.name, ctx->device->loop_limit);
+}
+
+static cl_int set_arguments(cl_kernel kernel, const anycl_argument *arguments, size_t count, uint64_t *bytes) {
+    cl_int status = CL_SUCCESS;
+    cl_uint parameter = 0;
+    for (const anycl_argument *argument = arguments; argument < arguments + count && status == CL_SUCCESS; argument++) {
+        if (argument->value) {
+            status = clSetKernelArg(kernel, parameter++, argument->size, argument->value);
+            continue;
+        }
+        const anycl_buffer *buffer = argument->buffer;
+        cl_mem memory = buffer ? buffer->storage->memory : NULL;
+        cl_ulong first = buffer ? buffer->first : 0;
+        if (buffer) *bytes += anycl_buffer_bytes(buffer);
+        status = clSetKernelArg(kernel, parameter++, sizeof(cl_mem), &memory);
+        if (status == CL_SUCCESS) status = clSetKernelArg(kernel, parameter++, sizeof first, &first);
+    }
+    return status;
+}
+
+bool anycl_module_launch(anycl_module *module, const char *kernel, uint64_t groups, const anycl_argument *arguments,
+                         size_t argument_count, anycl_error *err) {
+    if (err->code || !groups) return !err->code;
+    cl_uint index = 0;
+    while (index < module->kernel_count && strcmp(module->names[index], kernel) != 0) index++;
+    if (index == module->kernel_count)
+        return anycl_fail(err, ANYCL_ERROR_BUILD, "the built program has no kernel %s", kernel);
+    if (groups > INT32_MAX)
+        return anycl_fail(err, ANYCL_ERROR_LIMIT, "%s would need %" PRIu64 " work-groups, and the limit is 2^31 - 1",
+                          kernel, groups);
+    anycl_operation operation = {.name = kernel, .phase = ANYCL_PHASE_COMPUTE};
+    cl_int status = set_arguments(module->kernels[index], arguments, argument_count, &operation.bytes);
+    if (!anycl_check_status(status, "setting a kernel's arguments", err)) return false;
+    anycl_context *ctx = module->ctx;
+    size_t local_size = module->group, global_size = groups * local_size;
+    cl_event *event = anycl_queue_begin(ctx, &operation);
+    status =
+        clEnqueueNDRangeKernel(ctx->queue, module->kernels[index], 1, NULL, &global_size, &local_size, 0, NULL, event);
+    return anycl_queue_end(ctx, status, err);
+}

@@ -1,0 +1,60 @@
+/* Built-in programs: built on first use, kept by the context, and launched with a list of arguments. This is all that
+ * primitives, workloads and queries need to run a kernel. Each call needs the context to be entered, and does nothing
+ * if `err` holds an error. */
+#ifndef ANYCL_RUNTIME_PROGRAMS_MODULE_H
+#define ANYCL_RUNTIME_PROGRAMS_MODULE_H
+
+#include "runtime/memory/buffer.h"
+
+/* The source is: the traits, ANYCL_GROUP, contraction off, cl/prelude.cl, `preamble`, then `file`. Either of the last
+ * two may include other files of cl/ as "anycl/NAME.cl". */
+typedef struct anycl_module_spec {
+    const char *file;     /* in cl/: "scan.cl" */
+    const char *preamble; /* defines and generated functions; may be NULL */
+    const char *options;  /* for the compiler; may be NULL */
+    uint32_t group;       /* work-items wanted in a group; the module may get fewer, down to 1 */
+} anycl_module_spec;
+
+typedef struct anycl_module anycl_module;
+
+/* Compiler options that hold each work-item to `registers`, so that more groups fit a multiprocessor at once. NULL
+ * without the warps trait, or for ANYCL_ANY_REGISTERS. */
+enum { ANYCL_ANY_REGISTERS = 255, ANYCL_OPTIONS_LENGTH = 64 };
+const char *anycl_register_options(const anycl_context *ctx, uint32_t registers, uint32_t group,
+                                   char text[ANYCL_OPTIONS_LENGTH]);
+
+/* Valid until the context is left. A hit costs a hash of `spec`, so there is no need to hold on to it. */
+anycl_module *anycl_module_get(anycl_context *ctx, const anycl_module_spec *spec, anycl_error *err);
+
+/* ANYCL_GROUP as built: the spec's, lowered to what the traits and every kernel of the module allow. */
+uint32_t anycl_module_group(const anycl_module *module);
+
+/* Both serve drivers that limit a work-item's loops. The first gives the fewest groups among which to share work that
+ * would take about this many iterations in one. The second refuses `what` ("this layout") if it cannot be shared. */
+uint64_t anycl_fewest_groups(const anycl_context *ctx, uint64_t iterations);
+bool anycl_check_loops(const anycl_context *ctx, uint64_t iterations, const char *what, anycl_error *err);
+
+/* A value fills one parameter. A buffer fills two, `global T *name, ulong name_first`, and the kernel starts with
+ * `name += name_first`: that is how built-ins take views at any offset. A NULL buffer gives a null pointer and 0. */
+typedef struct anycl_argument {
+    const anycl_buffer *buffer;
+    const void *value; /* NULL for a buffer */
+    size_t size;
+} anycl_argument;
+
+#define ANYCL_BUFFER(handle) ((anycl_argument){.buffer = (handle)})
+#define ANYCL_VALUE(type, number) ((anycl_argument){.value = &(type){number}, .size = sizeof(type)})
+#define ANYCL_BYTES(address, bytes) ((anycl_argument){.value = (address), .size = (bytes)})
+
+/* Queues `groups` work-groups of ANYCL_GROUP in one dimension; none is fine. Profiles use the kernel's name. */
+bool anycl_module_launch(anycl_module *module, const char *kernel, uint64_t groups, const anycl_argument *arguments,
+                         size_t argument_count, anycl_error *err);
+
+#define ANYCL_LAUNCH(module, kernel, groups, err, ...)                                                                 \
+    anycl_module_launch(module, kernel, groups, (anycl_argument[]){__VA_ARGS__},                                       \
+                        sizeof((anycl_argument[]){__VA_ARGS__}) / sizeof(anycl_argument), err)
+
+/* Frees the least recently used modules until at most `keep` remain. */
+void anycl_modules_trim(anycl_context *ctx, size_t keep);
+
+#endif

@@ -1,0 +1,246 @@
+/* Reading kernels' signatures from a program that was built from source. */
+#include "runtime/programs/signature.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    anycl_type type;
+} lanes[] = {{"char", ANYCL_I8},   {"short", ANYCL_I16},  {"int", ANYCL_I32},  {"long", ANYCL_I64},
+             {"uchar", ANYCL_U8},  {"ushort", ANYCL_U16}, {"uint", ANYCL_U32}, {"ulong", ANYCL_U64},
+             {"float", ANYCL_F32}, {"double", ANYCL_F64}, {"half", ANYCL_U16}};
+static const uint32_t widths[] = {1, 2, 3, 4, 8, 16};
+_Static_assert(ANYCL_COUNT_OF(lanes) * ANYCL_COUNT_OF(widths) == ANYCL_BUILTIN_TYPES, "every lane at every width");
+
+void anycl_builtin_type(size_t number, anycl_parameter *parameter, char name[ANYCL_BUILTIN_NAME_LENGTH]) {
+    size_t lane = number / ANYCL_COUNT_OF(widths);
+    uint32_t width = widths[number % ANYCL_COUNT_OF(widths)];
+    parameter->type = lanes[lane].type;
+    parameter->width = width;
+    parameter->size = (uint32_t)anycl_type_size(parameter->type) * (width == 3 ? 4 : width);
+    parameter->alignment = parameter->size;
+    snprintf(name, ANYCL_BUILTIN_NAME_LENGTH, "%s%.0u", lanes[lane].name, width == 1 ? 0 : width);
+}
+
+static bool resolve_by_name(anycl_parameter *parameter, const char *type) {
+    for (size_t number = 0; number < ANYCL_BUILTIN_TYPES; number++) {
+        char name[ANYCL_BUILTIN_NAME_LENGTH];
+        anycl_parameter candidate = *parameter;
+        anycl_builtin_type(number, &candidate, name);
+        if (strcmp(name, type) != 0) continue;
+        *parameter = candidate;
+        return true;
+    }
+    return strcmp(type, "void") == 0;
+}
+
+/* The parameters met so far that need the probe. */
+typedef struct unresolved_list {
+    anycl_unresolved *items;
+    size_t count;
+} unresolved_list;
+
+static void leave_to_probe(unresolved_list *list, anycl_parameter *parameter, const char *type, bool dereference,
+                           anycl_error *err) {
+    anycl_text text = {0};
+    anycl_text_print(&text, dereference ? "*(%s)0" : "%s", type);
+    anycl_unresolved *items =
+        anycl_text_get(&text, err) ? realloc(list->items, (list->count + 1) * sizeof *items) : NULL;
+    if (!items) {
+        anycl_fail(err, ANYCL_ERROR_MEMORY, "the host is out of memory");
+        anycl_text_free(&text);
+        return;
+    }
+    list->items = items;
+    items[list->count++] = (anycl_unresolved){parameter, text.data};
+}
+
+/* pocl's headers put this in front of any identifier that is also a built-in function, such as `step` or `length`. */
+#define POCL_PREFIX "_cl_"
+
+static char *without_prefix(char *name) {
+    size_t length = strlen(POCL_PREFIX);
+    return strncmp(name, POCL_PREFIX, length) == 0 ? memmove(name, name + length, strlen(name) - length + 1) : name;
+}
+
+cl_kernel anycl_create_driver_kernel(cl_program program, const char *name, anycl_error *err) {
+    cl_int status = CL_SUCCESS;
+    cl_kernel kernel = clCreateKernel(program, name, &status);
+    if (status == CL_INVALID_KERNEL_NAME) {
+        anycl_text renamed = {0};
+        anycl_text_print(&renamed, POCL_PREFIX "%s", name);
+        if (anycl_text_get(&renamed, err)) kernel = clCreateKernel(program, renamed.data, &status);
+        anycl_text_free(&renamed);
+    }
+    return anycl_check_status(status, "creating a kernel", err) ? kernel : NULL;
+}
+
+static char *argument_text(cl_kernel kernel, cl_uint index, cl_kernel_arg_info what, anycl_error *err) {
+    size_t size = 0;
+    if (err->code || !anycl_check_status(clGetKernelArgInfo(kernel, index, what, 0, NULL, &size),
+                                         "reading a kernel's signature", err))
+        return NULL;
+    char *text = anycl_allocate(size + 1, 1, err);
+    if (text)
+        anycl_check_status(clGetKernelArgInfo(kernel, index, what, size, text, NULL), "reading a kernel's signature",
+                           err);
+    return text ? without_prefix(text) : NULL;
+}
+
+typedef struct qualifiers {
+    cl_kernel_arg_address_qualifier address;
+    cl_kernel_arg_access_qualifier access;
+    cl_kernel_arg_type_qualifier type;
+} qualifiers;
+
+static qualifiers read_qualifiers(cl_kernel kernel, cl_uint index, anycl_error *err) {
+    qualifiers found = {0};
+    cl_int status =
+        clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof found.address, &found.address, NULL);
+    if (!status)
+        status =
+            clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER, sizeof found.access, &found.access, NULL);
+    if (!status)
+        status = clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof found.type, &found.type, NULL);
+    anycl_check_status(status, "reading a kernel's signature", err);
+    return found;
+}
+
+static anycl_parameter_kind kind_of(const char *type, bool starred, const qualifiers *given) {
+    if (!starred) {
+        /* Some drivers put the access qualifier in front of the name. */
+        const char *last_word = strrchr(type, ' ') ? strrchr(type, ' ') + 1 : type;
+        if (strcmp(last_word, "image2d_t") == 0) return ANYCL_PARAMETER_IMAGE_2D;
+        if (strcmp(last_word, "image3d_t") == 0) return ANYCL_PARAMETER_IMAGE_3D;
+        if (strcmp(last_word, "sampler_t") == 0) return ANYCL_PARAMETER_SAMPLER;
+        if (given->address == CL_KERNEL_ARG_ADDRESS_GLOBAL && given->access != CL_KERNEL_ARG_ACCESS_NONE)
+            return ANYCL_PARAMETER_OTHER;
+    }
+    switch (given->address) {
+    case CL_KERNEL_ARG_ADDRESS_GLOBAL: return ANYCL_PARAMETER_GLOBAL;
+    case CL_KERNEL_ARG_ADDRESS_CONSTANT: return ANYCL_PARAMETER_CONSTANT;
+    case CL_KERNEL_ARG_ADDRESS_LOCAL: return ANYCL_PARAMETER_LOCAL;
+    default: return ANYCL_PARAMETER_VALUE;
+    }
+}
+
+static const char *qualifier_words(const anycl_parameter *parameter) {
+    switch (parameter->kind) {
+    case ANYCL_PARAMETER_GLOBAL: return parameter->writable ? "global " : "global const ";
+    case ANYCL_PARAMETER_CONSTANT: return "constant ";
+    case ANYCL_PARAMETER_LOCAL: return "local ";
+    case ANYCL_PARAMETER_IMAGE_2D:
+    case ANYCL_PARAMETER_IMAGE_3D: return parameter->writable ? "write_only " : "read_only ";
+    default: return "";
+    }
+}
+
+/* Cuts the star and the spaces from the end of a type's name. True if there was a star. */
+static bool cut_star(char *type) {
+    size_t length = strlen(type);
+    bool starred = length && type[length - 1] == '*';
+    length -= starred;
+    while (length && type[length - 1] == ' ') length--;
+    type[length] = '\0';
+    return starred;
+}
+
+static void read_parameter(anycl_parameter *parameter, cl_kernel kernel, cl_uint index, unresolved_list *unresolved,
+                           anycl_error *err) {
+    *parameter = (anycl_parameter){.name = argument_text(kernel, index, CL_KERNEL_ARG_NAME, err), .width = 1};
+    char *type = argument_text(kernel, index, CL_KERNEL_ARG_TYPE_NAME, err);
+    qualifiers given = read_qualifiers(kernel, index, err);
+    if (!err->code) {
+        bool starred = cut_star(type);
+        parameter->kind = kind_of(type, starred, &given);
+        parameter->alignment = 1;
+        if (parameter->kind == ANYCL_PARAMETER_GLOBAL) parameter->writable = !(given.type & CL_KERNEL_ARG_TYPE_CONST);
+        if (parameter->kind == ANYCL_PARAMETER_IMAGE_2D || parameter->kind == ANYCL_PARAMETER_IMAGE_3D)
+            parameter->writable = given.access != CL_KERNEL_ARG_ACCESS_READ_ONLY;
+        anycl_text declaration = {0};
+        anycl_text_print(&declaration, "%s%s %s%s", qualifier_words(parameter), type, starred ? "*" : "",
+                         parameter->name);
+        parameter->declaration = declaration.data;
+        /* A pointer with no star is a typedef of the pointer itself. */
+        if (anycl_text_get(&declaration, err) && parameter->kind <= ANYCL_PARAMETER_LOCAL &&
+            !resolve_by_name(parameter, type))
+            leave_to_probe(unresolved, parameter, type, parameter->kind != ANYCL_PARAMETER_VALUE && !starred, err);
+    }
+    free(type);
+}
+
+static void read_entry_point(anycl_entry_point *entry, const anycl_context *ctx, cl_program program,
+                             unresolved_list *unresolved, anycl_error *err) {
+    cl_kernel kernel = anycl_create_driver_kernel(program, entry->signature.name, err);
+    if (!kernel) return;
+    cl_uint count = 0;
+    size_t required[3] = {0};
+    cl_int status = clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    if (!status)
+        status = clGetKernelWorkGroupInfo(kernel, ctx->device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required,
+                                          required, NULL);
+    anycl_check_status(status, "reading a kernel's signature", err);
+    for (size_t axis = 0; axis < 3; axis++) entry->signature.required_local[axis] = required[axis];
+    entry->parameters = anycl_allocate(count, sizeof *entry->parameters, err);
+    for (cl_uint index = 0; index < count && !err->code; index++) {
+        entry->signature.parameter_count++;
+        read_parameter(&entry->parameters[index], kernel, index, unresolved, err);
+    }
+    clReleaseKernel(kernel);
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(((const anycl_entry_point *)a)->signature.name, ((const anycl_entry_point *)b)->signature.name);
+}
+
+static void read_names(anycl_signatures *signatures, cl_program program, anycl_error *err) {
+    size_t count = 0, size = 0;
+    cl_int status = clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, sizeof count, &count, NULL);
+    if (!status && count) status = clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size);
+    if (!anycl_check_status(status, "listing a program's kernels", err) || !count) return;
+    char *names = anycl_allocate(size + 1, 1, err);
+    signatures->kernels = anycl_allocate(count, sizeof *signatures->kernels, err);
+    if (!err->code)
+        anycl_check_status(clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, size, names, NULL),
+                           "listing a program's kernels", err);
+    for (char *name = names; !err->code && *name && signatures->count < count;) {
+        char *end = name + strcspn(name, ";"), *next = *end ? end + 1 : end;
+        *end = '\0';
+        signatures->kernels[signatures->count++].signature.name = anycl_duplicate(without_prefix(name), err);
+        name = next;
+    }
+    if (!err->code) qsort(signatures->kernels, signatures->count, sizeof *signatures->kernels, compare_names);
+    free(names);
+}
+
+bool anycl_signatures_read(anycl_signatures *signatures, anycl_context *ctx, cl_program program, const char *text,
+                           const char *options, anycl_error *err) {
+    unresolved_list unresolved = {0};
+    read_names(signatures, program, err);
+    for (size_t i = 0; i < signatures->count && !err->code; i++)
+        read_entry_point(&signatures->kernels[i], ctx, program, &unresolved, err);
+    if (unresolved.count && !err->code) anycl_probe_types(ctx, text, options, unresolved.items, unresolved.count, err);
+    for (size_t i = 0; i < unresolved.count; i++) free(unresolved.items[i].type);
+    free(unresolved.items);
+    return !err->code;
+}
+
+void anycl_signatures_free(anycl_signatures *signatures) {
+    for (size_t i = 0; i < signatures->count; i++) {
+        anycl_entry_point *entry = &signatures->kernels[i];
+        for (size_t index = 0; index < entry->signature.parameter_count; index++) {
+            free((void *)entry->parameters[index].name);
+            free((void *)entry->parameters[index].declaration);
+        }
+        free(entry->parameters);
+        free((void *)entry->signature.name);
+    }
+    free(signatures->kernels);
+    *signatures = (anycl_signatures){0};
+}
+
+const anycl_parameter *anycl_signature_parameter(const anycl_signature *signature, size_t position) {
+    if (!signature || position >= signature->parameter_count) return NULL;
+    return &((const anycl_entry_point *)signature)->parameters[position];
+}
