@@ -1,5 +1,7 @@
 /* The public calls on a query. */
-#include "query/execute.h"
+#include "query/query.h"
+#include "query/exec/execute.h"
+#include "query/interpreter/interpret.h"
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -43,6 +45,22 @@ bool anycl_query_uses(const anycl_query *query, const char *column) {
            (query->names && bsearch(&column, query->names, query->name_count, sizeof column, by_name));
 }
 
+static bool uses_column(const void *query, const char *name) { return anycl_query_uses(query, name); }
+
+anycl_column_filter anycl_query_columns(const anycl_query *query) {
+    return (anycl_column_filter){query ? uses_column : NULL, query};
+}
+
+anycl_table *anycl_table_from_arrow(anycl_context *ctx, const struct ArrowSchema *schema,
+                                    const struct ArrowArray *batch, const anycl_query *query, anycl_error *err) {
+    return anycl_import_batch(ctx, schema, batch, anycl_query_columns(query), false, ANYCL_ERROR_OR_SPARE(err));
+}
+
+anycl_table *anycl_table_from_arrow_stream(anycl_context *ctx, struct ArrowArrayStream *stream,
+                                           const anycl_query *query, anycl_error *err) {
+    return anycl_import_stream(ctx, stream, anycl_query_columns(query), ANYCL_ERROR_OR_SPARE(err));
+}
+
 static anycl_code set_parameter(anycl_query *query, size_t number, sql_literal literal, const char *text,
                                 anycl_error *err) {
     err = ANYCL_ERROR_OR_SPARE(err);
@@ -62,23 +80,25 @@ static anycl_code set_parameter(anycl_query *query, size_t number, sql_literal l
 }
 
 anycl_code anycl_query_bind_integer(anycl_query *query, size_t number, int64_t value, anycl_error *err) {
-    return set_parameter(query, number, (sql_literal){SQL_I64, {.integer = value}, true}, NULL, err);
+    return set_parameter(query, number, (sql_literal){TYPE_I64, {.integer = value}, true}, NULL, err);
 }
 
 anycl_code anycl_query_bind_real(anycl_query *query, size_t number, double value, anycl_error *err) {
-    return set_parameter(query, number, (sql_literal){SQL_F64, {.real = value}, true}, NULL, err);
+    return set_parameter(query, number, (sql_literal){TYPE_F64, {.real = value}, true}, NULL, err);
 }
 
 anycl_code anycl_query_bind_text(anycl_query *query, size_t number, const char *text, anycl_error *err) {
-    sql_literal literal = {text ? SQL_STRING : SQL_NULL, {.null = !text}, text != NULL};
+    sql_literal literal = {text ? TYPE_STRING : TYPE_NULL, {.null = !text}, text != NULL};
     return set_parameter(query, number, literal, text, err);
 }
 
-static anycl_table *execute(const sql_job *job, bool interpreted, anycl_error *err) {
-    if (!job->plan->grouped) return interpreted ? anycl_job_interpret(job, err) : anycl_job_project(job, err);
-    sql_groups groups = {.plan = job->plan};
-    bool done = interpreted ? anycl_job_interpret_groups(job, &groups, err) : anycl_job_accumulate(job, &groups, err);
-    anycl_table *result = done && !job->explanation ? anycl_groups_finish(&groups, job->table->ctx, err) : NULL;
+static anycl_table *execute(const sql_task *task, bool interpreted, anycl_error *err) {
+    if (!task->plan->grouped)
+        return interpreted ? anycl_interpret_projection(task, err) : anycl_execute_projection(task, err);
+    sql_groups groups = {.plan = task->plan};
+    bool done =
+        interpreted ? anycl_interpret_aggregation(task, &groups, err) : anycl_execute_aggregation(task, &groups, err);
+    anycl_table *result = done && !task->explanation ? anycl_groups_finish(&groups, task->table->ctx, err) : NULL;
     anycl_groups_free(&groups);
     return result;
 }
@@ -91,7 +111,8 @@ static anycl_table *plan_and_execute(const anycl_query *query, const anycl_table
     }
     if (!anycl_enter(table->ctx, err)) return NULL;
     sql_plan *plan = anycl_plan_new(query, table, err);
-    anycl_table *result = plan ? execute(&(sql_job){plan, table, 0, plan->limit, explanation}, interpreted, err) : NULL;
+    anycl_table *result =
+        plan ? execute(&(sql_task){plan, table, 0, plan->limit, explanation}, interpreted, err) : NULL;
     anycl_plan_free(plan);
     anycl_leave(table->ctx, err);
     return result;

@@ -1,9 +1,10 @@
 /* A query as a job. Each chunk is a slice of the batch, uploaded as a table of its own. In turn, chunks add their rows
  * to the result or their totals to the groups, so that neither depends on which chunk ended first. */
-#include "query/arrow_field.h"
-#include "query/execute.h"
+#include "query/query.h"
+#include "query/exec/execute.h"
 #include "schedule/batches.h"
 #include "schedule/scheduler.h"
+#include "table/arrow_field.h"
 
 typedef struct hosted_query {
     const anycl_query *query;
@@ -22,7 +23,7 @@ static anycl_table *upload(const hosted_query *state, anycl_context *ctx, uint64
     struct ArrowArray slice = *state->batch;
     slice.offset += (int64_t)first;
     slice.length = (int64_t)anycl_min(count, (uint64_t)slice.length);
-    return anycl_table_import(ctx, state->schema, &slice, state->query, true, err);
+    return anycl_import_batch(ctx, state->schema, &slice, anycl_query_columns(state->query), true, err);
 }
 
 /* A plan needs only the columns' names and types, which a table of no rows has. */
@@ -54,18 +55,18 @@ static void deliver(hosted_query *state, anycl_chunk *chunk, anycl_table *table,
 }
 
 /* Under a LIMIT a chunk runs in its turn, since rows past the limit must not fail the query. */
-static void project(hosted_query *state, anycl_chunk *chunk, sql_job *part, anycl_error *err) {
+static void project(hosted_query *state, anycl_chunk *chunk, sql_task *part, anycl_error *err) {
     bool limited = state->plan->limit != UINT64_MAX;
     if (limited && !anycl_turn_wait(chunk, err)) return;
     part->limit = limited ? state->rows_wanted : UINT64_MAX;
-    if (part->limit || !chunk->first) deliver(state, chunk, anycl_job_project(part, err), err);
+    if (part->limit || !chunk->first) deliver(state, chunk, anycl_execute_projection(part, err), err);
     if (limited && !state->rows_wanted) anycl_job_cut_short(chunk);
 }
 
-static void aggregate(const anycl_job *job, anycl_chunk *chunk, const sql_job *part, anycl_error *err) {
+static void aggregate(const anycl_job *job, anycl_chunk *chunk, const sql_task *part, anycl_error *err) {
     hosted_query *state = job->state;
     sql_groups groups = {.plan = state->plan};
-    if (anycl_job_accumulate(part, &groups, err) && anycl_turn_wait(chunk, err)) {
+    if (anycl_execute_aggregation(part, &groups, err) && anycl_turn_wait(chunk, err)) {
         chunk->committed = true;
         if (chunk->first) {
             anycl_groups_merge(&state->groups, &groups, err);
@@ -84,7 +85,7 @@ static void compute(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) 
     hosted_query *state = job->state;
     anycl_table *table = upload(state, chunk->ctx, chunk->first, chunk->count, err);
     if (!table) return;
-    sql_job part = {.plan = state->plan, .table = table, .first_row = chunk->first, .limit = state->plan->limit};
+    sql_task part = {.plan = state->plan, .table = table, .first_row = chunk->first, .limit = state->plan->limit};
     if (state->plan->grouped)
         aggregate(job, chunk, &part, err);
     else
@@ -100,7 +101,7 @@ static uint64_t row_bytes(const anycl_query *query, const struct ArrowSchema *sc
         arrow_field field;
         if (schema->children[i] && anycl_arrow_field(schema->children[i], &field) &&
             anycl_query_uses(query, field.name))
-            bytes += anycl_sql_size(field.type);
+            bytes += anycl_data_type_size(field.type);
     }
     return anycl_max(bytes, 1);
 }

@@ -1,7 +1,7 @@
 /* SQL through parsing, typing and the generation of kernels, on a table of every type that has no rows and no memory.
  */
 #include "fuzz.h"
-#include "query/table.h"
+#include "table/table.h"
 #include <anycl/query.h>
 
 static anycl_device device;
@@ -10,10 +10,10 @@ static anycl_context ctx = {.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
                             .traits = &device.traits,
                             .owned = {&ctx.owned, &ctx.owned, NULL}};
 
-/* The columns a to n have the types from SQL_NULL to SQL_STRING. Every other one may hold NULLs. */
+/* The columns a to n have the types from TYPE_NULL to TYPE_STRING. Every other one may hold NULLs. */
 static anycl_table *new_table(void) {
     static anycl_storage storage;
-    static anycl_buffer buffers[SQL_STRING + 1];
+    static anycl_buffer buffers[TYPE_STRING + 1];
     anycl_error err = {0};
     anycl_interner strings = {0};
     anycl_intern(&strings, (anycl_string){"ant", 3}, &err);
@@ -21,11 +21,13 @@ static anycl_table *new_table(void) {
     anycl_dictionary *dictionary = anycl_dictionary_new(&strings, NULL, 0, &err);
     anycl_interner_free(&strings);
     anycl_table *table = anycl_table_new(&ctx, 0, &err);
-    for (sql_type type = SQL_NULL; type <= SQL_STRING; type++) {
-        buffers[type] = (anycl_buffer){
-            .ctx = &ctx, .storage = &storage, .type = anycl_sql_storage(type), .element_size = anycl_sql_size(type)};
+    for (anycl_data_type type = TYPE_NULL; type <= TYPE_STRING; type++) {
+        buffers[type] = (anycl_buffer){.ctx = &ctx,
+                                       .storage = &storage,
+                                       .type = anycl_data_type_storage(type),
+                                       .element_size = anycl_data_type_size(type)};
         anycl_table_append(table, (char[]){(char)('a' + type), '\0'}, type, &buffers[type],
-                           type % 2 ? NULL : &buffers[SQL_U8], type == SQL_STRING ? dictionary : NULL, &err);
+                           type % 2 ? NULL : &buffers[TYPE_U8], type == TYPE_STRING ? dictionary : NULL, &err);
     }
     REQUIRE(!err.code);
     return table;

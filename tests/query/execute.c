@@ -1,6 +1,6 @@
 /* Kernels against the interpreter, on every path: shapes, group limits, sizes and ways of grouping. Each query costs a
  * build, so by default only some combinations run; ANYCL_TEST_LONG=1 runs them all. */
-#include "query/execute.h"
+#include "query/exec/execute.h"
 #include "query/tables.h"
 #include <math.h>
 #include <stdio.h>
@@ -152,8 +152,8 @@ Test(query_execute, the_groups_of_chunks_merge_and_errors_count_rows_of_the_whol
         sql_plan *plan = anycl_plan_new(query, chunks[0], &err);
         sql_groups first = {.plan = plan}, second = {.plan = plan};
         cr_assert(anycl_enter(ctx, &err), "%s", err.message);
-        anycl_job_accumulate(&(sql_job){plan, chunks[0], .first_row = 0}, &first, &err);
-        anycl_job_accumulate(&(sql_job){plan, chunks[1], .first_row = 4}, &second, &err);
+        anycl_execute_aggregation(&(sql_task){plan, chunks[0], .first_row = 0}, &first, &err);
+        anycl_execute_aggregation(&(sql_task){plan, chunks[1], .first_row = 4}, &second, &err);
         anycl_groups_merge(&first, &second, &err);
         anycl_table *result = anycl_groups_finish(&first, ctx, &err);
         anycl_leave(ctx, &err);

@@ -1,5 +1,5 @@
 #include "query/tables.h"
-#include "query/value.h"
+#include "table/datum.h"
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -60,8 +60,8 @@ anycl_table *table_sample(anycl_context *ctx, uint64_t rows) {
 
 static void print_cell(FILE *stream, const anycl_table *table, size_t position, const void *values, uint64_t row) {
     const anycl_column *column = anycl_table_column(table, position);
-    sql_type type = (sql_type)anycl_buffer_type(column->values);
-    sql_value value = anycl_sql_load(type, values, row);
+    anycl_data_type type = (anycl_data_type)anycl_buffer_type(column->values);
+    anycl_datum value = anycl_datum_load(type, values, row);
     size_t length = 0;
     const char *string = column->kind == ANYCL_COLUMN_STRING
                              ? anycl_table_string(table, position, (int32_t)value.integer, &length)
@@ -70,10 +70,11 @@ static void print_cell(FILE *stream, const anycl_table *table, size_t position, 
         fwrite(string, 1, length, stream);
     else if (column->kind == ANYCL_COLUMN_BOOLEAN)
         fputs(value.integer ? "true" : "false", stream);
-    else if (sql_is_float(type))
+    else if (type_is_float(type))
         fprintf(stream, "%.17g", value.real == value.real ? value.real : __builtin_nan(""));
     else
-        fputs(anycl_sql_spell(column->kind == ANYCL_COLUMN_DATE ? SQL_DATE : type, value, (char[SQL_SPELLING_SIZE]){0}),
+        fputs(anycl_datum_format(column->kind == ANYCL_COLUMN_DATE ? TYPE_DATE : type, value,
+                                 (char[ANYCL_DATUM_TEXT_SIZE]){0}),
               stream);
 }
 

@@ -1,0 +1,232 @@
+/* Putting a generated kernel's source together, passing its arguments and launching it. */
+#include "query/codegen/kernel.h"
+#include "base/types.h"
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    ARGUMENT_CONSTANTS = 24, /* passed as arguments, which a GPU reads for free; the rest go in the pool */
+    PREFERRED_BUFFERS = 40,  /* with those constants, within the 1024 bytes of arguments that every device takes */
+    MAX_BUFFERS = 240,       /* within 4096 bytes */
+    LARGE_KERNEL = 300       /* variables, above which a second copy of the code costs more to compile than it saves */
+};
+
+const char anycl_mask_all[] = "ALL", anycl_mask_none[] = "NONE";
+
+const char *anycl_sql_kernel_print(sql_kernel *kernel, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = anycl_arena_format(&kernel->arena, kernel->err, format, arguments);
+    va_end(arguments);
+    return text ? text : "";
+}
+
+const char *anycl_sql_kernel_define(sql_kernel *kernel, const char *held, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *value = anycl_arena_format(&kernel->arena, kernel->err, format, arguments);
+    va_end(arguments);
+    const char *name = anycl_sql_kernel_print(kernel, "v%zu", kernel->variable_count++);
+    if (value) anycl_text_print(&kernel->functions, "    const %sv %s = %s;\n", held, name, value);
+    return name;
+}
+
+/* Without f64, doubles can still be moved and chosen between, as words. */
+const char *anycl_sql_kernel_storage_type(const sql_kernel *kernel, anycl_data_type type) {
+    return type == TYPE_F64 && !kernel->ctx->traits->fp64 ? "ulong" : anycl_type_cl_name(anycl_data_type_storage(type));
+}
+
+const char *anycl_sql_kernel_compute_type(const sql_kernel *kernel, anycl_data_type type) {
+    return anycl_data_type_size(type) < 4 ? "int" : anycl_sql_kernel_storage_type(kernel, type);
+}
+
+static size_t add_argument(sql_kernel *kernel, anycl_argument argument) {
+    anycl_argument *arguments =
+        anycl_arena_grow(&kernel->arena, kernel->arguments, kernel->argument_count, sizeof argument, kernel->err);
+    if (!arguments) return 0;
+    kernel->arguments = arguments;
+    arguments[kernel->argument_count] = argument;
+    return kernel->argument_count++;
+}
+
+size_t anycl_sql_kernel_buffer(sql_kernel *kernel, const char *element, const char *name, const anycl_buffer *buffer) {
+    if (kernel->buffer_count++ == MAX_BUFFERS)
+        anycl_fail(kernel->err, ANYCL_ERROR_LIMIT, "one expression can read %d columns, a nullable one counting twice",
+                   MAX_BUFFERS - 3);
+    const char *comma = kernel->argument_count ? ", \\\n    " : "";
+    anycl_text_print(&kernel->members, "    global %s *%s;\n", element, name);
+    anycl_text_print(&kernel->parameters, "%sglobal %s *restrict %s, ulong %s_first", comma, element, name, name);
+    anycl_text_print(&kernel->initializers, "%s%s + %s_first", comma, name, name);
+    return add_argument(kernel, ANYCL_BUFFER(buffer));
+}
+
+size_t anycl_sql_kernel_pool(sql_kernel *kernel, uint64_t word) {
+    uint64_t *pool = anycl_arena_grow(&kernel->arena, kernel->pool, kernel->pool_count, sizeof word, kernel->err);
+    if (!pool) return 0;
+    kernel->pool = pool;
+    pool[kernel->pool_count] = word;
+    return kernel->pool_count++;
+}
+
+static const char *record_word(sql_kernel *kernel, sql_arm_constants *record, uint64_t word) {
+    record->words = anycl_arena_grow(&kernel->arena, record->words, record->count, sizeof word, kernel->err);
+    if (!record->words) return "";
+    record->words[record->count] = word;
+    return anycl_sql_kernel_print(kernel, "record[%zu]", record->count++);
+}
+
+/* Tables vary in length with the data, so the far constants are kept apart and go before them. */
+const char *anycl_sql_kernel_scalar(sql_kernel *kernel, uint64_t word) {
+    if (kernel->record) return record_word(kernel, kernel->record, word);
+    size_t index = kernel->constant_count;
+    uint64_t *constants = anycl_arena_grow(&kernel->arena, kernel->constants, index, sizeof word, kernel->err);
+    uint64_t *own = anycl_arena_take(&kernel->arena, 1, sizeof word, kernel->err);
+    if (!constants || !own) return "";
+    kernel->constants = constants;
+    constants[kernel->constant_count++] = *own = word;
+    if (index >= ARGUMENT_CONSTANTS) return anycl_sql_kernel_print(kernel, "arguments->pool[%zu]", index);
+    anycl_text_print(&kernel->members, "    ulong constant%zu;\n", index);
+    anycl_text_print(&kernel->parameters, ", \\\n    ulong constant%zu", index);
+    anycl_text_print(&kernel->initializers, ", \\\n    constant%zu", index);
+    add_argument(kernel, ANYCL_BYTES(own, sizeof word));
+    return anycl_sql_kernel_print(kernel, "arguments->constant%zu", index);
+}
+
+static void load(sql_kernel *kernel, const char *name, anycl_data_type type, const anycl_buffer *buffer) {
+    const char *stored = anycl_sql_kernel_storage_type(kernel, type);
+    anycl_sql_kernel_buffer(kernel, anycl_sql_kernel_print(kernel, "const %s", stored), name, buffer);
+    anycl_text_print(&kernel->inputs, "    %sv %s;\n", anycl_sql_kernel_compute_type(kernel, type), name);
+    anycl_text_print(&kernel->loads, "    inputs.%s = load_%s(arguments->%s, row, count)%s;\n", name, stored, name,
+                     type == TYPE_BOOLEAN ? " != 0" : "");
+    kernel->row_bytes += buffer->element_size;
+    uintptr_t base = buffer->storage->zero_copy ? (uintptr_t)buffer->storage->wrapped : 0;
+    kernel->unaligned |= (base + anycl_buffer_offset(buffer)) % (kernel->lanes * buffer->element_size) != 0;
+}
+
+sql_term anycl_sql_kernel_column(sql_kernel *kernel, size_t position) {
+    const anycl_device_column *column = kernel->task->table->columns[position];
+    const anycl_buffer *valid = column->public.valid;
+    if (!kernel->numbers[position]) {
+        size_t number = kernel->numbers[position] = ++kernel->column_count;
+        const char *role = anycl_sql_kernel_print(kernel, "the column %.200s", column->public.name);
+        anycl_buffer_check(kernel->ctx, column->public.values, role, kernel->err);
+        if (valid) anycl_buffer_check(kernel->ctx, valid, role, kernel->err);
+        load(kernel, anycl_sql_kernel_print(kernel, "column%zu", number), column->type, column->public.values);
+        if (valid) load(kernel, anycl_sql_kernel_print(kernel, "valid%zu", number), TYPE_BOOLEAN, valid);
+    }
+    size_t number = kernel->numbers[position];
+    return (sql_term){anycl_sql_kernel_print(kernel, "inputs->column%zu", number),
+                      valid ? anycl_sql_kernel_print(kernel, "inputs->valid%zu", number) : anycl_mask_all,
+                      anycl_mask_none, column->dictionary};
+}
+
+void anycl_sql_kernel_start(sql_kernel *kernel, const sql_task *task, anycl_error *err) {
+    anycl_context *ctx = task->table->ctx;
+    *kernel = (sql_kernel){task, ctx, err, .lanes = ctx->traits->shape == ANYCL_SHAPE_CPU ? 16 : 4};
+    kernel->terms = anycl_arena_take(&kernel->arena, task->plan->node_count, sizeof(sql_term), err);
+    kernel->numbers = anycl_arena_take(&kernel->arena, task->table->count, sizeof(size_t), err);
+    anycl_sql_kernel_buffer(kernel, "const ulong", "pool", NULL);
+}
+
+void anycl_sql_kernel_begin_evaluate(sql_kernel *kernel) {
+    if (kernel->terms) memset(kernel->terms, 0, kernel->task->plan->node_count * sizeof(sql_term));
+    anycl_text_print(
+        &kernel->functions,
+        "ANYCL_INLINE query_results query_evaluate(const query_arguments *arguments, const query_inputs *inputs,\n"
+        "                                          intv kept, intv *failed) {\n    query_results results;\n");
+}
+
+void anycl_sql_kernel_end_evaluate(sql_kernel *kernel, const char *failed) {
+    anycl_text_print(&kernel->functions, "    *failed = %s;\n    return results;\n}\n\n", failed);
+}
+
+bool anycl_sql_kernel_is_full(const sql_kernel *kernel) { return kernel->buffer_count >= PREFERRED_BUFFERS; }
+
+uint32_t anycl_sql_kernel_group(const sql_kernel *kernel) {
+    return kernel->ctx->traits->shape == ANYCL_SHAPE_CPU ? 1 : anycl_tuned(kernel->ctx, ANYCL_TUNE_QUERY_GROUP);
+}
+
+/* How many vectors a work-item loads at once. On a GPU the tunable is for rows of 8 bytes; wider rows need fewer. */
+static uint32_t vectors_in_flight(const sql_kernel *kernel) {
+    enum { MOST = 8 };
+    if (kernel->variable_count > LARGE_KERNEL) return 0;
+    if (kernel->ctx->traits->shape == ANYCL_SHAPE_CPU) return 1;
+    uint64_t bytes = 8 * (uint64_t)anycl_tuned(kernel->ctx, ANYCL_TUNE_QUERY_VECTORS);
+    uint64_t wanted = anycl_divide_up(bytes, anycl_max(kernel->row_bytes, 4));
+    return (uint32_t)anycl_min(anycl_min(wanted, MOST), LARGE_KERNEL / anycl_max(kernel->variable_count, 1));
+}
+
+static void append_part(anycl_text *source, const char *before, const anycl_text *part, const char *after) {
+    anycl_text_append(source, before, strlen(before));
+    anycl_text_append(source, part->data, part->length);
+    anycl_text_append(source, after, strlen(after));
+    source->failed |= part->failed;
+}
+
+static void write_source(const sql_kernel *kernel, uint32_t vectors, anycl_text *source) {
+    anycl_text_print(source, "#define QUERY_LANES %u\n#define QUERY_VECTORS %u\n#define QUERY_ALIGNED %d\n",
+                     kernel->lanes, vectors, kernel->ctx->traits->shape == ANYCL_SHAPE_GPU && !kernel->unaligned);
+    anycl_text_print(source, "#define QUERY_CONSTANTS %zu\n", kernel->constant_count);
+    append_part(source, "", &kernel->defines, "#include \"anycl/query_operations.cl\"\n\n");
+    append_part(source, "#define QUERY_PARAMETERS \\\n    ", &kernel->parameters, "\n");
+    append_part(source, "#define QUERY_ARGUMENTS { \\\n    ", &kernel->initializers, "}\n\n");
+    append_part(source, "typedef struct {\n", &kernel->members, "} query_arguments;\n\n");
+    append_part(source, kernel->inputs.length ? "typedef struct {\n" : "typedef struct {\n    int unused;\n",
+                &kernel->inputs, "} query_inputs;\n\n");
+    append_part(source, "typedef struct {\n", &kernel->results, "} query_results;\n\n");
+    append_part(source,
+                "ANYCL_INLINE query_inputs query_load(const query_arguments *arguments, ulong row, uint count) {\n"
+                "    query_inputs inputs;\n",
+                &kernel->loads, "    return inputs;\n}\n\n");
+    append_part(source, "", &kernel->functions, "");
+}
+
+static void upload_pool(sql_kernel *kernel) {
+    size_t count = kernel->constant_count + kernel->pool_count;
+    if (count <= ARGUMENT_CONSTANTS && kernel->pool_count == 0) return;
+    uint64_t *words = anycl_arena_take(&kernel->arena, count, sizeof *words, kernel->err);
+    if (!words) return;
+    for (size_t i = 0; i < count; i++)
+        words[i] = i < kernel->constant_count ? kernel->constants[i] : kernel->pool[i - kernel->constant_count];
+    kernel->arguments[0].buffer = kernel->pool_buffer = anycl_scratch(kernel->ctx, ANYCL_U64, count, kernel->err);
+    anycl_write(kernel->pool_buffer, words, count, kernel->err);
+}
+
+bool anycl_sql_kernel_build(sql_kernel *kernel, const char *file, uint32_t group) {
+    anycl_text source = {0}, *explanation = kernel->task->explanation;
+    uint32_t vectors = vectors_in_flight(kernel);
+    write_source(kernel, vectors, &source);
+    const char *options = kernel->ctx->device->exact_f32_divide ? "-cl-fp32-correctly-rounded-divide-sqrt" : NULL;
+    anycl_module_spec spec = {file, anycl_text_get(&source, kernel->err), options, group};
+    if (explanation && spec.preamble) {
+        anycl_text_print(explanation, "%s#include \"anycl/%s\"\n", spec.preamble, file);
+    } else {
+        kernel->module = anycl_module_get(kernel->ctx, &spec, kernel->err);
+        kernel->tile_rows = anycl_module_group(kernel->module) * kernel->lanes * (uint32_t)anycl_max(vectors, 1);
+        anycl_check_loops(kernel->ctx,
+                          kernel->arm_count * anycl_max(vectors, anycl_tuned(kernel->ctx, ANYCL_TUNE_QUERY_VECTORS)),
+                          "this CASE", kernel->err);
+        upload_pool(kernel);
+    }
+    anycl_text_free(&source);
+    return !explanation && !kernel->err->code;
+}
+
+bool anycl_sql_kernel_launch(sql_kernel *kernel, const char *name, uint64_t groups, const anycl_argument *leading,
+                             size_t leading_count) {
+    size_t count = leading_count + kernel->argument_count;
+    anycl_argument *all = anycl_arena_take(&kernel->arena, count, sizeof *all, kernel->err);
+    if (!all) return false;
+    memcpy(all, leading, leading_count * sizeof *all);
+    memcpy(all + leading_count, kernel->arguments, kernel->argument_count * sizeof *all);
+    return anycl_module_launch(kernel->module, name, groups, all, count, kernel->err);
+}
+
+void anycl_sql_kernel_free(sql_kernel *kernel) {
+    anycl_text *texts[] = {&kernel->members, &kernel->parameters, &kernel->initializers, &kernel->inputs,
+                           &kernel->loads,   &kernel->results,    &kernel->defines,      &kernel->functions};
+    for (size_t i = 0; i < ANYCL_COUNT_OF(texts); i++) anycl_text_free(texts[i]);
+    for (size_t i = 0; i < kernel->dictionary_count; i++) anycl_dictionary_release(kernel->dictionaries[i]);
+    anycl_buffer_free(kernel->pool_buffer);
+    anycl_arena_free(&kernel->arena);
+}

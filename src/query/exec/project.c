@@ -1,0 +1,195 @@
+/* Queries without aggregates on the device, through cl/query_project.cl or, with a WHERE, cl/query_compact.cl. A wide
+ * result takes several kernels, each computing some of its columns. */
+#include "query/codegen/expression.h"
+#include "query/exec/execute.h"
+#include "query/interpreter/interpret.h"
+#include "runtime/memory/lookback.h"
+#include <anycl/primitives.h>
+#include <stdlib.h>
+
+typedef struct output {
+    anycl_buffer *values, *valid;
+    anycl_dictionary *dictionary;
+    size_t values_argument, valid_argument; /* 0 where the kernel writes none */
+} output;
+
+typedef struct projection {
+    const sql_task *task;
+    output *outputs;
+    uint64_t capacity; /* the most rows that the result can have */
+    uint64_t rows;     /* that it has */
+    uint32_t failure;  /* as in sql_status, over all kernels */
+} projection;
+
+static bool passes_through(const sql_plan *plan, size_t position) {
+    return !plan->filter && plan->outputs[position].node->operation == OP_COLUMN;
+}
+
+/* The statements of query_store and query_store_lane. */
+typedef struct stores {
+    anycl_text whole, lane;
+} stores;
+
+static size_t write_result(sql_kernel *kernel, stores *code, const char *name, anycl_data_type type,
+                           const char *value) {
+    const char *stored = anycl_sql_kernel_storage_type(kernel, type);
+    anycl_text_print(&kernel->results, "    %s_lanes %s;\n", anycl_sql_kernel_compute_type(kernel, type), name);
+    anycl_text_print(&kernel->functions, "    results.%s.whole = %s%s;\n", name, value,
+                     type == TYPE_BOOLEAN ? " & 1" : "");
+    anycl_text_print(&code->whole, "    store_%s(arguments->%s, row, results->%s.whole);\n", stored, name, name);
+    anycl_text_print(&code->lane, "    arguments->%s[row] = (%s)results->%s.at[lane];\n", name, stored, name);
+    return anycl_sql_kernel_buffer(kernel, stored, name, NULL);
+}
+
+/* Writes the code of the outputs from `first` until the kernel is full, and returns the next. */
+static size_t write_outputs(sql_kernel *kernel, output *outputs, size_t first) {
+    const sql_plan *plan = kernel->task->plan;
+    const char *failed = anycl_mask_none;
+    stores code = {0};
+    size_t next = first;
+    anycl_sql_kernel_begin_evaluate(kernel);
+    for (; next < plan->output_count && (next == first || !anycl_sql_kernel_is_full(kernel)); next++) {
+        if (passes_through(plan, next)) continue;
+        const sql_node *node = plan->outputs[next].node;
+        sql_term term = anycl_generate(kernel, node);
+        output *out = &outputs[next];
+        out->dictionary = anycl_dictionary_retain(term.dictionary);
+        out->values_argument = write_result(kernel, &code, anycl_sql_kernel_print(kernel, "output%zu", next - first),
+                                            node->type, term.value);
+        if (term.valid != anycl_mask_all)
+            out->valid_argument =
+                write_result(kernel, &code, anycl_sql_kernel_print(kernel, "output%zu_valid", next - first),
+                             TYPE_BOOLEAN, term.valid);
+        failed = anycl_mask_or(kernel, failed, term.failed);
+    }
+    anycl_sql_kernel_end_evaluate(kernel, failed);
+    const char *statements = anycl_text_get(plan->filter ? &code.lane : &code.whole, kernel->err);
+    anycl_text_print(&kernel->functions,
+                     "ANYCL_INLINE void query_store%s(const query_arguments *arguments, const query_results *results, "
+                     "%sulong row) {\n%s}\n\n",
+                     plan->filter ? "_lane" : "", plan->filter ? "uint lane, " : "", statements ? statements : "");
+    anycl_text_free(&code.whole);
+    anycl_text_free(&code.lane);
+    return next;
+}
+
+/* Outputs are scratch memory, so that a repeated query allocates nothing. They have room for a whole last vector. */
+static void allocate_outputs(sql_kernel *kernel, output *outputs, size_t first, size_t end, uint64_t rows) {
+    uint64_t room = anycl_divide_up(rows, kernel->lanes) * kernel->lanes;
+    for (size_t i = first; i < end; i++) {
+        output *out = &outputs[i];
+        anycl_type type = anycl_data_type_storage(kernel->task->plan->outputs[i].node->type);
+        if (out->values_argument)
+            kernel->arguments[out->values_argument].buffer = out->values =
+                anycl_scratch(kernel->ctx, type, room, kernel->err);
+        if (out->valid_argument)
+            kernel->arguments[out->valid_argument].buffer = out->valid =
+                anycl_scratch(kernel->ctx, ANYCL_U8, room, kernel->err);
+    }
+}
+
+/* The rows of one work-item on a CPU. */
+static uint64_t run_rows(const sql_kernel *kernel) {
+    return (uint64_t)anycl_tuned(kernel->ctx, ANYCL_TUNE_QUERY_VECTORS) * kernel->lanes;
+}
+
+static void launch_project(sql_kernel *kernel, const anycl_buffer *status, uint64_t rows) {
+    uint64_t span = kernel->ctx->traits->shape == ANYCL_SHAPE_CPU ? run_rows(kernel) : kernel->tile_rows;
+    anycl_argument leading[] = {ANYCL_BUFFER(status), ANYCL_VALUE(uint64_t, rows), ANYCL_VALUE(uint64_t, span)};
+    anycl_sql_kernel_launch(kernel, "query_project", anycl_divide_up(rows, span), leading, ANYCL_COUNT_OF(leading));
+}
+
+static void launch_compact(sql_kernel *kernel, const anycl_buffer *status, uint64_t limit) {
+    uint64_t rows = kernel->task->table->rows, run = run_rows(kernel);
+    uint64_t tiles = anycl_divide_up(rows, run * anycl_module_group(kernel->module));
+    anycl_buffer *positions = NULL;
+    anycl_lookback lookback = {0};
+    if (kernel->ctx->traits->lookback) {
+        lookback = anycl_lookback_next(kernel->ctx, tiles, sizeof(uint32_t), kernel->err);
+    } else {
+        lookback.state = positions = anycl_scratch(kernel->ctx, ANYCL_U32, tiles, kernel->err);
+        anycl_argument leading[] = {ANYCL_BUFFER(positions), ANYCL_VALUE(uint64_t, rows), ANYCL_VALUE(uint64_t, run)};
+        anycl_sql_kernel_launch(kernel, "query_count", tiles, leading, ANYCL_COUNT_OF(leading));
+        anycl_scan_options options = ANYCL_SCAN_OPTIONS_INIT;
+        options.exclusive = true;
+        anycl_scan(positions, positions, &options, kernel->err);
+    }
+    anycl_argument leading[] = {
+        ANYCL_BUFFER(status),        ANYCL_BUFFER(lookback.state), ANYCL_VALUE(uint32_t, lookback.epoch),
+        ANYCL_VALUE(uint64_t, rows), ANYCL_VALUE(uint64_t, run),   ANYCL_VALUE(uint32_t, (uint32_t)limit)};
+    anycl_sql_kernel_launch(kernel, "query_compact", tiles, leading, ANYCL_COUNT_OF(leading));
+    anycl_buffer_free(positions);
+}
+
+static void run_kernel(projection *state, sql_kernel *kernel) {
+    sql_status status = {0};
+    enum { WORDS = sizeof status / sizeof(uint32_t) };
+    anycl_buffer *buffer = anycl_scratch(kernel->ctx, ANYCL_U32, WORDS, kernel->err);
+    anycl_fill(buffer, &(uint32_t){0}, kernel->err);
+    if (state->task->plan->filter)
+        launch_compact(kernel, buffer, state->capacity);
+    else
+        launch_project(kernel, buffer, state->capacity);
+    anycl_read(buffer, &status, WORDS, kernel->err);
+    anycl_buffer_free(buffer);
+    if (state->task->plan->filter) state->rows = anycl_min(status.rows_kept, state->capacity);
+    state->failure = (uint32_t)anycl_max(state->failure, status.failure);
+}
+
+static void compute_outputs(projection *state, anycl_error *err) {
+    const sql_plan *plan = state->task->plan;
+    for (size_t first = 0; first < plan->output_count && !err->code;) {
+        if (passes_through(plan, first)) {
+            first++;
+            continue;
+        }
+        sql_kernel kernel;
+        anycl_sql_kernel_start(&kernel, state->task, err);
+        anycl_generate_filter(&kernel);
+        size_t end = write_outputs(&kernel, state->outputs, first);
+        if (anycl_sql_kernel_build(&kernel, plan->filter ? "query_compact.cl" : "query_project.cl",
+                                   anycl_sql_kernel_group(&kernel))) {
+            allocate_outputs(&kernel, state->outputs, first, end, state->capacity);
+            run_kernel(state, &kernel);
+        }
+        anycl_sql_kernel_free(&kernel);
+        first = end;
+    }
+    if (state->failure && !err->code) anycl_interpret_failure(state->task, ~state->failure, SQL_MAX_LANES, err);
+}
+
+static anycl_table *assemble(const projection *state, anycl_error *err) {
+    const sql_plan *plan = state->task->plan;
+    anycl_table *table = anycl_table_new(state->task->table->ctx, state->rows, err);
+    for (size_t i = 0; table && i < plan->output_count; i++) {
+        output out = state->outputs[i];
+        if (passes_through(plan, i)) {
+            const anycl_device_column *column = state->task->table->columns[plan->outputs[i].node->column];
+            out = (output){column->public.values, column->public.valid, .dictionary = column->dictionary};
+        }
+        anycl_buffer *values = anycl_buffer_view(out.values, 0, state->rows, err);
+        anycl_buffer *valid = out.valid ? anycl_buffer_view(out.valid, 0, state->rows, err) : NULL;
+        anycl_table_append(table, plan->outputs[i].name, plan->outputs[i].node->type, values, valid, out.dictionary,
+                           err);
+        anycl_buffer_free(values);
+        anycl_buffer_free(valid);
+    }
+    if (!err->code) return table;
+    anycl_table_free(table);
+    return NULL;
+}
+
+anycl_table *anycl_execute_projection(const sql_task *task, anycl_error *err) {
+    uint64_t capacity = anycl_min(task->table->rows, task->limit);
+    projection state = {task, anycl_allocate(task->plan->output_count, sizeof(output), err), capacity, capacity, 0};
+    if (!state.outputs) return NULL;
+    compute_outputs(&state, err);
+    anycl_table *result = task->explanation ? NULL : assemble(&state, err);
+    for (size_t i = 0; i < task->plan->output_count; i++) {
+        anycl_buffer_free(state.outputs[i].values);
+        anycl_buffer_free(state.outputs[i].valid);
+        anycl_dictionary_release(state.outputs[i].dictionary);
+    }
+    free(state.outputs);
+    return result;
+}
