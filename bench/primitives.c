@@ -202,7 +202,7 @@ static void race_rows(session *run, char **words, size_t width, unsigned exponen
         snprintf(title, sizeof title, "%s u%zu 2^%u", row->name, 8 * width, exponent);
         race(run, title,
              &(bench_job){row->kind, strstr(row->name, "odd") != NULL, width, count, input, flags, values,
-                          anycl_context_device(run->ctx), run->ctx->queue});
+                          anycl_context_device(run->ctx), run->ctx->queue->cl});
     }
     void *blocks[] = {input, flags, values, run->results[0], run->results[1]};
     for (size_t i = 0; i < ANYCL_COUNT_OF(blocks); i++) free(blocks[i]);

@@ -26,7 +26,7 @@ static void run_anycl(void *state) {
 
 static void run_plain(void *state) {
     transfer *job = state;
-    cl_command_queue queue = job->buffer->ctx->queue;
+    cl_command_queue queue = job->buffer->ctx->queue->cl;
     cl_mem memory = job->buffer->storage->memory;
     cl_int status = job->upload ? clEnqueueWriteBuffer(queue, memory, CL_TRUE, 0, BYTES, job->host, 0, NULL, NULL)
                                 : clEnqueueReadBuffer(queue, memory, CL_TRUE, 0, BYTES, job->host, 0, NULL, NULL);
@@ -65,10 +65,10 @@ static void race_pinned(anycl_context *ctx, anycl_buffer *buffer, const void *or
     bench_check(&err);
     cl_mem block = clCreateBuffer(ctx->cl, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, BYTES, NULL, NULL);
     void *theirs =
-        clEnqueueMapBuffer(ctx->queue, block, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, BYTES, 0, NULL, NULL, NULL);
+        clEnqueueMapBuffer(ctx->queue->cl, block, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, BYTES, 0, NULL, NULL, NULL);
     bench_require(theirs != NULL, "pinning through plain OpenCL");
     race("pinned", buffer, ours, theirs, original);
-    clEnqueueUnmapMemObject(ctx->queue, block, theirs, 0, NULL, NULL);
+    clEnqueueUnmapMemObject(ctx->queue->cl, block, theirs, 0, NULL, NULL);
     clReleaseMemObject(block);
     anycl_pinned_free(ctx, ours);
 }

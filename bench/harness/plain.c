@@ -7,7 +7,7 @@
 
 bench_kernel bench_kernel_new(anycl_context *ctx, const char *source, anycl_buffer *input, anycl_buffer *output,
                               size_t columns, size_t rows) {
-    bench_kernel plain = {.queue = ctx->queue, .global = {columns, rows}};
+    bench_kernel plain = {.queue = ctx->queue->cl, .global = {columns, rows}};
     cl_program program = clCreateProgramWithSource(ctx->cl, 1, &source, NULL, NULL);
     bench_require(clBuildProgram(program, 0, NULL, "", NULL, NULL) == CL_SUCCESS &&
                       clCreateKernelsInProgram(program, 1, &plain.kernel, NULL) == CL_SUCCESS,

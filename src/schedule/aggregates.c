@@ -1,6 +1,8 @@
 /* Reduce and histogram as jobs. Each chunk gives a partial result, and the host merges those. */
 #include "primitives/reference.h"
-#include "runtime/contexts/lane.h"
+#include "runtime/contexts/open.h"
+#include "runtime/memory/buffer.h"
+#include "runtime/programs/shared.h"
 #include "schedule/job.h"
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +24,7 @@ static void compute_reduction(const anycl_job *job, anycl_chunk *chunk, anycl_er
     options.op = state->op;
     anycl_buffer *result = anycl_scratch(chunk->ctx, state->result_type, 1, err);
     anycl_reduce(chunk->buffers[0], result, &options, err);
-    anycl_lane_transfer(result, chunk->mailbox, false, err);
+    anycl_buffer_enqueue_transfer(result, chunk->mailbox, false, err);
     anycl_buffer_free(result);
 }
 
@@ -105,7 +107,7 @@ static void compute_histogram(const anycl_job *job, anycl_chunk *chunk, anycl_er
     const histogram *state = job->state;
     anycl_buffer *counts = anycl_scratch(chunk->ctx, ANYCL_U64, state->bins, err);
     anycl_histogram(chunk->buffers[0], counts, state->low, state->high, err);
-    anycl_lane_transfer(counts, room_for_counts(state, chunk, err), false, err);
+    anycl_buffer_enqueue_transfer(counts, room_for_counts(state, chunk, err), false, err);
     anycl_buffer_free(counts);
 }
 

@@ -23,14 +23,14 @@ static anycl_hash cache_key(const anycl_member *member) {
     return anycl_hash_bytes(key, more, sizeof more);
 }
 
-/* All of a context that the cache needs, for a device that may not be open. */
-static anycl_context cache_of(const anycl_member *member) {
+/* The device may not be open, so this cannot come from its context. */
+static anycl_cache cache_of(const anycl_member *member) {
     const char *folder = member->scheduler->context_options.cache_dir;
-    return (anycl_context){.cache_dir = *folder ? (char *)folder : NULL};
+    return (anycl_cache){.folder = *folder ? (char *)folder : NULL};
 }
 
 static void load(anycl_member *member) {
-    anycl_context cache = cache_of(member);
+    anycl_cache cache = cache_of(member);
     size_t size = 0;
     void *stored = anycl_cache_load(&cache, "calibration", cache_key(member), &size);
     if (stored && size == sizeof member->calibration) memcpy(&member->calibration, stored, size);
@@ -38,7 +38,7 @@ static void load(anycl_member *member) {
 }
 
 static void store(const anycl_member *member) {
-    anycl_context cache = cache_of(member);
+    anycl_cache cache = cache_of(member);
     anycl_cache_store(&cache, "calibration", cache_key(member), &member->calibration, sizeof member->calibration,
                       &(anycl_error){0});
 }
@@ -101,10 +101,10 @@ static double time_sample(anycl_context *ctx, anycl_workload workload, uint32_t 
     double best_ms = INFINITY;
     for (int i = 0; i < (moving ? 3 * REPEATS : REPEATS) && !err->code; i++) {
         double start_ms = anycl_now_ms();
-        if (moving) anycl_lane_transfer(input, numbers, true, err);
+        if (moving) anycl_buffer_enqueue_transfer(input, numbers, true, err);
         *work = queue_sample(workload, input, output, totals, err);
-        if (moving) anycl_lane_transfer(output, results, false, err);
-        anycl_queue_wait(ctx, err);
+        if (moving) anycl_buffer_enqueue_transfer(output, results, false, err);
+        anycl_queue_wait(ctx->queue, err);
         best_ms = fmin(best_ms, anycl_now_ms() - start_ms);
     }
     anycl_buffer_free(input);

@@ -82,7 +82,7 @@ static void upload(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
         const char *host = anycl_job_host(job, i, chunk->first);
         if (!places[i]) continue;
         if (places[i] != host) memcpy(places[i], host, anycl_buffer_bytes(chunk->buffers[i]));
-        anycl_lane_transfer(chunk->buffers[i], places[i], true, err);
+        anycl_buffer_enqueue_transfer(chunk->buffers[i], places[i], true, err);
     }
 }
 
@@ -93,9 +93,9 @@ static void download(const anycl_job *job, anycl_chunk *chunk, anycl_error *err)
         if (!places[i]) continue;
         bool overwrites_input = job->arrays[i].access & ANYCL_READ && places[i] == anycl_job_host(job, i, chunk->first);
         chunk->committed |= overwrites_input;
-        anycl_lane_transfer(chunk->buffers[i], places[i], false, err);
+        anycl_buffer_enqueue_transfer(chunk->buffers[i], places[i], false, err);
     }
-    anycl_queue_wait(chunk->ctx, err);
+    anycl_queue_wait(chunk->ctx->queue, err);
     anycl_lane_stop_computing(chunk->lane);
     for (size_t i = 0; i < job->array_count && !err->code; i++) {
         char *host = anycl_job_host(job, i, chunk->first);
@@ -109,7 +109,7 @@ static void hand_back(const anycl_job *job, anycl_chunk *chunk, anycl_error *err
         chunk->committed |= job->arrays[i].access == ANYCL_READ_WRITE;
     for (size_t i = 0; i < job->array_count; i++)
         if (job->arrays[i].access & ANYCL_WRITE) anycl_map(chunk->buffers[i], ANYCL_READ, err);
-    anycl_queue_wait(chunk->ctx, err);
+    anycl_queue_wait(chunk->ctx->queue, err);
     anycl_lane_stop_computing(chunk->lane);
 }
 
@@ -145,7 +145,7 @@ void anycl_chunk_run(const anycl_job *job, anycl_chunk *chunk, anycl_error *err)
     if (job->collect) job->collect(job, chunk, err);
     for (size_t i = 0; i < job->array_count; i++) anycl_buffer_free(chunk->buffers[i]);
     /* Freeing may wait, and a failure that it met must not be left for the next job. */
-    anycl_queue_poll(ctx, err->code ? &(anycl_error){0} : err);
+    anycl_queue_poll(ctx->queue, err->code ? &(anycl_error){0} : err);
     if (!err->code) anycl_lane_gather_profile(lane, err);
     anycl_leave(ctx, err);
 }

@@ -264,7 +264,7 @@ bool anycl_turn_wait(anycl_chunk *chunk, anycl_error *err) {
     anycl_run *run = &scheduler->run;
     if (err->code || run->turn == chunk->first) return !err->code;
     double start_ms = anycl_now_ms();
-    if (chunk->ctx) anycl_lane_flush(chunk->ctx, err);
+    if (chunk->ctx) anycl_queue_flush(chunk->ctx->queue, err);
     anycl_lane_stop_computing(lane);
     if (!run->shared && lane->member->device->info.device_class != ANYCL_CPU)
         while (run->turn != chunk->first && anycl_now_ms() < start_ms + spin_ms) continue;

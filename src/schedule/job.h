@@ -3,8 +3,8 @@
 #ifndef ANYCL_SCHEDULE_JOB_H
 #define ANYCL_SCHEDULE_JOB_H
 
+#include "runtime/contexts/context.h"
 #include "runtime/memory/buffer.h"
-#include "runtime/programs/cache.h"
 #include <anycl/schedule.h>
 
 enum { ANYCL_MAX_ARRAYS = 16, ANYCL_MAILBOX_BYTES = 4096 };

@@ -1,7 +1,9 @@
 /* Scan as a job. A chunk holds the turn from just before its kernel until its last element is back, which gives the
  * next chunk's start. Uploads and downloads lie outside that, so they overlap freely. */
 #include "primitives/reference.h"
-#include "runtime/contexts/lane.h"
+#include "runtime/contexts/open.h"
+#include "runtime/memory/buffer.h"
+#include "runtime/programs/shared.h"
 #include "schedule/job.h"
 #include <string.h>
 
@@ -51,7 +53,7 @@ static void compute(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) 
     if (!fetches_carry(job, chunk)) return;
     anycl_buffer last = anycl_buffer_range(chunk->buffers[state->output], chunk->count - 1, 1);
     /* A fence would let the download be queued first, but NVIDIA's driver then reaches it only after the download. */
-    if (anycl_lane_transfer(&last, chunk->mailbox, false, err) && anycl_finish(chunk->ctx, err) == ANYCL_OK)
+    if (anycl_buffer_enqueue_transfer(&last, chunk->mailbox, false, err) && anycl_finish(chunk->ctx, err) == ANYCL_OK)
         pass_carry(state, chunk, chunk->mailbox);
 }
 

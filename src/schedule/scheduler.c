@@ -52,7 +52,8 @@ bool anycl_lane_ready(anycl_lane *lane, anycl_error *err) {
     options.pinned_limit = number < rings ? options.pinned_limit / rings : 0;
     options.scratch_limit = anycl_min(options.scratch_limit, member->device->traits.global_mem / 2) / member->max_lanes;
     double start_ms = anycl_now_ms();
-    lane->ctx = anycl_lane_open(member->device, member->lanes->ctx, number, member->shelf, &options, err);
+    lane->ctx = anycl_context_open_sibling(member->device, member->lanes->ctx, number, &options, err);
+    if (lane->ctx) lane->ctx->shared_programs = member->shared_programs;
     if (!number && member->calibration.startup_ms == 0) member->calibration.startup_ms = anycl_now_ms() - start_ms;
     anycl_member_blame(member, err);
     return !err->code;
@@ -94,7 +95,7 @@ static void add_member(anycl_scheduler *scheduler, anycl_member *member, anycl_d
     member->share.device = device ? &device->info : NULL;
     member->max_lanes = device ? lanes_for(scheduler, device) : 1;
     pthread_mutex_init(&member->computing, NULL);
-    member->shelf = anycl_shelf_new(err);
+    member->shared_programs = anycl_shared_programs_new(err);
     if (scheduler->context_options.profile) member->profile = anycl_profile_new(err);
     for (anycl_lane *lane = member->lanes; lane < member->lanes + member->max_lanes; lane++) {
         lane->member = member;
@@ -163,7 +164,7 @@ static void close_member(anycl_member *member) {
         pthread_cond_destroy(&lane->wake);
     }
     pthread_mutex_destroy(&member->computing);
-    anycl_shelf_free(member->shelf);
+    anycl_shared_programs_free(member->shared_programs);
     anycl_profile_free(member->profile);
 }
 
@@ -198,7 +199,7 @@ const anycl_share *anycl_scheduler_share(const anycl_scheduler *scheduler, size_
 
 void anycl_lane_gather_profile(anycl_lane *lane, anycl_error *err) {
     anycl_member *member = lane->member;
-    if (!lane->ctx || !lane->ctx->profile) return;
+    if (!lane->ctx || !lane->ctx->queue->profile) return;
     anycl_profile *recorded = anycl_profile_take(lane->ctx, err);
     const anycl_event *event = NULL;
     pthread_mutex_lock(&member->scheduler->lock);

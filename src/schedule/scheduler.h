@@ -4,8 +4,10 @@
 #ifndef ANYCL_SCHEDULE_SCHEDULER_H
 #define ANYCL_SCHEDULE_SCHEDULER_H
 
-#include "runtime/contexts/lane.h"
+#include "runtime/contexts/open.h"
+#include "runtime/memory/buffer.h"
 #include "runtime/memory/pinned.h"
+#include "runtime/programs/shared.h"
 #include "schedule/job.h"
 #include "schedule/model.h"
 #include <stdatomic.h>
@@ -46,7 +48,7 @@ typedef struct anycl_sizing {
 struct anycl_member {
     anycl_scheduler *scheduler;
     anycl_device *device; /* NULL for plain C */
-    anycl_shelf *shelf;
+    anycl_shared_programs *shared_programs;
     uint32_t max_lanes;
     anycl_lane lanes[ANYCL_MAX_LANES];
     anycl_sizing sizing;

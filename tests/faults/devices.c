@@ -1,6 +1,7 @@
 /* Machines and drivers that users have met: several GPUs, broken platforms, bad clocks, small limits. */
 #include "faults/sweep.h"
 #include "runtime/contexts/context.h"
+#include "runtime/memory/lookback.h"
 #include "support/pose.h"
 #include <CL/cl.h>
 #include <stdio.h>
@@ -208,7 +209,7 @@ Test(faults_devices, a_scan_that_was_killed_half_way_does_not_spoil_the_next) {
     anycl_context *ctx = test_open(NULL);
     expect_scan(ctx);
     /* What such a scan leaves: a ticket taken, and a failed command. */
-    anycl_write(ctx->lookback_state, &(uint64_t){1000}, 1, &err);
+    anycl_write((anycl_buffer *)anycl_lookback_next(ctx, 1, 4, &err).state, &(uint64_t){1000}, 1, &err);
     driver->inject((driver_fault){DRIVER_COMMANDS, 1, false, CL_OUT_OF_RESOURCES});
     anycl_buffer_new(ctx, ANYCL_U8, 1, &err);
     anycl_finish(ctx, &err);

@@ -1,14 +1,14 @@
 /* Entries of the cache, in the folder cache-entries: the input as a whole file, and as the stored winners of tuning. */
-#include "runtime/programs/cache.h"
 #include "base/system.h"
 #include "fuzz.h"
+#include "runtime/contexts/tuning.h"
 #include <glob.h>
 #include <inttypes.h>
 
 #define FOLDER "cache-entries"
 
 static anycl_device device;
-static anycl_context ctx = {.device = &device, .traits = &device.traits, .cache_dir = FOLDER};
+static anycl_context ctx = {.device = &device, .traits = &device.traits, .cache = {.folder = FOLDER}};
 static anycl_hash key;
 static glob_t entries;
 
@@ -25,10 +25,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     anycl_error err = {0};
     size_t loaded_size = 0;
     REQUIRE(anycl_replace_file(entries.gl_pathv[0], data, size, &err));
-    REQUIRE(!anycl_cache_load(&ctx, "tuning", key, &loaded_size));
+    REQUIRE(!anycl_cache_load(&ctx.cache, "tuning", key, &loaded_size));
 
-    REQUIRE(anycl_cache_store(&ctx, "tuning", key, data, size, &err));
-    void *loaded = anycl_cache_load(&ctx, "tuning", key, &loaded_size);
+    REQUIRE(anycl_cache_store(&ctx.cache, "tuning", key, data, size, &err));
+    void *loaded = anycl_cache_load(&ctx.cache, "tuning", key, &loaded_size);
     REQUIRE(loaded && loaded_size == size && memcmp(loaded, data, size) == 0);
     free(loaded);
 

@@ -8,7 +8,7 @@ static anycl_device device;
 static anycl_context ctx = {.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
                             .device = &device,
                             .traits = &device.traits,
-                            .owned = {&ctx.owned, &ctx.owned, NULL}};
+                            .handles = {&ctx.handles, &ctx.handles, NULL}};
 
 /* The columns a to n have the types from TYPE_NULL to TYPE_STRING. Every other one may hold NULLs. */
 static anycl_table *new_table(void) {

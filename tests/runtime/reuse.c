@@ -1,5 +1,5 @@
 /* What a context keeps so as not to make it twice: scratch memory, programs, and binaries and tuning on disk. */
-#include "runtime/contexts/context.h"
+#include "runtime/contexts/tuning.h"
 #include "support/support.h"
 #include <glob.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* The limits suite: how long a launch and a build take. */
 #include "cli/bench/runner.h"
-#include "runtime/programs/cache.h"
+#include "runtime/contexts/context.h"
 #include <stdio.h>
 #include <time.h>
 
@@ -36,7 +36,7 @@ static void build_and_launch(void *state, anycl_error *err) {
 static void forget_program(void *state, anycl_error *err) {
     latency_test *test = state;
     if (!anycl_enter(test->ctx, err)) return;
-    anycl_modules_trim(test->ctx, 0);
+    anycl_modules_drop(test->ctx);
     anycl_leave(test->ctx, err);
 }
 
@@ -74,7 +74,7 @@ static void run_cached_build(bench_runner *runner) {
     bench_row *row = claim(runner, "build", "cached");
     if (!row) return;
     anycl_error err = {0};
-    if (!anycl_cache_store(runner->ctx, "probe", (anycl_hash){0}, "", 0, &err)) {
+    if (!anycl_cache_store(&runner->ctx->cache, "probe", (anycl_hash){0}, "", 0, &err)) {
         bench_skip(row, "anycl's cache folder cannot be written; set ANYCL_CACHE_DIR to one that can");
         return;
     }

@@ -1,6 +1,7 @@
 /* The limits suite: transfers by size, from ordinary and from pinned memory, and both ways at once. */
 #include "cli/bench/runner.h"
-#include "runtime/contexts/lane.h"
+#include "runtime/contexts/open.h"
+#include "runtime/memory/buffer.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -100,7 +101,7 @@ static void set_up(transfer_test *test, bool pinned, bool two_way, anycl_error *
     if (!two_way) return;
     /* A context of its own would make some drivers switch between the two. */
     anycl_options options = ANYCL_OPTIONS_INIT;
-    if (!test->beside) test->beside = anycl_lane_open(runner->ctx->device, runner->ctx, 1, NULL, &options, err);
+    if (!test->beside) test->beside = anycl_context_open_sibling(runner->ctx->device, runner->ctx, 1, &options, err);
     if (!test->pinned_beside) test->pinned_beside = anycl_pinned_new(test->beside, 4 * words, err);
     if (!test->buffer_beside) test->buffer_beside = bench_buffer(test->beside, ANYCL_U32, words, err);
 }

@@ -1,7 +1,7 @@
 /* anycl tune: for each built-in, varies one tunable at a time from the best so far, until none helps. */
 #include "cli/session.h"
 #include "cli/tune/jobs.h"
-#include "runtime/contexts/context.h"
+#include "runtime/contexts/tuning.h"
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -28,7 +28,7 @@ static bool belongs(const tune_job *job, anycl_tunable tunable) {
 static void print_values(FILE *stream, const anycl_context *ctx, const tune_job *job) {
     const char *separator = "";
     for (anycl_tunable tunable = 0; tunable < ANYCL_TUNABLE_COUNT; tunable++) {
-        if (!belongs(job, tunable) || !anycl_tunable_candidates(ctx, tunable)[1]) continue;
+        if (!belongs(job, tunable) || !anycl_tunable_candidates(ctx->traits, tunable)[1]) continue;
         fprintf(stream, "%s%s=%u", separator, anycl_tunable_name(tunable), anycl_tuned(ctx, tunable));
         separator = ",";
     }
@@ -73,7 +73,7 @@ static bool vary(search *state, anycl_tunable tunable) {
     bool improved = false;
     /* What the traits string sets is not open to choice. */
     if (!belongs(state->job, tunable) || ctx->device->overrides.values[tunable]) return false;
-    const uint32_t *candidates = anycl_tunable_candidates(ctx, tunable);
+    const uint32_t *candidates = anycl_tunable_candidates(ctx->traits, tunable);
     for (size_t i = 0; candidates[i]; i++) {
         anycl_tuning candidate = state->best;
         candidate.values[tunable] = i ? candidates[i] : 0;
@@ -91,7 +91,7 @@ static bool tune(const tune_data *data, const tune_job *job, anycl_error *err) {
     for (anycl_tunable tunable = 0; tunable < ANYCL_TUNABLE_COUNT; tunable++) {
         if (!belongs(job, tunable)) continue;
         defaults.values[tunable] = 0;
-        has_choice |= anycl_tunable_candidates(ctx, tunable)[1] != 0;
+        has_choice |= anycl_tunable_candidates(ctx->traits, tunable)[1] != 0;
     }
     if (!has_choice || !try_candidate(&state, &defaults, err)) return false;
     double default_ms = state.best_ms;
@@ -141,7 +141,7 @@ static void run(cli_call *call) {
     }
     if (!err->code)
         fprintf(stderr, "%s for %s in %s\n", resets ? "restored the defaults" : "stored the winners",
-                ctx->device->info.name, ctx->cache_dir);
+                ctx->device->info.name, ctx->cache.folder);
     cli_close(call, ctx);
 }
 

@@ -1,7 +1,6 @@
 /* Slices grow or shrink with the time that the last one took. */
 #include "runtime/contexts/slice.h"
 #include "base/system.h"
-#include "runtime/queues/queue.h"
 
 /* Growth is bounded because the cost of a unit can rise sharply, as at the edge of the mandelbrot set. */
 enum { DEFAULT_SLICE_MS = 100, MAX_GROWTH = 4 };
@@ -29,11 +28,11 @@ bool anycl_run_sliced(anycl_context *ctx, uint64_t total, uint64_t granule, anyc
     if (total <= granule && !ctx->progress) return launch(work, 0, total, err);
     double target_ms = ctx->slice_ms > 0 ? ctx->slice_ms : DEFAULT_SLICE_MS;
     uint64_t granules = 1;
-    if (!anycl_queue_wait(ctx, err)) return false;
+    if (!anycl_queue_wait(ctx->queue, err)) return false;
     for (uint64_t done = 0; done < total;) {
         uint64_t count = anycl_min(granules * granule, total - done);
         double start_ms = anycl_now_ms();
-        if (!launch(work, done, count, err) || !anycl_queue_wait(ctx, err)) return false;
+        if (!launch(work, done, count, err) || !anycl_queue_wait(ctx->queue, err)) return false;
         double elapsed_ms = anycl_now_ms() - start_ms;
         double growth = elapsed_ms * MAX_GROWTH > target_ms ? target_ms / elapsed_ms : MAX_GROWTH;
         granules = anycl_max(1, (uint64_t)((double)granules * growth));

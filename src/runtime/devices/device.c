@@ -123,6 +123,22 @@ static void describe_limits(anycl_device *device, anycl_error *err) {
     anycl_traits_from_vendor(device);
 }
 
+anycl_hash anycl_device_fingerprint(const anycl_device *device) {
+    static const char *const compiler_variables[] = {
+        "POCL_EXTRA_BUILD_FLAGS",       "POCL_WORK_GROUP_METHOD",    "POCL_KERNELLIB_NAME",
+        "POCL_LLVM_CPU_NAME",           "AMD_OCL_BUILD_OPTIONS",     "OCLGRIND_BUILD_OPTIONS",
+        "AMD_OCL_BUILD_OPTIONS_APPEND", "CL_CONFIG_CPU_TARGET_ARCH", "RUSTICL_FEATURES",
+        "POCL_PREGION_VALUE_REMAT"};
+    const anycl_device_info *info = &device->info;
+    const char *parts[] = {ANYCL_VERSION,          info->name,           info->vendor,         info->platform,
+                           info->platform_version, info->driver_version, info->opencl_version, info->extensions};
+    anycl_hash hash = {device->build_mark, 0};
+    for (size_t i = 0; i < ANYCL_COUNT_OF(parts); i++) hash = anycl_hash_string(hash, parts[i]);
+    for (size_t i = 0; i < ANYCL_COUNT_OF(compiler_variables); i++)
+        hash = anycl_hash_string(hash, getenv(compiler_variables[i]));
+    return hash;
+}
+
 void anycl_device_free(anycl_device *device) {
     if (!device) return;
     const anycl_device_info *info = &device->info;

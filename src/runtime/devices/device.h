@@ -2,6 +2,7 @@
 #ifndef ANYCL_RUNTIME_DEVICES_DEVICE_H
 #define ANYCL_RUNTIME_DEVICES_DEVICE_H
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "runtime/devices/tunables.h"
 #include <CL/cl.h>
@@ -32,6 +33,10 @@ struct anycl_device_list {
 /* Describes one device, with the overrides of `options` and the environment applied. */
 anycl_device *anycl_device_describe(cl_device_id id, const anycl_options *options, anycl_error *err);
 void anycl_device_free(anycl_device *device);
+
+/* A hash of all that can change a binary apart from its source and options: anycl's version, the device, the driver,
+ * and the variables that steer drivers' compilers. Every key of the cache starts from this. */
+anycl_hash anycl_device_fingerprint(const anycl_device *device);
 
 /* The best device that the selector matches. The caller frees it. */
 anycl_device *anycl_device_choose(const char *selector, const anycl_options *options, anycl_error *err);

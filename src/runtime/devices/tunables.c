@@ -1,7 +1,5 @@
-/* The tunables as data, and their stored winners. */
-#include "runtime/programs/cache.h"
-#include <stdio.h>
-#include <stdlib.h>
+/* The table of tunables: each one's name, its largest value, and the values worth trying on each kind of device. */
+#include "runtime/devices/tunables.h"
 #include <string.h>
 
 enum { MAX_CANDIDATES = 8 };
@@ -42,14 +40,9 @@ static const struct tunable {
 
 const char *anycl_tunable_name(anycl_tunable tunable) { return tunables[tunable].name; }
 
-const uint32_t *anycl_tunable_candidates(const anycl_context *ctx, anycl_tunable tunable) {
-    if (ctx->traits->shape == ANYCL_SHAPE_CPU) return tunables[tunable].cpu;
-    return ctx->traits->warps ? tunables[tunable].warps : tunables[tunable].gpu;
-}
-
-uint32_t anycl_tuned(const anycl_context *ctx, anycl_tunable tunable) {
-    if (ctx->device->overrides.values[tunable]) return ctx->device->overrides.values[tunable];
-    return ctx->tuning.values[tunable] ? ctx->tuning.values[tunable] : anycl_tunable_candidates(ctx, tunable)[0];
+const uint32_t *anycl_tunable_candidates(const anycl_traits *traits, anycl_tunable tunable) {
+    if (traits->shape == ANYCL_SHAPE_CPU) return tunables[tunable].cpu;
+    return traits->warps ? tunables[tunable].warps : tunables[tunable].gpu;
 }
 
 bool anycl_tuning_set(anycl_tuning *tuning, const char *name, uint64_t value) {
@@ -59,32 +52,4 @@ bool anycl_tuning_set(anycl_tuning *tuning, const char *name, uint64_t value) {
         return true;
     }
     return false;
-}
-
-/* Winners hold for one device and driver, under the traits that shape its kernels. */
-static anycl_hash tuning_key(const anycl_context *ctx) {
-    const anycl_traits *traits = ctx->traits;
-    uint64_t parts[] = {traits->shape,    traits->max_group, traits->local_mem,
-                        traits->lookback, traits->warps,     traits->builtins};
-    return anycl_hash_bytes(anycl_device_fingerprint(ctx->device), parts, sizeof parts);
-}
-
-void anycl_tuning_load(anycl_context *ctx) {
-    size_t size = 0;
-    char *stored = anycl_cache_load(ctx, "tuning", tuning_key(ctx), &size), *rest = stored;
-    for (char *line; (line = anycl_next_piece(&rest, '\n'));) {
-        const char *name = anycl_next_piece(&line, '=');
-        if (line) anycl_tuning_set(&ctx->tuning, name, strtoull(line, NULL, 10));
-    }
-    free(stored);
-}
-
-bool anycl_tuning_store(anycl_context *ctx, anycl_error *err) {
-    anycl_text lines = {0};
-    for (size_t i = 0; i < ANYCL_TUNABLE_COUNT; i++)
-        if (ctx->tuning.values[i]) anycl_text_print(&lines, "%s=%u\n", tunables[i].name, ctx->tuning.values[i]);
-    const char *text = anycl_text_get(&lines, err);
-    if (text) anycl_cache_store(ctx, "tuning", tuning_key(ctx), text, lines.length, err);
-    anycl_text_free(&lines);
-    return !err->code;
 }

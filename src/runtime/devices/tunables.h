@@ -3,7 +3,7 @@
 #ifndef ANYCL_RUNTIME_DEVICES_TUNABLES_H
 #define ANYCL_RUNTIME_DEVICES_TUNABLES_H
 
-#include <anycl/base.h>
+#include <anycl/device.h>
 
 typedef enum anycl_tunable {
     ANYCL_TUNE_COLLATZ_GROUP,
@@ -41,17 +41,10 @@ typedef struct anycl_tuning {
 /* "scan.group" and so on. */
 const char *anycl_tunable_name(anycl_tunable tunable);
 
-/* The value in force on this context. */
-uint32_t anycl_tuned(const anycl_context *ctx, anycl_tunable tunable);
-
-/* The values worth trying on this context's device, ending in 0. The first is the default. */
-const uint32_t *anycl_tunable_candidates(const anycl_context *ctx, anycl_tunable tunable);
+/* The values worth trying on a device with these traits, ending in 0. The first is the default. */
+const uint32_t *anycl_tunable_candidates(const anycl_traits *traits, anycl_tunable tunable);
 
 /* Sets one tunable by name. False if there is no such tunable or the value is out of its range. */
 bool anycl_tuning_set(anycl_tuning *tuning, const char *name, uint64_t value);
-
-/* Reads the stored winners for this device and these traits into the context, and writes them back. */
-void anycl_tuning_load(anycl_context *ctx);
-bool anycl_tuning_store(anycl_context *ctx, anycl_error *err);
 
 #endif

@@ -1,6 +1,5 @@
 /* Images, and the samplers that read them. */
 #include "runtime/kernels/kernel.h"
-#include "runtime/queues/queue.h"
 #include <anycl/image.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -145,8 +144,8 @@ static bool enter_transfer(const anycl_image *image, const void *pixels, anycl_e
 }
 
 static anycl_code end_transfer(anycl_context *ctx, cl_int status, anycl_error *err) {
-    anycl_queue_end(ctx, status, err);
-    anycl_queue_wait(ctx, err);
+    anycl_queue_end(ctx->queue, status, err);
+    anycl_queue_wait(ctx->queue, err);
     return anycl_leave(ctx, err);
 }
 
@@ -155,11 +154,11 @@ anycl_code anycl_image_write(anycl_image *image, const void *pixels, anycl_error
     if (!enter_transfer(image, pixels, err)) return err->code;
     anycl_context *ctx = image->ctx;
     cl_event *event =
-        anycl_queue_begin(ctx, &(anycl_operation){"write image", ANYCL_PHASE_UPLOAD, image->bytes, false});
-    return end_transfer(
-        ctx,
-        clEnqueueWriteImage(ctx->queue, image->memory, CL_FALSE, origin, image->region, 0, 0, pixels, 0, NULL, event),
-        err);
+        anycl_queue_begin(ctx->queue, &(anycl_operation){"write image", ANYCL_PHASE_UPLOAD, image->bytes, false});
+    return end_transfer(ctx,
+                        clEnqueueWriteImage(ctx->queue->cl, image->memory, CL_FALSE, origin, image->region, 0, 0,
+                                            pixels, 0, NULL, event),
+                        err);
 }
 
 anycl_code anycl_image_read(anycl_image *image, void *pixels, anycl_error *err) {
@@ -167,11 +166,11 @@ anycl_code anycl_image_read(anycl_image *image, void *pixels, anycl_error *err) 
     if (!enter_transfer(image, pixels, err)) return err->code;
     anycl_context *ctx = image->ctx;
     cl_event *event =
-        anycl_queue_begin(ctx, &(anycl_operation){"read image", ANYCL_PHASE_DOWNLOAD, image->bytes, false});
-    return end_transfer(
-        ctx,
-        clEnqueueReadImage(ctx->queue, image->memory, CL_FALSE, origin, image->region, 0, 0, pixels, 0, NULL, event),
-        err);
+        anycl_queue_begin(ctx->queue, &(anycl_operation){"read image", ANYCL_PHASE_DOWNLOAD, image->bytes, false});
+    return end_transfer(ctx,
+                        clEnqueueReadImage(ctx->queue->cl, image->memory, CL_FALSE, origin, image->region, 0, 0, pixels,
+                                           0, NULL, event),
+                        err);
 }
 
 anycl_code anycl_bind_image(anycl_kernel *kernel, const char *name, anycl_image *image, anycl_error *err) {
@@ -199,7 +198,7 @@ static void destroy_sampler(anycl_owned *owned) {
 static const kept_sampler *get_sampler(anycl_context *ctx, kept_sampler wanted, anycl_error *err) {
     static const cl_addressing_mode edges[] = {CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_CLAMP, CL_ADDRESS_REPEAT,
                                                CL_ADDRESS_MIRRORED_REPEAT};
-    for (anycl_owned *owned = ctx->owned.next; owned != &ctx->owned; owned = owned->next) {
+    for (anycl_owned *owned = ctx->parts.next; owned != &ctx->parts; owned = owned->next) {
         const kept_sampler *kept = (const kept_sampler *)owned;
         if (owned->destroy == destroy_sampler && kept->filter == wanted.filter && kept->edge == wanted.edge &&
             kept->normalized == wanted.normalized)
@@ -216,6 +215,7 @@ static const kept_sampler *get_sampler(anycl_context *ctx, kept_sampler wanted, 
         return NULL;
     }
     anycl_own(ctx, &sampler->owned, destroy_sampler);
+    anycl_keep(ctx, &sampler->owned);
     return sampler;
 }
 

@@ -1,7 +1,6 @@
 /* Launching users' kernels: whole, as a body and a remainder, in slices, or round after round. */
 #include "runtime/contexts/slice.h"
 #include "runtime/kernels/kernel.h"
-#include "runtime/queues/queue.h"
 #include <inttypes.h>
 
 enum { GPU_GROUPS_PER_UNIT = 8, CPU_GROUPS_PER_UNIT = 2 };
@@ -38,7 +37,7 @@ static bool check_bindings(const anycl_kernel *kernel, uint64_t *bytes, anycl_er
             return anycl_fail(err, ANYCL_ERROR_ARGUMENT,
                               "%s: the wrapped buffer bound to '%s' was freed, which gave its memory back", name,
                               parameter->name);
-        if (storage && storage->mapped_by)
+        if (storage && storage->mapping.by)
             return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "%s: the buffer bound to '%s' is mapped; unmap it first", name,
                               parameter->name);
         if (parameter->kind == ANYCL_PARAMETER_LOCAL)
@@ -67,9 +66,9 @@ static bool enqueue(const launch *work, const anycl_plan *box, anycl_error *err)
     if (items != work->plan.items)
         operation.bytes = (uint64_t)((double)work->bytes * (double)items / (double)work->plan.items);
     bool shifted = box->offset[0] || box->offset[1] || box->offset[2];
-    cl_event *event = anycl_queue_begin(ctx, &operation);
-    return anycl_queue_end(ctx,
-                           clEnqueueNDRangeKernel(ctx->queue, work->kernel->cl, box->dimensions,
+    cl_event *event = anycl_queue_begin(ctx->queue, &operation);
+    return anycl_queue_end(ctx->queue,
+                           clEnqueueNDRangeKernel(ctx->queue->cl, work->kernel->cl, box->dimensions,
                                                   shifted ? box->offset : NULL, box->global, box->local, 0, NULL,
                                                   event),
                            err);

@@ -1,7 +1,6 @@
 /* The OpenCL sub-buffers through which a user's kernel sees a view. */
 #include "base/system.h"
 #include "runtime/kernels/kernel.h"
-#include "runtime/queues/queue.h"
 
 enum { LONGEST_WAIT_MS = 1000 };
 
@@ -28,7 +27,7 @@ static bool driver_holds(cl_mem part) {
 
 /* Ours must be the last reference, and a command may keep its own for a moment after it has ended. */
 static void outlast_commands(anycl_context *ctx, cl_mem part) {
-    anycl_queue_settle(ctx);
+    anycl_queue_settle(ctx->queue);
     double deadline_ms = anycl_now_ms() + LONGEST_WAIT_MS;
     while (driver_holds(part) && anycl_now_ms() < deadline_ms) anycl_yield();
 }

@@ -1,6 +1,6 @@
-/* Buffer handles: making them, views of them, and checking them at the boundary. */
+/* Buffer handles: their references and views, and checking them at the boundary. */
 #include "runtime/memory/buffer.h"
-#include "runtime/queues/queue.h"
+#include "runtime/memory/mapping.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -15,24 +15,24 @@ void anycl_buffer_release(anycl_buffer *buffer) {
     free(buffer);
 }
 
-/* Freeing cannot report, so the next wait does. */
+/* Ends the mapping of a buffer that is being freed. Freeing cannot report an error, so the next wait does. */
 static void abandon_mapping(anycl_buffer *buffer) {
     anycl_error failure = {0};
     bool still_used = buffer->references > 1 || buffer->storage->references > 1;
-    if (anycl_buffer_end_mapping(buffer, still_used, &failure)) return;
+    if (anycl_mapping_end(buffer->ctx, buffer->storage, still_used, &failure)) return;
     /* Views must not use memory that the driver still has mapped. */
-    anycl_buffer_end_mapping(buffer, still_used, &(anycl_error){0});
-    buffer->storage->mapped_by = NULL;
-    anycl_queue_defer(buffer->ctx, &failure);
+    anycl_mapping_end(buffer->ctx, buffer->storage, still_used, &(anycl_error){0});
+    buffer->storage->mapping.by = NULL;
+    anycl_queue_defer(buffer->ctx->queue, &failure);
 }
 
 /* Gives up the caller's reference. */
 static void destroy(anycl_owned *owned) {
     anycl_buffer *buffer = (anycl_buffer *)owned;
     anycl_disown(owned);
-    if (buffer->storage->mapped_by == buffer) abandon_mapping(buffer);
+    if (buffer->storage->mapping.by == buffer) abandon_mapping(buffer);
     /* Queued work may be running in the caller's own memory. */
-    if (--buffer->storage->handles == 0 && buffer->storage->zero_copy) anycl_queue_settle(buffer->ctx);
+    if (--buffer->storage->handles == 0 && buffer->storage->zero_copy) anycl_queue_settle(buffer->ctx->queue);
     anycl_buffer_release(buffer);
 }
 
@@ -52,7 +52,7 @@ anycl_buffer *anycl_buffer_on(anycl_context *ctx, anycl_storage *storage, anycl_
     return buffer;
 }
 
-static uint64_t checked_bytes(const anycl_context *ctx, size_t element_size, uint64_t count, anycl_error *err) {
+uint64_t anycl_checked_bytes(const anycl_context *ctx, size_t element_size, uint64_t count, anycl_error *err) {
     if (!element_size || count <= UINT64_MAX / element_size) return count * element_size;
     anycl_fail(err, ANYCL_ERROR_LIMIT,
                "%" PRIu64 " elements of %zu bytes are over the largest allocation of %s, %" PRIu64 " bytes", count,
@@ -62,7 +62,7 @@ static uint64_t checked_bytes(const anycl_context *ctx, size_t element_size, uin
 
 static anycl_buffer *scratch(anycl_context *ctx, anycl_type type, size_t element_size, uint64_t count,
                              anycl_error *err) {
-    uint64_t bytes = checked_bytes(ctx, element_size, count, err);
+    uint64_t bytes = anycl_checked_bytes(ctx, element_size, count, err);
     return anycl_buffer_on(ctx, anycl_storage_scratch(ctx, bytes, err), type, element_size, count, err);
 }
 
@@ -72,67 +72,6 @@ anycl_buffer *anycl_scratch(anycl_context *ctx, anycl_type type, uint64_t count,
 
 anycl_buffer *anycl_scratch_records(anycl_context *ctx, size_t record_size, uint64_t count, anycl_error *err) {
     return scratch(ctx, ANYCL_RECORD, record_size, count, err);
-}
-
-static size_t element_size_of(anycl_type type, const anycl_buffer_options *options, anycl_error *err) {
-    size_t size = type == ANYCL_RECORD ? options->record_size : anycl_type_size(type);
-    if (!size && type == ANYCL_RECORD)
-        anycl_fail(err, ANYCL_ERROR_ARGUMENT, "a buffer of records needs a record_size: use anycl_buffer_create");
-    else if (!size)
-        anycl_fail(err, ANYCL_ERROR_ARGUMENT, "%d is not an element type", (int)type);
-    else if (type != ANYCL_RECORD && (uintptr_t)options->wrap % size)
-        anycl_fail(err, ANYCL_ERROR_ARGUMENT, "memory wrapped as %s must be aligned to %zu bytes",
-                   anycl_type_name(type), size);
-    return size;
-}
-
-static void clear(anycl_buffer *buffer, anycl_error *err) {
-    anycl_buffer bytes = *buffer;
-    bytes.count = anycl_buffer_bytes(buffer);
-    bytes.element_size = 1;
-    anycl_fill(&bytes, &(uint8_t){0}, err);
-}
-
-anycl_buffer *anycl_buffer_create(anycl_context *ctx, anycl_type type, uint64_t count,
-                                  const anycl_buffer_options *given, anycl_error *err) {
-    err = ANYCL_ERROR_OR_SPARE(err);
-    anycl_buffer_options options = ANYCL_BUFFER_OPTIONS_INIT;
-    if (!anycl_take_options(&options, given, err) || !anycl_enter(ctx, err)) return NULL;
-    size_t element_size = element_size_of(type, &options, err);
-    uint64_t bytes = checked_bytes(ctx, element_size, count, err);
-    anycl_buffer *buffer =
-        anycl_buffer_on(ctx, anycl_storage_new(ctx, bytes, options.wrap, err), type, element_size, count, err);
-    if (buffer && !options.uninitialized && !buffer->storage->zero_copy) {
-        if (options.wrap)
-            anycl_write(buffer, options.wrap, count, err);
-        else
-            clear(buffer, err);
-    }
-    if (err->code) anycl_buffer_free(buffer);
-    return anycl_leave(ctx, err) ? NULL : buffer;
-}
-
-anycl_buffer *anycl_buffer_new(anycl_context *ctx, anycl_type type, uint64_t count, anycl_error *err) {
-    return anycl_buffer_create(ctx, type, count, NULL, err);
-}
-
-anycl_buffer *anycl_buffer_from(anycl_context *ctx, anycl_type type, const void *data, uint64_t count,
-                                anycl_error *err) {
-    err = ANYCL_ERROR_OR_SPARE(err);
-    anycl_buffer_options options = ANYCL_BUFFER_OPTIONS_INIT;
-    options.uninitialized = true;
-    anycl_buffer *buffer = anycl_buffer_create(ctx, type, count, &options, err);
-    if (anycl_write(buffer, data, count, err) == ANYCL_OK) return buffer;
-    anycl_buffer_free(buffer);
-    return NULL;
-}
-
-anycl_buffer *anycl_buffer_wrap(anycl_context *ctx, anycl_type type, void *data, uint64_t count, anycl_error *err) {
-    err = ANYCL_ERROR_OR_SPARE(err);
-    if (!data && count) anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the memory to wrap is NULL");
-    anycl_buffer_options options = ANYCL_BUFFER_OPTIONS_INIT;
-    options.wrap = data;
-    return anycl_buffer_create(ctx, type, count, &options, err);
 }
 
 anycl_buffer *anycl_buffer_view(anycl_buffer *buffer, uint64_t first, uint64_t count, anycl_error *err) {
@@ -153,6 +92,17 @@ anycl_buffer *anycl_buffer_view(anycl_buffer *buffer, uint64_t first, uint64_t c
     return view;
 }
 
+anycl_transfer anycl_buffer_transfer(const anycl_buffer *buffer, const void *host, uint64_t count, bool upload) {
+    return (anycl_transfer){buffer->storage->memory, anycl_buffer_offset(buffer), count * buffer->element_size,
+                            (char *)host, upload};
+}
+
+bool anycl_buffer_enqueue_transfer(const anycl_buffer *buffer, void *host, bool upload, anycl_error *err) {
+    if (err->code) return false;
+    anycl_transfer transfer = anycl_buffer_transfer(buffer, host, buffer->count, upload);
+    return anycl_queue_transfer(buffer->ctx->queue, &transfer, false, err);
+}
+
 anycl_type anycl_buffer_type(const anycl_buffer *buffer) { return buffer ? buffer->type : ANYCL_RECORD; }
 uint64_t anycl_buffer_count(const anycl_buffer *buffer) { return buffer ? buffer->count : 0; }
 size_t anycl_buffer_element_size(const anycl_buffer *buffer) { return buffer ? buffer->element_size : 0; }
@@ -169,7 +119,7 @@ bool anycl_buffer_check(const anycl_context *ctx, const anycl_buffer *buffer, co
     if (err->code) return false;
     if (!buffer) return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "%s is NULL", role);
     if (buffer->ctx != ctx) return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "%s belongs to another context", role);
-    return !buffer->storage->mapped_by ||
+    return !buffer->storage->mapping.by ||
            anycl_fail(err, ANYCL_ERROR_ARGUMENT, "%s is mapped: call anycl_unmap first", role);
 }
 

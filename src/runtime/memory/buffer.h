@@ -1,24 +1,9 @@
-/* The inside of a buffer: a typed range (buffer.c) of a block of device memory (storage.c). */
+/* The inside of a buffer: a typed range of a block of device memory. */
 #ifndef ANYCL_RUNTIME_MEMORY_BUFFER_H
 #define ANYCL_RUNTIME_MEMORY_BUFFER_H
 
-#include "runtime/contexts/context.h"
+#include "runtime/memory/storage.h"
 #include <anycl/buffer.h>
-
-typedef struct anycl_storage {
-    cl_mem memory; /* at least one byte long, since OpenCL has no empty buffers */
-    uint64_t bytes;
-    size_t references;
-    size_t handles; /* buffers and views that the caller has not freed; at 0, `wrapped` is theirs again */
-    char *wrapped;  /* the caller's memory, if borrowed */
-    bool zero_copy; /* `memory` is `wrapped` itself */
-    bool scratch;   /* goes back to the context's idle list */
-    bool foreign;   /* made by the caller, so not counted as allocated */
-    anycl_buffer *mapped_by;
-    void *mapped_at;
-    anycl_access mapped_for;
-    struct anycl_storage *next_idle;
-} anycl_storage;
 
 struct anycl_buffer {
     anycl_owned owned;
@@ -74,14 +59,13 @@ void anycl_buffer_release(anycl_buffer *buffer);
 anycl_buffer *anycl_buffer_on(anycl_context *ctx, anycl_storage *storage, anycl_type type, size_t element_size,
                               uint64_t count, anycl_error *err);
 
-anycl_storage *anycl_storage_new(anycl_context *ctx, uint64_t bytes, void *wrap, anycl_error *err);
-anycl_storage *anycl_storage_scratch(anycl_context *ctx, uint64_t bytes, anycl_error *err);
-void anycl_storage_release(anycl_context *ctx, anycl_storage *storage);
+/* The bytes that `count` elements take, or 0 with an error if that overflows. */
+uint64_t anycl_checked_bytes(const anycl_context *ctx, size_t element_size, uint64_t count, anycl_error *err);
 
-/* Frees idle scratch memory, the least recently used first, until at most `keep_bytes` remain. */
-void anycl_storage_trim(anycl_context *ctx, uint64_t keep_bytes);
+/* A transfer between `host` and the first `count` elements of the buffer. */
+anycl_transfer anycl_buffer_transfer(const anycl_buffer *buffer, const void *host, uint64_t count, bool upload);
 
-/* Ends a mapping, unless it fails. Without `write_back`, what the host wrote may be dropped. */
-bool anycl_buffer_end_mapping(anycl_buffer *buffer, bool write_back, anycl_error *err);
+/* Queues a plain transfer of the whole buffer. It neither waits nor makes a fence. */
+bool anycl_buffer_enqueue_transfer(const anycl_buffer *buffer, void *host, bool upload, anycl_error *err);
 
 #endif

@@ -1,6 +1,5 @@
 /* Filling and copying within the device. Neither needs a program, so a new buffer never waits for a compiler. */
 #include "runtime/memory/buffer.h"
-#include "runtime/queues/queue.h"
 #include <string.h>
 
 /* NVIDIA's driver hangs on a fill of tens of GiB, and misses its place in one that starts so far into a buffer. So its
@@ -11,9 +10,10 @@ static void copy_bytes(const char *name, const anycl_buffer *from, const anycl_b
     anycl_context *ctx = to->ctx;
     for (uint64_t done = 0, total = anycl_buffer_bytes(to); done < total && !err->code; done += MAX_COPY_BYTES) {
         size_t bytes = anycl_min(total - done, MAX_COPY_BYTES);
-        cl_event *event = anycl_queue_begin(ctx, &(anycl_operation){name, ANYCL_PHASE_COMPUTE, 2 * bytes, false});
-        anycl_queue_end(ctx,
-                        clEnqueueCopyBuffer(ctx->queue, from->storage->memory, to->storage->memory,
+        cl_event *event =
+            anycl_queue_begin(ctx->queue, &(anycl_operation){name, ANYCL_PHASE_COMPUTE, 2 * bytes, false});
+        anycl_queue_end(ctx->queue,
+                        clEnqueueCopyBuffer(ctx->queue->cl, from->storage->memory, to->storage->memory,
                                             anycl_buffer_offset(from) + done, anycl_buffer_offset(to) + done, bytes, 0,
                                             NULL, event),
                         err);
@@ -44,9 +44,10 @@ static uint64_t seed(anycl_buffer *buffer, const void *element, anycl_error *err
     char pattern[16 + MAX_PATTERN_BYTES];
     size_t width = size < 16 && (anycl_buffer_offset(buffer) | count * size) % 16 == 0 ? 16 : size;
     for (size_t at = 0; at < width; at += size) memcpy(pattern + at, element, size);
-    cl_event *event = anycl_queue_begin(ctx, &(anycl_operation){"fill", ANYCL_PHASE_COMPUTE, count * size, false});
-    anycl_queue_end(ctx,
-                    clEnqueueFillBuffer(ctx->queue, buffer->storage->memory, pattern, width,
+    cl_event *event =
+        anycl_queue_begin(ctx->queue, &(anycl_operation){"fill", ANYCL_PHASE_COMPUTE, count * size, false});
+    anycl_queue_end(ctx->queue,
+                    clEnqueueFillBuffer(ctx->queue->cl, buffer->storage->memory, pattern, width,
                                         anycl_buffer_offset(buffer), count * size, 0, NULL, event),
                     err);
     return count;

@@ -1,19 +1,42 @@
 /* One buffer serves every launch, and is cleared only when it grows, the epochs run out, or a launch may have stopped
  * with its tickets half taken. */
 #include "runtime/memory/lookback.h"
+#include <stdlib.h>
 
 enum { HEADER_WORDS = 16, MIN_WORDS = 1024, LAST_EPOCH = (1 << 30) - 1 };
 
+struct anycl_lookback_state {
+    anycl_owned owned;
+    anycl_buffer *buffer;   /* a part of the context; NULL until there is one that is known to be cleared */
+    uint32_t epoch;         /* of the last launch */
+    uint64_t failure_count; /* the queue's, when the buffer was cleared */
+};
+
+static void destroy(anycl_owned *owned) {
+    anycl_disown(owned);
+    free(owned);
+}
+
+static void renew(anycl_context *ctx, struct anycl_lookback_state *state, uint64_t count, anycl_error *err) {
+    anycl_buffer_free(state->buffer);
+    anycl_buffer *cleared = anycl_buffer_new(ctx, ANYCL_U64, count, err);
+    /* If the clearing failed, stale values could pass for fresh ones. */
+    if (anycl_finish(ctx, err) == ANYCL_OK)
+        anycl_keep(ctx, &cleared->owned);
+    else
+        anycl_buffer_free(cleared);
+    state->buffer = err->code ? NULL : cleared;
+    state->epoch = 0;
+    state->failure_count = ctx->queue->failure_count;
+}
+
 anycl_lookback anycl_lookback_next(anycl_context *ctx, uint64_t tiles, size_t value_bytes, anycl_error *err) {
+    if (!ctx->lookback) ctx->lookback = anycl_part_new(ctx, sizeof *ctx->lookback, destroy, err);
     if (err->code) return (anycl_lookback){0};
+    struct anycl_lookback_state *state = ctx->lookback;
     uint64_t words = HEADER_WORDS + tiles * anycl_divide_up(value_bytes, 4);
-    bool usable = ctx->lookback_epoch < LAST_EPOCH && !ctx->lookback_spoiled;
-    if (!usable || anycl_buffer_count(ctx->lookback_state) < words) {
-        anycl_buffer_free(ctx->lookback_state);
-        ctx->lookback_state = anycl_buffer_new(ctx, ANYCL_U64, anycl_max(words + words / 4, MIN_WORDS), err);
-        ctx->lookback_epoch = 0;
-        /* Stale tags that a failed clearing left could pass for fresh ones. */
-        ctx->lookback_spoiled = anycl_finish(ctx, err) != ANYCL_OK;
-    }
-    return (anycl_lookback){ctx->lookback_state, ++ctx->lookback_epoch};
+    bool usable = state->epoch < LAST_EPOCH && state->failure_count == ctx->queue->failure_count;
+    if (!usable || anycl_buffer_count(state->buffer) < words)
+        renew(ctx, state, anycl_max(words + words / 4, MIN_WORDS), err);
+    return (anycl_lookback){state->buffer, ++state->epoch};
 }

@@ -1,7 +1,6 @@
 /* Pinning host memory, for the caller and for the ring. */
 #include "runtime/memory/pinned.h"
 #include "base/system.h"
-#include "runtime/profiling/profile.h"
 #include <anycl/buffer.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -18,15 +17,15 @@ static void pin_through_driver(anycl_context *ctx, anycl_pin *pin, anycl_error *
     size_t bytes = anycl_max(pin->bytes, 1);
     pin->memory = clCreateBuffer(ctx->cl, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &status);
     if (pin->memory)
-        pin->host = clEnqueueMapBuffer(ctx->queue, pin->memory, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes, 0,
-                                       NULL, NULL, &status);
+        pin->host = clEnqueueMapBuffer(ctx->queue->cl, pin->memory, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes,
+                                       0, NULL, NULL, &status);
     if (status == CL_INVALID_BUFFER_SIZE)
         anycl_fail(err, ANYCL_ERROR_LIMIT,
                    "%zu bytes are more than %s pins in one block; its largest allocation is %" PRIu64 " bytes", bytes,
                    ctx->device->info.name, ctx->traits->max_alloc);
     if (anycl_check_status(status, "pinning host memory", err) || !pin->memory) return;
     /* Callers may go on without the memory, and a failed command would take those behind it down too. */
-    anycl_queue_settle(ctx);
+    anycl_queue_settle(ctx->queue);
     clReleaseMemObject(pin->memory);
 }
 
@@ -44,8 +43,8 @@ bool anycl_pin_create(anycl_context *ctx, anycl_pin *pin, size_t bytes, anycl_er
 }
 
 void anycl_pin_destroy(anycl_context *ctx, anycl_pin *pin) {
-    if (pin->memory) clEnqueueUnmapMemObject(ctx->queue, pin->memory, pin->host, 0, NULL, NULL);
-    anycl_queue_settle(ctx);
+    if (pin->memory) clEnqueueUnmapMemObject(ctx->queue->cl, pin->memory, pin->host, 0, NULL, NULL);
+    anycl_queue_settle(ctx->queue);
     if (pin->memory)
         clReleaseMemObject(pin->memory);
     else

@@ -1,31 +1,32 @@
-/* One thread copies memory at a fraction of the rate of the bus, so several workers share a transfer. Each takes the
- * next piece, and copies between the caller's memory and one of its two pinned slots while the bus serves the other.
- * The calling thread is worker 0. */
+/* One thread copies memory at a fraction of the rate of the bus, so several threads, the copiers, share a transfer.
+ * Each takes the next piece, and copies between the caller's memory and one of its two pinned slots while the bus
+ * serves the other. The calling thread is copier 0. */
 #include "runtime/memory/ring.h"
 #include "base/system.h"
 #include "runtime/memory/pinned.h"
-#include "runtime/profiling/profile.h"
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_WORKERS = 16, MIN_SLOT_BYTES = 64 << 10, MAX_SLOT_BYTES = 4 << 20 };
+enum { MAX_COPIERS = 16, MIN_SLOT_BYTES = 64 << 10, MAX_SLOT_BYTES = 4 << 20 };
 /* Pinning a slot costs about as much as moving it this many times the plain way. */
 enum { PINNING_COST = 4 };
 
-typedef struct worker {
+typedef struct copier {
     struct anycl_ring *ring;
     pthread_t thread;
     anycl_pin pin; /* both slots */
     bool has_work;
-} worker;
+} copier;
 
 struct anycl_ring {
+    anycl_owned owned;
+    anycl_context *ctx;
     cl_command_queue queue;
-    size_t slot_bytes, max_workers, worker_count;
+    size_t slot_bytes, max_copiers, copier_count;
     uint64_t bytes_seen;
-    worker workers[MAX_WORKERS];
-    anycl_pin tray; /* until there is a worker, whose slots then serve */
+    copier copiers[MAX_COPIERS];
+    anycl_pin small_block; /* stages small transfers until there is a copier, whose slots then do */
     uint64_t small_transfers;
 
     pthread_mutex_t lock; /* guards has_work, busy and closing */
@@ -44,14 +45,6 @@ typedef struct slot {
     char *caller;         /* the piece's place in the caller's memory */
     cl_event event;       /* NULL while the slot is idle */
 } slot;
-
-cl_int anycl_transfer_enqueue(cl_command_queue queue, const anycl_transfer *transfer, cl_event *event) {
-    if (transfer->upload)
-        return clEnqueueWriteBuffer(queue, transfer->memory, CL_FALSE, transfer->offset, transfer->bytes,
-                                    transfer->host, 0, NULL, event);
-    return clEnqueueReadBuffer(queue, transfer->memory, CL_FALSE, transfer->offset, transfer->bytes, transfer->host, 0,
-                               NULL, event);
-}
 
 static bool keep_status(struct anycl_ring *ring, cl_int status) {
     if (status != CL_SUCCESS) ring->status = status;
@@ -79,7 +72,7 @@ static bool start_piece(struct anycl_ring *ring, slot *idle, char *pinned) {
            keep_status(ring, clFlush(ring->queue));
 }
 
-static void move_pieces(const worker *self) {
+static void move_pieces(const copier *self) {
     struct anycl_ring *ring = self->ring;
     slot slots[2] = {0};
     for (size_t turn = 0; start_piece(ring, &slots[turn], self->pin.host + turn * ring->slot_bytes); turn ^= 1)
@@ -89,7 +82,7 @@ static void move_pieces(const worker *self) {
 }
 
 static void *serve(void *argument) {
-    worker *self = argument;
+    copier *self = argument;
     struct anycl_ring *ring = self->ring;
     pthread_mutex_lock(&ring->lock);
     while (!ring->closing) {
@@ -107,69 +100,94 @@ static void *serve(void *argument) {
     return NULL;
 }
 
-static struct anycl_ring *create(const anycl_context *ctx) {
-    struct anycl_ring *ring = calloc(1, sizeof *ring);
+static void drop_small_block(anycl_context *ctx, struct anycl_ring *ring) {
+    if (ring->small_block.bytes) anycl_pin_destroy(ctx, &ring->small_block);
+    ring->small_block = (anycl_pin){0};
+}
+
+static void destroy(anycl_owned *owned) {
+    struct anycl_ring *ring = (struct anycl_ring *)owned;
+    anycl_context *ctx = ring->ctx;
+    anycl_disown(owned);
+    pthread_mutex_lock(&ring->lock);
+    ring->closing = true;
+    pthread_cond_broadcast(&ring->work_given);
+    pthread_mutex_unlock(&ring->lock);
+    for (size_t i = 0; i < ring->copier_count; i++) {
+        if (i) pthread_join(ring->copiers[i].thread, NULL);
+        anycl_pin_destroy(ctx, &ring->copiers[i].pin);
+    }
+    drop_small_block(ctx, ring);
+    pthread_cond_destroy(&ring->work_given);
+    pthread_cond_destroy(&ring->work_done);
+    pthread_mutex_destroy(&ring->lock);
+    free(ring);
+    ctx->ring = NULL;
+}
+
+void anycl_ring_destroy(anycl_context *ctx) {
+    if (ctx->ring) destroy(&ctx->ring->owned);
+}
+
+static struct anycl_ring *create(anycl_context *ctx) {
+    struct anycl_ring *ring = anycl_part_new(ctx, sizeof *ring, destroy, &(anycl_error){0});
     if (!ring) return NULL;
     uint64_t threads = ctx->options.threads ? ctx->options.threads : anycl_core_count();
     uint64_t limit = ctx->options.pinned_limit;
-    ring->queue = ctx->queue;
-    ring->max_workers = anycl_min(anycl_min(threads, MAX_WORKERS), limit / 2 / MIN_SLOT_BYTES);
+    ring->ctx = ctx;
+    ring->queue = ctx->queue->cl;
+    ring->max_copiers = anycl_min(anycl_min(threads, MAX_COPIERS), limit / 2 / MIN_SLOT_BYTES);
     ring->slot_bytes =
-        anycl_min(limit / 2 / anycl_max(ring->max_workers, 1), MAX_SLOT_BYTES) / MIN_SLOT_BYTES * MIN_SLOT_BYTES;
+        anycl_min(limit / 2 / anycl_max(ring->max_copiers, 1), MAX_SLOT_BYTES) / MIN_SLOT_BYTES * MIN_SLOT_BYTES;
     pthread_mutex_init(&ring->lock, NULL);
     pthread_cond_init(&ring->work_given, NULL);
     pthread_cond_init(&ring->work_done, NULL);
     return ring;
 }
 
-static void drop_tray(anycl_context *ctx, struct anycl_ring *ring) {
-    if (ring->tray.bytes) anycl_pin_destroy(ctx, &ring->tray);
-    ring->tray = (anycl_pin){0};
-}
-
-char *anycl_ring_tray(anycl_context *ctx, size_t bytes) {
-    enum { TRAY_BYTES = 256 << 10, TRANSFERS_TO_REPAY = 16 };
-    if (!bytes || bytes > TRAY_BYTES || ctx->options.pinned_limit < TRAY_BYTES) return NULL;
+char *anycl_ring_small_block(anycl_context *ctx, size_t bytes) {
+    enum { SMALL_BLOCK_BYTES = 256 << 10, TRANSFERS_TO_REPAY = 16 };
+    if (!bytes || bytes > SMALL_BLOCK_BYTES || ctx->options.pinned_limit < SMALL_BLOCK_BYTES) return NULL;
     if (!ctx->ring) ctx->ring = create(ctx);
     struct anycl_ring *ring = ctx->ring;
     if (!ring) return NULL;
-    if (ring->worker_count) return bytes <= ring->workers->pin.bytes ? ring->workers->pin.host : NULL;
+    if (ring->copier_count) return bytes <= ring->copiers->pin.bytes ? ring->copiers->pin.host : NULL;
     if (++ring->small_transfers == TRANSFERS_TO_REPAY &&
-        !anycl_pin_create(ctx, &ring->tray, TRAY_BYTES, &(anycl_error){0}))
-        ring->tray = (anycl_pin){0};
-    return ring->tray.host;
+        !anycl_pin_create(ctx, &ring->small_block, SMALL_BLOCK_BYTES, &(anycl_error){0}))
+        ring->small_block = (anycl_pin){0};
+    return ring->small_block.host;
 }
 
-/* Workers are added as the bytes moved so far repay their pinning. If one cannot be had, the rest do the work. */
+/* Copiers are added as the bytes moved so far repay their pinning. If one cannot be had, the rest do the work. */
 static void grow(anycl_context *ctx, struct anycl_ring *ring) {
     uint64_t repaid = ring->bytes_seen / (2 * ring->slot_bytes * PINNING_COST);
-    while (repaid >= 2 && ring->worker_count < anycl_min(repaid, ring->max_workers)) {
-        worker *added = &ring->workers[ring->worker_count];
+    while (repaid >= 2 && ring->copier_count < anycl_min(repaid, ring->max_copiers)) {
+        copier *added = &ring->copiers[ring->copier_count];
         added->ring = ring;
-        drop_tray(ctx, ring);
+        drop_small_block(ctx, ring);
         bool pinned = anycl_pin_create(ctx, &added->pin, 2 * ring->slot_bytes, &(anycl_error){0});
-        if (pinned && (ring->worker_count == 0 || anycl_start_thread(&added->thread, serve, added))) {
-            ring->worker_count++;
+        if (pinned && (ring->copier_count == 0 || anycl_start_thread(&added->thread, serve, added))) {
+            ring->copier_count++;
             continue;
         }
         if (pinned) anycl_pin_destroy(ctx, &added->pin);
-        ring->max_workers = ring->worker_count;
+        ring->max_copiers = ring->copier_count;
     }
 }
 
 static cl_int share_out(struct anycl_ring *ring, const anycl_transfer *transfer) {
-    enum { MIN_PIECE_BYTES = 8 * MIN_SLOT_BYTES, PIECES_PER_WORKER = 4 };
-    size_t even_share = transfer->bytes / (PIECES_PER_WORKER * ring->worker_count) / MIN_SLOT_BYTES * MIN_SLOT_BYTES;
+    enum { MIN_PIECE_BYTES = 8 * MIN_SLOT_BYTES, PIECES_PER_COPIER = 4 };
+    size_t even_share = transfer->bytes / (PIECES_PER_COPIER * ring->copier_count) / MIN_SLOT_BYTES * MIN_SLOT_BYTES;
     ring->transfer = transfer;
     ring->piece_bytes = anycl_min(anycl_max(even_share, MIN_PIECE_BYTES), ring->slot_bytes);
     ring->next_offset = 0;
     ring->status = CL_SUCCESS;
     pthread_mutex_lock(&ring->lock);
-    ring->busy = anycl_min(ring->worker_count, anycl_divide_up(transfer->bytes, ring->piece_bytes)) - 1;
-    for (size_t i = 1; i <= ring->busy; i++) ring->workers[i].has_work = true;
+    ring->busy = anycl_min(ring->copier_count, anycl_divide_up(transfer->bytes, ring->piece_bytes)) - 1;
+    for (size_t i = 1; i <= ring->busy; i++) ring->copiers[i].has_work = true;
     pthread_cond_broadcast(&ring->work_given);
     pthread_mutex_unlock(&ring->lock);
-    move_pieces(&ring->workers[0]);
+    move_pieces(&ring->copiers[0]);
     pthread_mutex_lock(&ring->lock);
     while (ring->busy) pthread_cond_wait(&ring->work_done, &ring->lock);
     pthread_mutex_unlock(&ring->lock);
@@ -181,37 +199,17 @@ bool anycl_ring_transfer(anycl_context *ctx, const anycl_transfer *transfer, any
     if (transfer->bytes < MIN_TRANSFER_BYTES || ctx->device->single_threaded) return false;
     if (!ctx->ring) ctx->ring = create(ctx);
     struct anycl_ring *ring = ctx->ring;
-    if (!ring || ring->max_workers < 2) return false;
+    if (!ring || ring->max_copiers < 2) return false;
     ring->bytes_seen += transfer->bytes;
     grow(ctx, ring);
-    if (ring->worker_count < 2) return false;
+    if (ring->copier_count < 2) return false;
     /* Earlier work ends first, so that the host's clock times the transfer alone. */
-    if (!anycl_queue_wait(ctx, err)) return true;
+    if (!anycl_queue_wait(ctx->queue, err)) return true;
     double start_ms = anycl_now_ms();
-    anycl_operation operation = {transfer->upload ? "write" : "read",
-                                 transfer->upload ? ANYCL_PHASE_UPLOAD : ANYCL_PHASE_DOWNLOAD, transfer->bytes, false};
+    anycl_operation operation = anycl_transfer_operation(transfer);
     if (anycl_check_status(share_out(ring, transfer), transfer->upload ? "the queued write" : "the queued read", err))
         anycl_profile_host(ctx, &operation, start_ms);
     else
-        anycl_queue_wait(ctx, err);
+        anycl_queue_wait(ctx->queue, err);
     return true;
-}
-
-void anycl_ring_destroy(anycl_context *ctx) {
-    struct anycl_ring *ring = ctx->ring;
-    if (!ring) return;
-    pthread_mutex_lock(&ring->lock);
-    ring->closing = true;
-    pthread_cond_broadcast(&ring->work_given);
-    pthread_mutex_unlock(&ring->lock);
-    for (size_t i = 0; i < ring->worker_count; i++) {
-        if (i) pthread_join(ring->workers[i].thread, NULL);
-        anycl_pin_destroy(ctx, &ring->workers[i].pin);
-    }
-    drop_tray(ctx, ring);
-    pthread_cond_destroy(&ring->work_given);
-    pthread_cond_destroy(&ring->work_done);
-    pthread_mutex_destroy(&ring->lock);
-    free(ring);
-    ctx->ring = NULL;
 }

@@ -1,22 +1,29 @@
-/* Blocks of device memory: the limits on them, and the idle list from which scratch memory is reused. */
+/* Blocks of device memory: the limits on them, and the pool from which scratch memory is reused. */
+#include "runtime/memory/storage.h"
 #include "base/system.h"
-#include "runtime/memory/buffer.h"
-#include "runtime/profiling/profile.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
 enum { LARGE_BYTES = 8 << 20, MAX_IDLE_BLOCKS = 64 };
 
+struct anycl_pool {
+    anycl_owned owned;
+    anycl_context *ctx;
+    anycl_storage *idle;      /* a list of scratch blocks, with the most recently used first */
+    uint64_t allocated_bytes; /* of all the blocks that take room on the device, idle or not */
+};
+
 static void destroy(anycl_context *ctx, anycl_storage *storage) {
-    if (!storage->zero_copy && !storage->foreign) ctx->allocated_bytes -= storage->bytes;
+    if (!storage->zero_copy && !storage->foreign) ctx->pool->allocated_bytes -= storage->bytes;
     clReleaseMemObject(storage->memory);
     free(storage);
 }
 
 void anycl_storage_trim(anycl_context *ctx, uint64_t keep_bytes) {
+    if (!ctx->pool) return;
     uint64_t kept_bytes = 0;
     size_t kept_blocks = 0;
-    for (anycl_storage **link = &ctx->idle; *link;) {
+    for (anycl_storage **link = &ctx->pool->idle; *link;) {
         anycl_storage *storage = *link;
         if (storage->bytes <= keep_bytes - kept_bytes && kept_blocks < MAX_IDLE_BLOCKS) {
             kept_bytes += storage->bytes;
@@ -27,7 +34,19 @@ void anycl_storage_trim(anycl_context *ctx, uint64_t keep_bytes) {
             destroy(ctx, storage);
         }
     }
-    ctx->idle_bytes = kept_bytes;
+}
+
+static void destroy_pool(anycl_owned *owned) {
+    anycl_disown(owned);
+    anycl_storage_trim(((struct anycl_pool *)owned)->ctx, 0);
+    free(owned);
+}
+
+static bool need_pool(anycl_context *ctx, anycl_error *err) {
+    if (ctx->pool) return !err->code;
+    ctx->pool = anycl_part_new(ctx, sizeof *ctx->pool, destroy_pool, err);
+    if (ctx->pool) ctx->pool->ctx = ctx;
+    return ctx->pool != NULL;
 }
 
 static bool make_room(anycl_context *ctx, uint64_t bytes, bool occupies_device, anycl_error *err) {
@@ -36,12 +55,12 @@ static bool make_room(anycl_context *ctx, uint64_t bytes, bool occupies_device, 
         return anycl_fail(err, ANYCL_ERROR_LIMIT,
                           "a buffer of %" PRIu64 " bytes is over the largest allocation of %s, %" PRIu64 " bytes",
                           bytes, ctx->device->info.name, traits->max_alloc);
-    if (!occupies_device || ctx->allocated_bytes + bytes <= traits->global_mem) return true;
+    if (!occupies_device || ctx->pool->allocated_bytes + bytes <= traits->global_mem) return true;
     anycl_storage_trim(ctx, 0);
-    return ctx->allocated_bytes + bytes <= traits->global_mem ||
+    return ctx->pool->allocated_bytes + bytes <= traits->global_mem ||
            anycl_fail(err, ANYCL_ERROR_MEMORY,
                       "%s has no room for %" PRIu64 " more bytes: %" PRIu64 " of its %" PRIu64 " are in use",
-                      ctx->device->info.name, bytes, ctx->allocated_bytes, traits->global_mem);
+                      ctx->device->info.name, bytes, ctx->pool->allocated_bytes, traits->global_mem);
 }
 
 static void CL_CALLBACK free_pages(cl_mem memory, void *pages) {
@@ -73,19 +92,19 @@ static cl_mem create_memory(anycl_context *ctx, const anycl_storage *storage, cl
 
 anycl_storage *anycl_storage_new(anycl_context *ctx, uint64_t bytes, void *wrap, anycl_error *err) {
     bool zero_copy = wrap && bytes && ctx->traits->unified;
-    if (err->code || !make_room(ctx, bytes, !zero_copy, err)) return NULL;
+    if (!need_pool(ctx, err) || !make_room(ctx, bytes, !zero_copy, err)) return NULL;
     anycl_storage *storage = anycl_allocate(1, sizeof *storage, err);
     if (!storage) return NULL;
     *storage = (anycl_storage){.bytes = bytes, .references = 1, .wrapped = wrap, .zero_copy = zero_copy};
     double start_ms = anycl_now_ms();
     cl_int status = CL_SUCCESS;
     storage->memory = create_memory(ctx, storage, &status);
-    if (!storage->memory && ctx->idle) {
+    if (!storage->memory && ctx->pool->idle) {
         anycl_storage_trim(ctx, 0);
         storage->memory = create_memory(ctx, storage, &status);
     }
     if (!anycl_check_status(status, "allocating a buffer", err)) return free(storage), NULL;
-    if (!zero_copy) ctx->allocated_bytes += bytes;
+    if (!zero_copy) ctx->pool->allocated_bytes += bytes;
     anycl_profile_host(ctx, &(anycl_operation){zero_copy ? "wrap" : "buffer", ANYCL_PHASE_ALLOC, bytes, zero_copy},
                        start_ms);
     return storage;
@@ -99,20 +118,17 @@ static uint64_t size_class(uint64_t bytes) {
 }
 
 anycl_storage *anycl_storage_scratch(anycl_context *ctx, uint64_t bytes, anycl_error *err) {
-    if (err->code) return NULL;
+    if (!need_pool(ctx, err)) return NULL;
     uint64_t rounded = bytes > ctx->traits->max_alloc ? bytes : anycl_min(size_class(bytes), ctx->traits->max_alloc);
     anycl_storage **best = NULL;
-    for (anycl_storage **link = &ctx->idle; *link; link = &(*link)->next_idle) {
+    for (anycl_storage **link = &ctx->pool->idle; *link; link = &(*link)->next_idle) {
         /* A much larger block is left for the request that needs it. */
         bool fits = (*link)->bytes >= bytes && (*link)->bytes / 2 <= rounded;
         if (fits && (!best || (*link)->bytes < (*best)->bytes)) best = link;
     }
     anycl_storage *storage = best ? *best : anycl_storage_new(ctx, rounded, NULL, err);
     if (!storage) return NULL;
-    if (best) {
-        *best = storage->next_idle;
-        ctx->idle_bytes -= storage->bytes;
-    }
+    if (best) *best = storage->next_idle;
     storage->references = 1;
     storage->scratch = true;
     return storage;
@@ -124,7 +140,7 @@ void anycl_storage_release(anycl_context *ctx, anycl_storage *storage) {
         destroy(ctx, storage);
         return;
     }
-    storage->next_idle = ctx->idle;
-    ctx->idle = storage;
+    storage->next_idle = ctx->pool->idle;
+    ctx->pool->idle = storage;
     anycl_storage_trim(ctx, anycl_min(ctx->options.scratch_limit, ctx->traits->global_mem / 4));
 }

@@ -1,6 +1,6 @@
 /* A profile: a bounded list of events, and totals that keep counting after it is full. */
 #include "runtime/profiling/profile.h"
-#include "base/system.h"
+#include "base/array.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,8 +12,7 @@ enum {
 };
 
 struct anycl_profile {
-    anycl_event *events;
-    size_t event_count, event_capacity;
+    ANYCL_ARRAY(anycl_event) events;
     anycl_event totals[MAX_TOTALS];
     size_t total_count;
     anycl_event phases[PHASE_COUNT];
@@ -36,13 +35,13 @@ anycl_profile *anycl_profile_new(anycl_error *err) {
 }
 
 void anycl_profile_free(anycl_profile *profile) {
-    if (profile) free(profile->events);
+    if (profile) free(profile->events.items);
     free(profile);
 }
 
-anycl_event anycl_event_of(const anycl_context *ctx, const anycl_operation *operation, double start_ms) {
+anycl_event anycl_event_of(const anycl_operation *operation, uint32_t queue_number, double start_ms) {
     anycl_event event = {.phase = operation->phase,
-                         .lane = ctx->lane,
+                         .lane = queue_number,
                          .count = 1,
                          .bytes = operation->bytes,
                          .start_ms = start_ms,
@@ -85,38 +84,12 @@ void anycl_profile_add(anycl_profile *profile, const anycl_event *event) {
     anycl_event *total = total_for(profile, event, event->name, MAX_NAMES);
     add_to(total ? total : total_for(profile, event, "(other)", MAX_TOTALS), event, event->bytes);
     if (!event->bad_time) add_to(&profile->phases[event->phase], event, event->zero_copy ? 0 : event->bytes);
-    if (profile->event_count == profile->event_capacity && profile->event_capacity < MAX_EVENTS) {
-        size_t capacity = profile->event_capacity ? 2 * profile->event_capacity : 64;
-        anycl_event *events = realloc(profile->events, capacity * sizeof *events);
-        if (!events) return;
-        profile->events = events;
-        profile->event_capacity = capacity;
-    }
-    if (profile->event_count < profile->event_capacity) profile->events[profile->event_count++] = *event;
-}
-
-void anycl_profile_host(anycl_context *ctx, const anycl_operation *operation, double start_ms) {
-    if (!ctx->profile) return;
-    anycl_event event = anycl_event_of(ctx, operation, start_ms);
-    event.elapsed_ms = anycl_now_ms() - start_ms;
-    anycl_profile_add(ctx->profile, &event);
-}
-
-anycl_profile *anycl_profile_take(anycl_context *ctx, anycl_error *err) {
-    err = ANYCL_ERROR_OR_SPARE(err);
-    if (!anycl_enter(ctx, err)) return NULL;
-    if (!ctx->profile)
-        anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the context is not profiling: open it with the profile option");
-    else
-        anycl_queue_wait(ctx, err);
-    anycl_profile *fresh = anycl_profile_new(err), *taken = fresh ? ctx->profile : NULL;
-    if (fresh) ctx->profile = fresh;
-    anycl_leave(ctx, err);
-    return taken;
+    /* An event for which there is no memory still counts in the totals. */
+    if (profile->events.count < MAX_EVENTS) (void)ANYCL_APPEND(&profile->events, *event, &(anycl_error){0});
 }
 
 const anycl_event *anycl_profile_event(const anycl_profile *profile, size_t position) {
-    return profile && position < profile->event_count ? &profile->events[position] : NULL;
+    return profile && position < profile->events.count ? &profile->events.items[position] : NULL;
 }
 
 const anycl_event *anycl_profile_total(const anycl_profile *profile, size_t position) {

@@ -2,7 +2,7 @@
 #ifndef ANYCL_RUNTIME_PROGRAMS_BUILD_H
 #define ANYCL_RUNTIME_PROGRAMS_BUILD_H
 
-#include "runtime/programs/cache.h"
+#include "runtime/contexts/context.h"
 
 /* `name` labels errors and profile events. A failure leaves the compiler's output for anycl_build_log. */
 cl_program anycl_build_source(anycl_context *ctx, const char *name, const char *source, const char *options,

@@ -2,7 +2,7 @@
 #ifndef ANYCL_RUNTIME_PROGRAMS_BUNDLE_H
 #define ANYCL_RUNTIME_PROGRAMS_BUNDLE_H
 
-#include "runtime/programs/cache.h"
+#include "runtime/contexts/context.h"
 #include "runtime/programs/signature.h"
 
 /* Bytes that something else owns. */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Appends the inside of the string literal that starts at `literal`, as kernel/include.c escaped it. */
+/* Appends the inside of the string literal that starts at `literal`, as include.c escaped it. */
 static void append_unescaped(anycl_text *text, const char *literal) {
     for (const char *at = literal + 1; *at && *at != '"' && *at != '\n'; at++) {
         if (*at == '\\' && at[1] && strchr("\"\\?", at[1])) at++;

@@ -1,8 +1,7 @@
 /* The built-in programs of a context, and launching their kernels. */
 #include "runtime/programs/module.h"
-#include "runtime/programs/build.h"
+#include "runtime/programs/shared.h"
 #include "runtime/programs/source.h"
-#include "runtime/queues/queue.h"
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,12 +20,17 @@ struct anycl_module {
     char names[MAX_KERNELS][64];
 };
 
+struct anycl_modules {
+    anycl_owned owned;
+    anycl_module *first; /* a list with the most recently used first */
+};
+
 static void release_kernels(anycl_module *module) {
     for (; module->kernel_count; module->kernel_count--) clReleaseKernel(module->kernels[module->kernel_count - 1]);
 }
 
-void anycl_modules_trim(anycl_context *ctx, size_t keep) {
-    anycl_module **link = &ctx->modules;
+static void trim(struct anycl_modules *modules, size_t keep) {
+    anycl_module **link = &modules->first;
     for (; *link && keep; keep--) link = &(*link)->next;
     while (*link) {
         anycl_module *module = *link;
@@ -34,6 +38,16 @@ void anycl_modules_trim(anycl_context *ctx, size_t keep) {
         release_kernels(module);
         free(module);
     }
+}
+
+void anycl_modules_drop(anycl_context *ctx) {
+    if (ctx->modules) trim(ctx->modules, 0);
+}
+
+static void destroy_modules(anycl_owned *owned) {
+    anycl_disown(owned);
+    trim((struct anycl_modules *)owned, 0);
+    free(owned);
 }
 
 /* Warp instructions need whole warps. */
@@ -73,8 +87,7 @@ static void create_kernels(anycl_module *module, const anycl_module_spec *spec, 
     /* Without -w, some drivers print the number of warnings to the program's standard error. */
     anycl_text_print(&options, "-cl-std=CL1.2 -w %s", spec->options ? spec->options : "");
     write_source(module->ctx, spec, &source, err);
-    cl_program program = (module->ctx->build ? module->ctx->build : anycl_build_cached)(
-        module->ctx, spec->file, source.data, anycl_text_get(&options, err), err);
+    cl_program program = anycl_build_shared(module->ctx, spec->file, source.data, anycl_text_get(&options, err), err);
     anycl_text_free(&source);
     anycl_text_free(&options);
     if (!program) return;
@@ -131,22 +144,23 @@ static anycl_module *build_module(anycl_context *ctx, anycl_module_spec spec, an
 }
 
 anycl_module *anycl_module_get(anycl_context *ctx, const anycl_module_spec *spec, anycl_error *err) {
+    if (!ctx->modules) ctx->modules = anycl_part_new(ctx, sizeof *ctx->modules, destroy_modules, err);
     if (err->code) return NULL;
     anycl_hash key = anycl_hash_string((anycl_hash){spec->group, 0}, spec->file);
     key = anycl_hash_string(anycl_hash_string(key, spec->preamble), spec->options);
-    anycl_module **link = &ctx->modules;
+    anycl_module **link = &ctx->modules->first;
     while (*link && !anycl_hash_equal((*link)->key, key)) link = &(*link)->next;
     anycl_module *module = *link;
     if (module) {
         *link = module->next;
     } else {
-        anycl_modules_trim(ctx, MAX_MODULES - 1);
+        trim(ctx->modules, MAX_MODULES - 1);
         module = build_module(ctx, *spec, err);
         if (!module) return NULL;
         module->key = key;
     }
-    module->next = ctx->modules;
-    ctx->modules = module;
+    module->next = ctx->modules->first;
+    ctx->modules->first = module;
     return module;
 }
 
@@ -197,8 +211,8 @@ bool anycl_module_launch(anycl_module *module, const char *kernel, uint64_t grou
     if (!anycl_check_status(status, "setting a kernel's arguments", err)) return false;
     anycl_context *ctx = module->ctx;
     size_t local_size = module->group, global_size = groups * local_size;
-    cl_event *event = anycl_queue_begin(ctx, &operation);
-    status =
-        clEnqueueNDRangeKernel(ctx->queue, module->kernels[index], 1, NULL, &global_size, &local_size, 0, NULL, event);
-    return anycl_queue_end(ctx, status, err);
+    cl_event *event = anycl_queue_begin(ctx->queue, &operation);
+    status = clEnqueueNDRangeKernel(ctx->queue->cl, module->kernels[index], 1, NULL, &global_size, &local_size, 0, NULL,
+                                    event);
+    return anycl_queue_end(ctx->queue, status, err);
 }

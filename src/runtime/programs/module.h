@@ -4,6 +4,7 @@
 #ifndef ANYCL_RUNTIME_PROGRAMS_MODULE_H
 #define ANYCL_RUNTIME_PROGRAMS_MODULE_H
 
+#include "runtime/contexts/tuning.h"
 #include "runtime/memory/buffer.h"
 
 /* The source is: the traits, ANYCL_GROUP, contraction off, cl/prelude.cl, `preamble`, then `file`. Either of the last
@@ -54,7 +55,7 @@ bool anycl_module_launch(anycl_module *module, const char *kernel, uint64_t grou
     anycl_module_launch(module, kernel, groups, (anycl_argument[]){__VA_ARGS__},                                       \
                         sizeof((anycl_argument[]){__VA_ARGS__}) / sizeof(anycl_argument), err)
 
-/* Frees the least recently used modules until at most `keep` remain. */
-void anycl_modules_trim(anycl_context *ctx, size_t keep);
+/* Frees all of the context's modules, so that each is built or loaded again on its next use. */
+void anycl_modules_drop(anycl_context *ctx);
 
 #endif

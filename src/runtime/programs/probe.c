@@ -2,7 +2,6 @@
 #include "runtime/memory/buffer.h"
 #include "runtime/programs/build.h"
 #include "runtime/programs/signature.h"
-#include "runtime/queues/queue.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,8 +46,10 @@ static void run_probe(anycl_context *ctx, cl_program program, answer *answers, s
     if (buffer && anycl_check_status(clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer->storage->memory),
                                      "setting a kernel's argument", err)) {
         const size_t one = 1;
-        cl_event *event = anycl_queue_begin(ctx, &(anycl_operation){.name = "probe", .phase = ANYCL_PHASE_BUILD});
-        anycl_queue_end(ctx, clEnqueueNDRangeKernel(ctx->queue, kernel, 1, NULL, &one, &one, 0, NULL, event), err);
+        cl_event *event =
+            anycl_queue_begin(ctx->queue, &(anycl_operation){.name = "probe", .phase = ANYCL_PHASE_BUILD});
+        anycl_queue_end(ctx->queue, clEnqueueNDRangeKernel(ctx->queue->cl, kernel, 1, NULL, &one, &one, 0, NULL, event),
+                        err);
         anycl_read(buffer, answers, count, err);
     }
     anycl_buffer_free(buffer);

@@ -1,7 +1,6 @@
 /* Users' programs: from sources or a bundle, by way of a stored binary where there is one. */
 #include "runtime/programs/program.h"
 #include "base/system.h"
-#include "runtime/profiling/profile.h"
 #include "runtime/programs/build.h"
 #include "runtime/programs/bundle.h"
 #include "runtime/programs/include.h"
@@ -53,7 +52,7 @@ static bool load_target(anycl_program *program, anycl_bytes target) {
 
 static bool load_cached(anycl_program *program) {
     size_t size = 0;
-    unsigned char *entry = anycl_cache_load(program->ctx, CACHE_KIND, program->key, &size);
+    unsigned char *entry = anycl_cache_load(&program->ctx->cache, CACHE_KIND, program->key, &size);
     bool loaded = entry && load_target(program, (anycl_bytes){entry, size});
     free(entry);
     return loaded;
@@ -74,9 +73,9 @@ static bool encode_target(const anycl_program *program, anycl_text *target, anyc
 static void store_cached(const anycl_program *program) {
     anycl_error ignored = {0};
     anycl_text target = {0};
-    if (!anycl_cache_store(program->ctx, CACHE_KIND, program->key, "", 0, &ignored)) return;
+    if (!anycl_cache_store(&program->ctx->cache, CACHE_KIND, program->key, "", 0, &ignored)) return;
     if (encode_target(program, &target, &ignored))
-        anycl_cache_store(program->ctx, CACHE_KIND, program->key, target.data, target.length, &ignored);
+        anycl_cache_store(&program->ctx->cache, CACHE_KIND, program->key, target.data, target.length, &ignored);
     anycl_text_free(&target);
 }
 
@@ -204,9 +203,9 @@ anycl_program *anycl_program_from_bundle(anycl_context *ctx, const void *bundle,
 
 anycl_program *anycl_program_embedded(anycl_context *ctx, const char *file, const char *build_options,
                                       anycl_error *err) {
-    for (anycl_owned *owned = ctx->owned.next; owned != &ctx->owned; owned = owned->next) {
+    for (anycl_owned *owned = ctx->parts.next; owned != &ctx->parts; owned = owned->next) {
         anycl_program *program = (anycl_program *)owned;
-        if (owned->destroy == destroy_program && program->kept && strcmp(program->name, file) == 0) return program;
+        if (owned->destroy == destroy_program && strcmp(program->name, file) == 0) return program;
     }
     const anycl_embedded_file *embedded = anycl_embedded_files;
     while (embedded->name && strcmp(embedded->name, file) != 0) embedded++;
@@ -214,7 +213,7 @@ anycl_program *anycl_program_embedded(anycl_context *ctx, const char *file, cons
     options.build_options = build_options;
     anycl_program *program =
         anycl_program_new(ctx, &(anycl_source){.name = embedded->name, .text = embedded->text}, 1, &options, err);
-    if (program) program->kept = true;
+    if (program) anycl_keep(ctx, &program->owned);
     return program;
 }
 

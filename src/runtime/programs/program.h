@@ -2,7 +2,7 @@
 #ifndef ANYCL_RUNTIME_PROGRAMS_PROGRAM_H
 #define ANYCL_RUNTIME_PROGRAMS_PROGRAM_H
 
-#include "runtime/programs/cache.h"
+#include "runtime/contexts/context.h"
 #include "runtime/programs/signature.h"
 
 struct anycl_program {
@@ -17,7 +17,6 @@ struct anycl_program {
     cl_program cl;
     anycl_signatures signatures;
     bool precompiled;
-    bool kept; /* by anycl_program_embedded */
 };
 
 /* The context must be entered. */

@@ -1,34 +1,8 @@
-/* Adopting a caller's OpenCL objects, and lending ours. */
-#include "base/system.h"
+/* Adopting a caller's OpenCL memory objects, and lending ours. */
 #include "runtime/memory/buffer.h"
-#include "runtime/queues/fence.h"
 #include <anycl/opencl.h>
 #include <inttypes.h>
 #include <stdlib.h>
-
-static cl_device_id device_of(cl_command_queue queue, bool profile, anycl_error *err) {
-    cl_device_id device = NULL;
-    cl_command_queue_properties properties = 0;
-    cl_int status = clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), (void *)&device, NULL);
-    if (!status) status = clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
-    anycl_check_status(status, "reading the queue to adopt", err);
-    if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
-        anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the queue is out of order, and anycl's work must run in call order");
-    if (profile && !(properties & CL_QUEUE_PROFILING_ENABLE))
-        anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the profile option needs a queue made with CL_QUEUE_PROFILING_ENABLE");
-    return err->code ? NULL : device;
-}
-
-anycl_context *anycl_adopt_queue(cl_command_queue queue, const anycl_options *options, anycl_error *err) {
-    err = ANYCL_ERROR_OR_SPARE(err);
-    anycl_options taken = ANYCL_OPTIONS_INIT;
-    if (!queue) anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the queue is NULL");
-    if (err->code || !anycl_take_options(&taken, options, err) || !anycl_driver_start_begin(err)) return NULL;
-    cl_device_id id = device_of(queue, taken.profile, err);
-    anycl_device *device = id ? anycl_device_describe(id, &taken, err) : NULL;
-    anycl_driver_start_end();
-    return device ? anycl_context_create(device, queue, &taken, err) : NULL;
-}
 
 /* Gives the memory's size in bytes. */
 static size_t check_memory(const anycl_context *ctx, cl_mem memory, anycl_error *err) {
@@ -76,11 +50,7 @@ anycl_buffer *anycl_adopt_memory(anycl_context *ctx, cl_mem memory, anycl_type t
     return buffer;
 }
 
-cl_command_queue anycl_native_queue(const anycl_context *ctx) { return ctx ? ctx->queue : NULL; }
-
 cl_mem anycl_native_memory(const anycl_buffer *buffer, uint64_t *offset) {
     if (offset) *offset = buffer ? anycl_buffer_offset(buffer) : 0;
     return buffer ? buffer->storage->memory : NULL;
 }
-
-cl_event anycl_native_event(const anycl_fence *fence) { return fence ? fence->event : NULL; }

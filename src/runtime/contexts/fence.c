@@ -1,8 +1,15 @@
-/* Fences. Waiting for one does not hold the context, so other threads can go on queueing. */
-#include "runtime/queues/fence.h"
+/* Fences, which are markers in a context's queue. Waiting for one does not hold the context, so other threads can go on
+ * queueing. */
 #include "base/system.h"
-#include "runtime/queues/queue.h"
+#include "runtime/contexts/context.h"
+#include <anycl/opencl.h>
 #include <stdlib.h>
+
+struct anycl_fence {
+    anycl_owned owned;
+    anycl_context *ctx;
+    cl_event event;
+};
 
 static void destroy(anycl_owned *owned) {
     anycl_fence *fence = (anycl_fence *)owned;
@@ -18,10 +25,8 @@ anycl_fence *anycl_fence_new(anycl_context *ctx, anycl_error *err) {
     if (fence) {
         fence->ctx = ctx;
         anycl_own(ctx, &fence->owned, destroy);
-        cl_int status = clEnqueueMarkerWithWaitList(ctx->queue, 0, NULL, &fence->event);
-        /* Without a flush, a driver may never start the work that a caller polls for. */
-        if (status == CL_SUCCESS) status = clFlush(ctx->queue);
-        if (!anycl_check_status(status, "queueing a fence", err)) {
+        fence->event = anycl_queue_mark(ctx->queue, err);
+        if (!fence->event) {
             destroy(&fence->owned);
             fence = NULL;
         }
@@ -31,10 +36,8 @@ anycl_fence *anycl_fence_new(anycl_context *ctx, anycl_error *err) {
 }
 
 bool anycl_fence_reached(anycl_fence *fence) {
-    cl_int state = CL_COMPLETE;
     if (!fence || !anycl_check_not_forked(&(anycl_error){0})) return true;
-    return clGetEventInfo(fence->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL) != CL_SUCCESS ||
-           state <= CL_COMPLETE;
+    return anycl_event_state(fence->event) <= CL_COMPLETE;
 }
 
 anycl_code anycl_fence_wait(anycl_fence *fence, anycl_error *err) {
@@ -44,8 +47,8 @@ anycl_code anycl_fence_wait(anycl_fence *fence, anycl_error *err) {
     cl_int status = clWaitForEvents(1, &fence->event);
     if (!anycl_enter(fence->ctx, err)) return err->code;
     if (status == CL_SUCCESS)
-        anycl_queue_poll(fence->ctx, err);
-    else if (anycl_queue_wait(fence->ctx, err))
+        anycl_queue_poll(fence->ctx->queue, err);
+    else if (anycl_queue_wait(fence->ctx->queue, err))
         anycl_check_status(status, "the work before a fence", err);
     return anycl_leave(fence->ctx, err);
 }
@@ -53,3 +56,5 @@ anycl_code anycl_fence_wait(anycl_fence *fence, anycl_error *err) {
 void anycl_fence_free(anycl_fence *fence) {
     if (fence) anycl_destroy(fence->ctx, &fence->owned);
 }
+
+cl_event anycl_native_event(const anycl_fence *fence) { return fence ? fence->event : NULL; }

@@ -1,0 +1,63 @@
+/* The public calls that create a buffer and give it its first contents. */
+#include "runtime/memory/buffer.h"
+
+static size_t element_size_of(anycl_type type, const anycl_buffer_options *options, anycl_error *err) {
+    size_t size = type == ANYCL_RECORD ? options->record_size : anycl_type_size(type);
+    if (!size && type == ANYCL_RECORD)
+        anycl_fail(err, ANYCL_ERROR_ARGUMENT, "a buffer of records needs a record_size: use anycl_buffer_create");
+    else if (!size)
+        anycl_fail(err, ANYCL_ERROR_ARGUMENT, "%d is not an element type", (int)type);
+    else if (type != ANYCL_RECORD && (uintptr_t)options->wrap % size)
+        anycl_fail(err, ANYCL_ERROR_ARGUMENT, "memory wrapped as %s must be aligned to %zu bytes",
+                   anycl_type_name(type), size);
+    return size;
+}
+
+static void clear(anycl_buffer *buffer, anycl_error *err) {
+    anycl_buffer bytes = *buffer;
+    bytes.count = anycl_buffer_bytes(buffer);
+    bytes.element_size = 1;
+    anycl_fill(&bytes, &(uint8_t){0}, err);
+}
+
+anycl_buffer *anycl_buffer_create(anycl_context *ctx, anycl_type type, uint64_t count,
+                                  const anycl_buffer_options *given, anycl_error *err) {
+    err = ANYCL_ERROR_OR_SPARE(err);
+    anycl_buffer_options options = ANYCL_BUFFER_OPTIONS_INIT;
+    if (!anycl_take_options(&options, given, err) || !anycl_enter(ctx, err)) return NULL;
+    size_t element_size = element_size_of(type, &options, err);
+    uint64_t bytes = anycl_checked_bytes(ctx, element_size, count, err);
+    anycl_buffer *buffer =
+        anycl_buffer_on(ctx, anycl_storage_new(ctx, bytes, options.wrap, err), type, element_size, count, err);
+    if (buffer && !options.uninitialized && !buffer->storage->zero_copy) {
+        if (options.wrap)
+            anycl_write(buffer, options.wrap, count, err);
+        else
+            clear(buffer, err);
+    }
+    if (err->code) anycl_buffer_free(buffer);
+    return anycl_leave(ctx, err) ? NULL : buffer;
+}
+
+anycl_buffer *anycl_buffer_new(anycl_context *ctx, anycl_type type, uint64_t count, anycl_error *err) {
+    return anycl_buffer_create(ctx, type, count, NULL, err);
+}
+
+anycl_buffer *anycl_buffer_from(anycl_context *ctx, anycl_type type, const void *data, uint64_t count,
+                                anycl_error *err) {
+    err = ANYCL_ERROR_OR_SPARE(err);
+    anycl_buffer_options options = ANYCL_BUFFER_OPTIONS_INIT;
+    options.uninitialized = true;
+    anycl_buffer *buffer = anycl_buffer_create(ctx, type, count, &options, err);
+    if (anycl_write(buffer, data, count, err) == ANYCL_OK) return buffer;
+    anycl_buffer_free(buffer);
+    return NULL;
+}
+
+anycl_buffer *anycl_buffer_wrap(anycl_context *ctx, anycl_type type, void *data, uint64_t count, anycl_error *err) {
+    err = ANYCL_ERROR_OR_SPARE(err);
+    if (!data && count) anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the memory to wrap is NULL");
+    anycl_buffer_options options = ANYCL_BUFFER_OPTIONS_INIT;
+    options.wrap = data;
+    return anycl_buffer_create(ctx, type, count, &options, err);
+}
