@@ -1,4 +1,5 @@
 /* Reduce and histogram as jobs. Each chunk gives a partial result, and the host merges those. */
+#include "base/array.h"
 #include "primitives/reference.h"
 #include "runtime/contexts/open.h"
 #include "runtime/memory/buffer.h"
@@ -7,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The result of the chunk that starts at item `first`. */
 typedef struct partial {
     uint64_t first, result;
 } partial;
@@ -15,7 +17,7 @@ typedef struct reduction {
     anycl_op op;
     anycl_type result_type;
     pthread_mutex_t lock;
-    anycl_text partials;
+    ANYCL_ARRAY(partial) partials;
 } reduction;
 
 static void compute_reduction(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
@@ -24,7 +26,7 @@ static void compute_reduction(const anycl_job *job, anycl_chunk *chunk, anycl_er
     options.op = state->op;
     anycl_buffer *result = anycl_scratch(chunk->ctx, state->result_type, 1, err);
     anycl_reduce(chunk->buffers[0], result, &options, err);
-    anycl_buffer_enqueue_transfer(result, chunk->mailbox, false, err);
+    anycl_buffer_enqueue_transfer(result, chunk->readback, false, err);
     anycl_buffer_free(result);
 }
 
@@ -32,16 +34,16 @@ static void collect_reduction(const anycl_job *job, anycl_chunk *chunk, anycl_er
     reduction *state = job->state;
     if (err->code) return;
     partial part = {.first = chunk->first};
-    memcpy(&part.result, chunk->mailbox, anycl_type_size(state->result_type));
+    memcpy(&part.result, chunk->readback, anycl_type_size(state->result_type));
     pthread_mutex_lock(&state->lock);
-    anycl_text_append(&state->partials, &part, sizeof part);
+    (void)ANYCL_APPEND(&state->partials, part, err);
     pthread_mutex_unlock(&state->lock);
 }
 
 static void plain_reduction(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
     const reduction *state = job->state;
     anycl_reference_reduce(job->arrays->type, state->op, anycl_job_host(job, 0, chunk->first), chunk->count,
-                           chunk->mailbox);
+                           chunk->readback);
     collect_reduction(job, chunk, err);
 }
 
@@ -50,14 +52,15 @@ static int by_first(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-/* Partials are reduced in the order of their chunks, whichever ended first, so that ties and float sums repeat. */
+/* Reduces the partial results in the order of their chunks, not the order in which they finished, so that ties and
+ * float sums come out the same on every run. */
 static void merge_partials(const anycl_job *job, void *result, anycl_error *err) {
     const reduction *state = job->state;
     bool finds_index = state->op == ANYCL_ARGMIN || state->op == ANYCL_ARGMAX;
     anycl_type type = finds_index ? job->arrays->type : state->result_type;
-    size_t count = state->partials.length / sizeof(partial), size = anycl_type_size(type);
-    partial *parts = (partial *)state->partials.data;
-    char *values = anycl_text_get(&state->partials, err) ? anycl_allocate(count, size, err) : NULL;
+    size_t count = state->partials.count, size = anycl_type_size(type);
+    partial *parts = state->partials.items;
+    char *values = anycl_allocate(count, size, err);
     if (!values) return;
     if (count) qsort(parts, count, sizeof *parts, by_first);
     for (size_t i = 0; i < count; i++) {
@@ -87,7 +90,7 @@ anycl_code anycl_host_reduce(anycl_scheduler *scheduler, anycl_type type, const 
                      .plain = plain_reduction};
     anycl_job_add(&job, "the input", type, anycl_type_size(type), 1, input, ANYCL_READ, err);
     if (anycl_job_run(scheduler, &job, err) == ANYCL_OK) merge_partials(&job, result, err);
-    anycl_text_free(&state.partials);
+    free(state.partials.items);
     pthread_mutex_destroy(&state.lock);
     return err->code;
 }
@@ -98,9 +101,10 @@ typedef struct histogram {
     pthread_mutex_t lock;
 } histogram;
 
+/* Returns where a chunk's counts go: the readback memory if they fit there, or else a new allocation. */
 static uint64_t *room_for_counts(const histogram *state, anycl_chunk *chunk, anycl_error *err) {
-    if (state->bins <= ANYCL_MAILBOX_BYTES / sizeof(uint64_t)) return chunk->mailbox;
-    return chunk->kept = anycl_allocate(state->bins, sizeof(uint64_t), err);
+    if (state->bins <= ANYCL_READBACK_BYTES / sizeof(uint64_t)) return chunk->readback;
+    return chunk->allocation = anycl_allocate(state->bins, sizeof(uint64_t), err);
 }
 
 static void compute_histogram(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
@@ -113,11 +117,11 @@ static void compute_histogram(const anycl_job *job, anycl_chunk *chunk, anycl_er
 
 static void collect_histogram(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
     histogram *state = job->state;
-    const uint64_t *counts = chunk->kept ? chunk->kept : chunk->mailbox;
+    const uint64_t *counts = chunk->allocation ? chunk->allocation : chunk->readback;
     pthread_mutex_lock(&state->lock);
     for (uint64_t bin = 0; bin < state->bins && !err->code; bin++) state->counts[bin] += counts[bin];
     pthread_mutex_unlock(&state->lock);
-    free(chunk->kept);
+    free(chunk->allocation);
 }
 
 static void plain_histogram(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {

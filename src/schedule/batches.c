@@ -1,17 +1,17 @@
 /* The Arrow stream interface over a list of finished batches. */
 #include "schedule/batches.h"
-#include "base/error.h"
+#include "base/array.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct batches {
     struct ArrowSchema schema;
-    struct ArrowArray *arrays;
-    size_t count, capacity, next;
+    ANYCL_ARRAY(struct ArrowArray) arrays;
+    size_t next; /* the consumer has taken the arrays before this one */
 } batches;
 
-/* A copy's one block holds its nested structs, the pointers to them, then its name and its format. */
+/* A copied schema is one allocation: its nested structs, the pointers to them, its name, and then its format. */
 static void release_copy(struct ArrowSchema *schema) {
     struct ArrowSchema *nested = schema->private_data;
     for (int64_t i = 0; i <= schema->n_children; i++)
@@ -50,7 +50,7 @@ static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *schem
 
 static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *batch) {
     batches *list = stream->private_data;
-    *batch = list->next < list->count ? list->arrays[list->next++] : (struct ArrowArray){0};
+    *batch = list->next < list->arrays.count ? list->arrays.items[list->next++] : (struct ArrowArray){0};
     return 0;
 }
 
@@ -61,9 +61,9 @@ static const char *get_last_error(struct ArrowArrayStream *stream) {
 
 static void release_stream(struct ArrowArrayStream *stream) {
     batches *list = stream->private_data;
-    for (size_t i = list->next; i < list->count; i++) list->arrays[i].release(&list->arrays[i]);
+    for (size_t i = list->next; i < list->arrays.count; i++) list->arrays.items[i].release(&list->arrays.items[i]);
     if (list->schema.release) list->schema.release(&list->schema);
-    free(list->arrays);
+    free(list->arrays.items);
     free(list);
     stream->release = NULL;
 }
@@ -81,22 +81,11 @@ bool anycl_batches_add(struct ArrowArrayStream *stream, struct ArrowSchema *sche
         schema->release(schema);
     else
         list->schema = *schema;
-    if (list->count == 1 && !list->arrays->length) {
-        list->arrays->release(list->arrays);
-        list->count = 0;
+    if (list->arrays.count == 1 && !list->arrays.items->length) {
+        list->arrays.items->release(list->arrays.items);
+        list->arrays.count = 0;
     }
-    if (list->count == list->capacity) {
-        struct ArrowArray *arrays = realloc(list->arrays, (2 * list->capacity + 1) * sizeof *arrays);
-        if (!arrays) {
-            batch->release(batch);
-            return anycl_fail(err, ANYCL_ERROR_MEMORY, "the host has no memory for the list of a result's batches");
-        }
-        list->arrays = arrays;
-        list->capacity = 2 * list->capacity + 1;
-    }
-    if (batch->length || !list->count)
-        list->arrays[list->count++] = *batch;
-    else
-        batch->release(batch);
-    return true;
+    bool wanted = batch->length || !list->arrays.count;
+    if (!wanted || !ANYCL_APPEND(&list->arrays, *batch, err)) batch->release(batch);
+    return !err->code;
 }

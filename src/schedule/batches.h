@@ -5,11 +5,11 @@
 #include <anycl/arrow.h>
 #include <anycl/base.h>
 
-/* A stream with no batches and no schema yet. */
+/* Makes a stream that has no batches and no schema yet. */
 bool anycl_batches_start(struct ArrowArrayStream *stream, anycl_error *err);
 
-/* Takes over both structs, even on failure. The first schema becomes the stream's. A batch with no rows is kept only
- * while it is the only one. */
+/* Appends a batch, and takes ownership of both structs even on failure. The first schema becomes the stream's. A batch
+ * with no rows is dropped unless it is the only one. */
 bool anycl_batches_add(struct ArrowArrayStream *stream, struct ArrowSchema *schema, struct ArrowArray *batch,
                        anycl_error *err);
 

@@ -73,7 +73,8 @@ static void measure_bus(anycl_member *member, void *ordinary, anycl_error *err) 
     anycl_pinned_free(ctx, pinned);
 }
 
-/* `input` and `output` are u32 and a power of four long. Returns the work that was queued. */
+/* Queues the workload and returns its amount of work. `input` and `output` hold u32, and their length is a power of
+ * four. */
 static double queue_sample(anycl_workload workload, anycl_buffer *input, anycl_buffer *output, anycl_buffer *totals,
                            anycl_error *err) {
     double count = (double)input->count;
@@ -91,7 +92,7 @@ static double queue_sample(anycl_workload workload, anycl_buffer *input, anycl_b
     return count * sizeof(uint32_t);
 }
 
-/* The best time of the workload on `count` numbers; with `moving`, from host to host. */
+/* Returns the best time of the workload on `count` numbers. With `moving`, it includes the upload and the download. */
 static double time_sample(anycl_context *ctx, anycl_workload workload, uint32_t *numbers, uint64_t count, bool moving,
                           double *work, anycl_error *err) {
     anycl_buffer *input = anycl_buffer_from(ctx, ANYCL_U32, numbers, count, err);
@@ -127,7 +128,8 @@ static void measure_workload(anycl_member *member, anycl_workload workload, uint
     anycl_leave(ctx, err);
 }
 
-/* Samples are no part of the user's work: they are left out of the share, and are one event in the profile. */
+/* Calibration is not part of the user's work, so it is left out of the member's share and is a single event in the
+ * profile. */
 static void measure(anycl_member *member, anycl_workload workload, anycl_error *err) {
     if (!anycl_lane_ready(member->lanes, err)) return;
     anycl_lane_gather_profile(member->lanes, err);
@@ -138,7 +140,7 @@ static void measure(anycl_member *member, anycl_workload workload, anycl_error *
     uint32_t *numbers = anycl_allocate_pages(MOST_BYTES, err);
     for (uint32_t i = 0; numbers && i < MOST_BYTES / sizeof *numbers; i++) numbers[i] = i;
     measure_workload(member, workload, numbers, err);
-    anycl_member_blame(member, err);
+    anycl_member_prefix_error(member, err);
     if (!member->device->traits.unified && member->calibration.upload_rate[0] == 0) measure_bus(member, numbers, err);
     free(numbers);
     for (size_t i = 0; i < member->max_lanes; i++) anycl_lane_gather_profile(&member->lanes[i], err);

@@ -1,15 +1,15 @@
-/* One chunk on one lane: upload, compute, download, with a single wait at the end. */
+/* Running one chunk on one lane: it is uploaded, computed and downloaded, with a single wait at the end. */
 #include "base/system.h"
 #include "runtime/memory/ring.h"
 #include "runtime/profiling/profile.h"
 #include "schedule/scheduler.h"
 #include <string.h>
 
-void anycl_lane_drop_slot(anycl_lane *lane) {
+void anycl_lane_free_staging(anycl_lane *lane) {
     anycl_error err = {0};
-    if (!lane->slot.bytes || !anycl_enter(lane->ctx, &err)) return;
-    anycl_pin_destroy(lane->ctx, &lane->slot);
-    lane->slot = (anycl_pin){0};
+    if (!lane->staging.bytes || !anycl_enter(lane->ctx, &err)) return;
+    anycl_pin_destroy(lane->ctx, &lane->staging);
+    lane->staging = (anycl_pin){0};
     anycl_leave(lane->ctx, &err);
 }
 
@@ -20,19 +20,19 @@ void anycl_lane_trim(anycl_lane *lane) {
     anycl_leave(lane->ctx, &err);
 }
 
-/* Slots and rings draw on one budget of pinned memory, so a lane has one or the other. */
-void anycl_lane_fit_slot(anycl_lane *lane, const anycl_job *job) {
+/* Staging memory and the context's transfer ring share one budget of pinned memory, so a lane has only one of them. */
+void anycl_lane_reserve_staging(anycl_lane *lane, const anycl_job *job) {
     const anycl_member *member = lane->member;
     uint64_t limit = member->scheduler->context_options.pinned_limit / member->max_lanes;
-    size_t bytes = member->sizing.slot_bytes;
-    if (!job->array_count) anycl_lane_drop_slot(lane);
-    if (bytes <= lane->slot.bytes || bytes > limit) return;
-    bytes = anycl_min(anycl_max(bytes, 2 * lane->slot.bytes), limit);
-    anycl_lane_drop_slot(lane);
+    size_t bytes = member->sizing.staging_bytes;
+    if (!job->array_count) anycl_lane_free_staging(lane);
+    if (bytes <= lane->staging.bytes || bytes > limit) return;
+    bytes = anycl_min(anycl_max(bytes, 2 * lane->staging.bytes), limit);
+    anycl_lane_free_staging(lane);
     anycl_error unpinned = {0};
     if (!anycl_enter(lane->ctx, &unpinned)) return;
     anycl_ring_destroy(lane->ctx);
-    if (!anycl_pin_create(lane->ctx, &lane->slot, bytes, &unpinned)) lane->slot = (anycl_pin){0};
+    if (!anycl_pin_create(lane->ctx, &lane->staging, bytes, &unpinned)) lane->staging = (anycl_pin){0};
     anycl_leave(lane->ctx, &unpinned);
 }
 
@@ -48,17 +48,19 @@ void anycl_lane_stop_computing(anycl_lane *lane) {
     if (is_on_cpu(lane)) pthread_mutex_unlock(&lane->member->computing);
 }
 
-/* Where each array that moves in one direction meets the bus: in the slot, or in the caller's memory. Outputs reuse the
- * inputs' room, since the queue has read that before it writes there. */
-static void find_places(const anycl_job *job, const anycl_chunk *chunk, anycl_access direction, char **places) {
+/* Finds the host address that each array is transferred from or to: staging memory or the caller's own. It is NULL for
+ * an array that does not move in this direction. Outputs reuse the inputs' staging memory, because the in-order queue
+ * has read it before it writes there. */
+static void find_transfer_addresses(const anycl_job *job, const anycl_chunk *chunk, anycl_access direction,
+                                    char **addresses) {
     enum { ALIGNMENT = 64 };
     const anycl_lane *lane = chunk->lane;
-    size_t used = ANYCL_MAILBOX_BYTES;
+    size_t used = ANYCL_READBACK_BYTES;
     for (size_t i = 0; i < job->array_count; i++) {
         size_t bytes = chunk->count * job->arrays[i].item_bytes;
-        places[i] = job->arrays[i].access & direction ? anycl_job_host(job, i, chunk->first) : NULL;
-        if (!places[i] || !lane->member->sizing.staged[i] || used + bytes > lane->slot.bytes) continue;
-        places[i] = lane->slot.host + used;
+        addresses[i] = job->arrays[i].access & direction ? anycl_job_host(job, i, chunk->first) : NULL;
+        if (!addresses[i] || !lane->member->sizing.staged[i] || used + bytes > lane->staging.bytes) continue;
+        addresses[i] = lane->staging.host + used;
         used += anycl_divide_up(bytes, ALIGNMENT) * ALIGNMENT;
     }
 }
@@ -76,35 +78,37 @@ static anycl_buffer *buffer_for(const anycl_job *job, const anycl_chunk *chunk, 
 }
 
 static void upload(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
-    char *places[ANYCL_MAX_ARRAYS];
-    find_places(job, chunk, ANYCL_READ, places);
+    char *addresses[ANYCL_MAX_ARRAYS];
+    find_transfer_addresses(job, chunk, ANYCL_READ, addresses);
     for (size_t i = 0; i < job->array_count && !err->code; i++) {
         const char *host = anycl_job_host(job, i, chunk->first);
-        if (!places[i]) continue;
-        if (places[i] != host) memcpy(places[i], host, anycl_buffer_bytes(chunk->buffers[i]));
-        anycl_buffer_enqueue_transfer(chunk->buffers[i], places[i], true, err);
+        if (!addresses[i]) continue;
+        if (addresses[i] != host) memcpy(addresses[i], host, anycl_buffer_bytes(chunk->buffers[i]));
+        anycl_buffer_enqueue_transfer(chunk->buffers[i], addresses[i], true, err);
     }
 }
 
 static void download(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
-    char *places[ANYCL_MAX_ARRAYS];
-    find_places(job, chunk, ANYCL_WRITE, places);
+    char *addresses[ANYCL_MAX_ARRAYS];
+    find_transfer_addresses(job, chunk, ANYCL_WRITE, addresses);
     for (size_t i = 0; i < job->array_count && !err->code; i++) {
-        if (!places[i]) continue;
-        bool overwrites_input = job->arrays[i].access & ANYCL_READ && places[i] == anycl_job_host(job, i, chunk->first);
+        if (!addresses[i]) continue;
+        bool overwrites_input =
+            job->arrays[i].access & ANYCL_READ && addresses[i] == anycl_job_host(job, i, chunk->first);
         chunk->committed |= overwrites_input;
-        anycl_buffer_enqueue_transfer(chunk->buffers[i], places[i], false, err);
+        anycl_buffer_enqueue_transfer(chunk->buffers[i], addresses[i], false, err);
     }
     anycl_queue_wait(chunk->ctx->queue, err);
     anycl_lane_stop_computing(chunk->lane);
     for (size_t i = 0; i < job->array_count && !err->code; i++) {
         char *host = anycl_job_host(job, i, chunk->first);
-        if (places[i] && places[i] != host) memcpy(host, places[i], anycl_buffer_bytes(chunk->buffers[i]));
+        if (addresses[i] && addresses[i] != host) memcpy(host, addresses[i], anycl_buffer_bytes(chunk->buffers[i]));
     }
 }
 
-/* A driver may keep a copy even of memory that it could use in place, and only a mapping brings that back. */
-static void hand_back(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
+/* Even with unified memory a driver may work on a copy of the host memory, and only mapping the buffer copies it back.
+ */
+static void map_outputs(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
     for (size_t i = 0; i < job->array_count && !err->code; i++)
         chunk->committed |= job->arrays[i].access == ANYCL_READ_WRITE;
     for (size_t i = 0; i < job->array_count; i++)
@@ -127,7 +131,7 @@ static void run_plain(const anycl_job *job, anycl_chunk *chunk, anycl_error *err
 void anycl_chunk_run(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
     anycl_lane *lane = chunk->lane;
     anycl_context *ctx = chunk->ctx = lane->ctx;
-    chunk->mailbox = lane->slot.bytes ? (void *)lane->slot.host : lane->plain_mailbox;
+    chunk->readback = lane->staging.bytes ? (void *)lane->staging.host : lane->unpinned_readback;
     if (!ctx) {
         run_plain(job, chunk, err);
         return;
@@ -138,13 +142,14 @@ void anycl_chunk_run(const anycl_job *job, anycl_chunk *chunk, anycl_error *err)
     anycl_lane_start_computing(lane);
     if (!err->code) job->compute(job, chunk, err);
     if (ctx->traits->unified)
-        hand_back(job, chunk, err);
+        map_outputs(job, chunk, err);
     else
         download(job, chunk, err);
     chunk->committed |= job->array_count && !err->code;
     if (job->collect) job->collect(job, chunk, err);
     for (size_t i = 0; i < job->array_count; i++) anycl_buffer_free(chunk->buffers[i]);
-    /* Freeing may wait, and a failure that it met must not be left for the next job. */
+    /* Freeing a buffer may wait for the queue. Any failure that it found is collected now, so that it does not fail the
+     * next job. */
     anycl_queue_poll(ctx->queue, err->code ? &(anycl_error){0} : err);
     if (!err->code) anycl_lane_gather_profile(lane, err);
     anycl_leave(ctx, err);

@@ -1,18 +1,18 @@
-/* Handing chunks to lanes as each is ready. Chunks go out in order and each lane finishes the one it holds, so the
- * earliest unfinished chunk can always go on: no wait for a turn is endless. */
+/* Handing out chunks to lanes as they become free. Chunks go out in order, and a lane finishes its chunk before it
+ * takes another. So the earliest unfinished chunk can always proceed, and waiting for a turn cannot deadlock. */
 #include "base/system.h"
 #include "schedule/scheduler.h"
 
-/* A device that has not run a job before may have to build for it, which takes about this long. */
+/* A secondary may first have to build its kernels, which takes about this long. A shorter job is not shared. */
 enum { LONG_JOB_MS = 1000 };
 
 static void lock(anycl_scheduler *scheduler) { pthread_mutex_lock(&scheduler->lock); }
 static void unlock(anycl_scheduler *scheduler) { pthread_mutex_unlock(&scheduler->lock); }
 
-/* The functions from here to `work` need the lock to be held. */
+/* The functions from here to `work` are called with the lock held. */
 
-/* Wakes the lanes that hold a chunk starting from `least` to `most`. */
-static void wake_holders(anycl_scheduler *scheduler, uint64_t least, uint64_t most) {
+/* Wakes the lanes whose chunks start between items `least` and `most`. */
+static void wake_chunk_owners(anycl_scheduler *scheduler, uint64_t least, uint64_t most) {
     for (anycl_member *member = scheduler->members; member < scheduler->members + scheduler->device_count; member++)
         for (anycl_lane *lane = member->lanes; member->working && lane < member->lanes + member->sizing.lanes; lane++)
             if (lane->count && lane->first >= least && lane->first <= most) pthread_cond_signal(&lane->wake);
@@ -24,10 +24,10 @@ static void record_failure(anycl_scheduler *scheduler, uint64_t first, const any
     run->failed_at = first;
     run->end = run->next;
     *run->failure = *failure;
-    wake_holders(scheduler, first, UINT64_MAX);
+    wake_chunk_owners(scheduler, first, UINT64_MAX);
 }
 
-/* False if the lane has nothing more to do. */
+/* Gives the lane a chunk unless it has one. Returns false if there is nothing more for it to do. */
 static bool take_chunk(anycl_lane *lane) {
     anycl_run *run = &lane->member->scheduler->run;
     if (!lane->count) {
@@ -39,52 +39,54 @@ static bool take_chunk(anycl_lane *lane) {
     return lane->count > 0;
 }
 
-static void *serve(void *argument);
+static void *thread_main(void *argument);
 
-/* A lane that gets no thread is left out, and the others do its work. */
-static bool invite(anycl_lane *lane) {
-    if (!lane->has_thread) lane->has_thread = anycl_start_thread(&lane->thread, serve, lane);
+/* Asks the lane's thread to work on the job. If no thread can be started, the other lanes do its share. */
+static bool request_start(anycl_lane *lane) {
+    if (!lane->has_thread) lane->has_thread = anycl_start_thread(&lane->thread, thread_main, lane);
     if (!lane->has_thread) return false;
-    lane->invited = true;
+    lane->start_requested = true;
     lane->member->scheduler->run.busy_lanes++;
     pthread_cond_signal(&lane->wake);
     return true;
 }
 
-static void enlist(anycl_member *member) {
+static void join_job(anycl_member *member) {
     member->working = true;
     for (anycl_lane *lane = member->lanes; lane < member->lanes + member->sizing.lanes; lane++)
         lane->chunks_done = lane->count = 0;
 }
 
-/* A device of the lead's own class is worth waiting for, so it gets a chunk however late its thread wakes. */
-static void invite_helpers(anycl_scheduler *scheduler) {
+/* A device of the same class as the primary is worth waiting for, so a chunk is reserved for it before its thread
+ * wakes. */
+static void start_secondaries(anycl_scheduler *scheduler) {
     anycl_run *run = &scheduler->run;
     for (anycl_member *member = scheduler->members; member < scheduler->members + scheduler->device_count; member++) {
-        if (member == run->lead || member->share.excuse) continue;
-        enlist(member);
-        bool is_peer = member->device->info.device_class == run->lead->device->info.device_class;
-        if (invite(member->lanes) && (is_peer || scheduler->options.chunk_bytes)) take_chunk(member->lanes);
+        if (member == run->primary || member->share.excuse) continue;
+        join_job(member);
+        bool is_peer = member->device->info.device_class == run->primary->device->info.device_class;
+        if (request_start(member->lanes) && (is_peer || scheduler->options.chunk_bytes)) take_chunk(member->lanes);
     }
 }
 
 static void share_if_long(anycl_scheduler *scheduler) {
     anycl_run *run = &scheduler->run;
     if (run->shared || run->sharing != ANYCL_SHARE_IF_LONG) return;
-    /* A lane's first chunk may have included a build. Until all have done a second, the rate is too low. */
-    double rate = anycl_member_rate(run->lead, 2);
-    if (rate == 0 || rate < anycl_member_rate(run->lead, 1) || (double)(run->end - run->next) < rate * LONG_JOB_MS)
+    /* A lane's first chunk may have included a build, so the rate is an underestimate until every lane has done a
+     * second. */
+    double rate = anycl_member_rate(run->primary, 2);
+    if (rate == 0 || rate < anycl_member_rate(run->primary, 1) || (double)(run->end - run->next) < rate * LONG_JOB_MS)
         return;
-    if (!anycl_member_can_use_help(run->lead, run->job, rate)) return;
+    if (!anycl_member_can_use_help(run->primary, run->job, rate)) return;
     run->shared = true;
-    invite_helpers(scheduler);
+    start_secondaries(scheduler);
 }
 
-/* A device that has run out of memory goes on with its first lane alone. The chunks that its lanes hold by then run one
- * at a time and in order, so that each has all the memory that there is. */
+/* A device that has run out of memory continues with its first lane only. The chunks that its other lanes already hold
+ * run one at a time and in order, so that each can use all of the memory. */
 static bool is_short_of_memory(const anycl_member *member) { return member->sizing.planned_most != 0; }
 
-static bool must_give_way(const anycl_lane *lane) {
+static bool must_wait_for_memory(const anycl_lane *lane) {
     const anycl_member *member = lane->member;
     for (size_t i = 0; is_short_of_memory(member) && i < member->sizing.lanes; i++)
         if (member->lanes[i].running || (member->lanes[i].count && member->lanes[i].first < lane->first)) return true;
@@ -111,11 +113,11 @@ static void count_chunk(anycl_lane *lane, uint64_t count, double elapsed_ms) {
     anycl_sizing_recover(&member->sizing);
 }
 
-/* Runs the front of the lane's chunk, as much as the device has memory for, and leaves the rest in the lane's hand. */
+/* Runs as much of the lane's chunk as the device has memory for. The lane keeps the rest for its next call. */
 static void run_part(anycl_lane *lane) {
     anycl_member *member = lane->member;
     anycl_scheduler *scheduler = member->scheduler;
-    while (must_give_way(lane)) pthread_cond_wait(&lane->wake, &scheduler->lock);
+    while (must_wait_for_memory(lane)) pthread_cond_wait(&lane->wake, &scheduler->lock);
     anycl_chunk chunk = {.lane = lane, .first = lane->first, .count = anycl_min(lane->count, member->sizing.most)};
     bool had_all_memory = is_short_of_memory(member);
     anycl_error err;
@@ -132,7 +134,7 @@ static void run_part(anycl_lane *lane) {
     } else if (err.code == ANYCL_ERROR_MEMORY && !chunk.committed && (chunk.count > 1 || !had_all_memory)) {
         anycl_sizing_shrink(&member->sizing, chunk.count);
     } else {
-        anycl_member_blame(member, &err);
+        anycl_member_prefix_error(member, &err);
         record_failure(scheduler, chunk.first, &err);
     }
     if (is_short_of_memory(member) && (err.code || lane != member->lanes)) {
@@ -143,7 +145,8 @@ static void run_part(anycl_lane *lane) {
     stop_running(lane);
 }
 
-/* Any lane but the first may fail for want of memory, and leave its work to the others. */
+/* Opens and prepares the lane for the job. Any lane but the first may run out of memory here without failing the job,
+ * since the others take over its work. */
 static bool prepare(anycl_lane *lane) {
     anycl_member *member = lane->member;
     anycl_scheduler *scheduler = member->scheduler;
@@ -152,14 +155,14 @@ static bool prepare(anycl_lane *lane) {
     unlock(scheduler);
     const anycl_job *job = scheduler->run.job;
     if (anycl_lane_ready(lane, &err)) {
-        anycl_lane_fit_slot(lane, job);
+        anycl_lane_reserve_staging(lane, job);
         if (job->prepare) job->prepare(job, lane, &err);
-        anycl_member_blame(member, &err);
+        anycl_member_prefix_error(member, &err);
     }
     bool first = lane == member->lanes, ready = !err.code;
     lock(scheduler);
     if (!ready && (first || err.code != ANYCL_ERROR_MEMORY)) record_failure(scheduler, 0, &err);
-    for (size_t i = 1; ready && first && i < member->sizing.lanes; i++) invite(&member->lanes[i]);
+    for (size_t i = 1; ready && first && i < member->sizing.lanes; i++) request_start(&member->lanes[i]);
     return ready;
 }
 
@@ -186,16 +189,16 @@ static void work(anycl_lane *lane, anycl_progress progress) {
     stop_running(lane);
 }
 
-static void *serve(void *argument) {
+static void *thread_main(void *argument) {
     anycl_lane *lane = argument;
     anycl_scheduler *scheduler = lane->member->scheduler;
     lock(scheduler);
     while (!scheduler->closing) {
-        if (!lane->invited) {
+        if (!lane->start_requested) {
             pthread_cond_wait(&lane->wake, &scheduler->lock);
             continue;
         }
-        lane->invited = false;
+        lane->start_requested = false;
         work(lane, NULL);
         if (--scheduler->run.busy_lanes == 0) pthread_cond_signal(&scheduler->chunk_ended);
     }
@@ -203,40 +206,41 @@ static void *serve(void *argument) {
     return NULL;
 }
 
-/* There is no need to wait for a lane that has not woken and holds no chunk. */
-static void withdraw_invitations(anycl_scheduler *scheduler) {
+/* Cancels the start of lanes that have not woken yet and hold no chunk, so that the job need not wait for them. */
+static void cancel_unused_starts(anycl_scheduler *scheduler) {
     for (anycl_member *member = scheduler->members; member < scheduler->members + scheduler->device_count; member++) {
         for (anycl_lane *lane = member->lanes; member->working && lane < member->lanes + member->sizing.lanes; lane++) {
-            if (!lane->invited || lane->count) continue;
-            lane->invited = false;
+            if (!lane->start_requested || lane->count) continue;
+            lane->start_requested = false;
             scheduler->run.busy_lanes--;
         }
     }
 }
 
-bool anycl_dispatch(const anycl_job *job, anycl_member *lead, anycl_sharing sharing, anycl_progress progress,
+bool anycl_dispatch(const anycl_job *job, anycl_member *primary, anycl_sharing sharing, anycl_progress progress,
                     anycl_error *err) {
     if (err->code) return false;
-    anycl_scheduler *scheduler = lead->scheduler;
+    anycl_scheduler *scheduler = primary->scheduler;
     anycl_run *run = &scheduler->run;
     for (anycl_member *member = scheduler->members; member <= scheduler->members + scheduler->device_count; member++) {
         member->working = false;
-        if (member == lead || (sharing != ANYCL_SHARE_NEVER && member->device)) anycl_size_job(member, job);
+        if (member == primary || (sharing != ANYCL_SHARE_NEVER && member->device)) anycl_size_job(member, job);
     }
     lock(scheduler);
     *run = (anycl_run){.job = job,
-                       .lead = lead,
+                       .primary = primary,
                        .sharing = sharing,
-                       .shared = sharing == ANYCL_SHARE_AT_ONCE && job->count > lead->sizing.least,
+                       .shared = sharing == ANYCL_SHARE_AT_ONCE && job->count > primary->sizing.least,
                        .end = job->count,
                        .failure = err,
                        .failed_at = UINT64_MAX};
-    if (sharing == ANYCL_SHARE_AT_ONCE && scheduler->options.chunk_bytes) run->shared = job->count > lead->sizing.most;
-    enlist(lead);
-    take_chunk(lead->lanes);
-    if (run->shared) invite_helpers(scheduler);
-    work(lead->lanes, progress);
-    for (withdraw_invitations(scheduler); run->busy_lanes; withdraw_invitations(scheduler)) {
+    if (sharing == ANYCL_SHARE_AT_ONCE && scheduler->options.chunk_bytes)
+        run->shared = job->count > primary->sizing.most;
+    join_job(primary);
+    take_chunk(primary->lanes);
+    if (run->shared) start_secondaries(scheduler);
+    work(primary->lanes, progress);
+    for (cancel_unused_starts(scheduler); run->busy_lanes; cancel_unused_starts(scheduler)) {
         pthread_cond_wait(&scheduler->chunk_ended, &scheduler->lock);
         report_progress(scheduler, progress);
     }
@@ -257,7 +261,8 @@ void anycl_stop_threads(anycl_scheduler *scheduler) {
 }
 
 bool anycl_turn_wait(anycl_chunk *chunk, anycl_error *err) {
-    /* Waking from sleep takes longer than a GPU holds the turn. A CPU needs the core more. */
+    /* A GPU holds the turn for less time than a sleeping thread takes to wake, so the wait begins by spinning. It does
+     * not on a CPU device, whose kernels need the core. */
     static const double spin_ms = 0.5;
     anycl_lane *lane = chunk->lane;
     anycl_scheduler *scheduler = lane->member->scheduler;
@@ -285,11 +290,11 @@ void anycl_turn_pass(anycl_chunk *chunk) {
     chunk->committed = true;
     lock(scheduler);
     scheduler->run.turn = next;
-    wake_holders(scheduler, next, next);
+    wake_chunk_owners(scheduler, next, next);
     unlock(scheduler);
 }
 
-void anycl_job_cut_short(anycl_chunk *chunk) {
+void anycl_job_stop_early(anycl_chunk *chunk) {
     anycl_scheduler *scheduler = chunk->lane->member->scheduler;
     lock(scheduler);
     scheduler->run.end = scheduler->run.next;

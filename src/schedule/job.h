@@ -1,5 +1,5 @@
-/* A job is a number of items, the host arrays that go with them, and what to do with a chunk of them. This is all that
- * a kind of work needs to know of the scheduler. */
+/* The interface between the scheduler and each kind of work. A job is a number of items, the host arrays that hold
+ * them, and the functions that process a chunk, which is a range of those items. */
 #ifndef ANYCL_SCHEDULE_JOB_H
 #define ANYCL_SCHEDULE_JOB_H
 
@@ -7,9 +7,9 @@
 #include "runtime/memory/buffer.h"
 #include <anycl/schedule.h>
 
-enum { ANYCL_MAX_ARRAYS = 16, ANYCL_MAILBOX_BYTES = 4096 };
+enum { ANYCL_MAX_ARRAYS = 16, ANYCL_READBACK_BYTES = 4096 };
 
-/* What the cost model has a rate for. */
+/* The kinds of work whose speed the cost model measures. */
 typedef enum anycl_workload {
     ANYCL_WORKLOAD_COLLATZ,
     ANYCL_WORKLOAD_MANDELBROT,
@@ -20,7 +20,7 @@ typedef enum anycl_workload {
 } anycl_workload;
 
 typedef struct anycl_job_array {
-    const char *role; /* names it in an error: "the input" */
+    const char *role; /* what errors call it, such as "the input" */
     anycl_type type;
     size_t element_size;
     uint64_t item_bytes;
@@ -32,18 +32,18 @@ typedef struct anycl_lane anycl_lane;
 
 typedef struct anycl_chunk {
     anycl_lane *lane;
-    anycl_context *ctx; /* entered; NULL for plain C */
+    anycl_context *ctx; /* already entered; NULL when running in plain C */
     uint64_t first, count;
     anycl_buffer *buffers[ANYCL_MAX_ARRAYS]; /* the chunk's part of each array */
-    void *mailbox;                           /* ANYCL_MAILBOX_BYTES of the host's, for small downloads */
-    void *kept;                              /* from `compute` for `collect` */
-    bool committed; /* something has changed for good, so the chunk cannot be tried again in smaller parts */
+    void *readback;                          /* ANYCL_READBACK_BYTES of host memory, for small results */
+    void *allocation;                        /* memory that `compute` passes on to `collect` */
+    bool committed;                          /* it has had a lasting effect, so it cannot be retried in smaller parts */
 } anycl_chunk;
 
 typedef struct anycl_job anycl_job;
 typedef void (*anycl_chunk_step)(const anycl_job *job, anycl_chunk *chunk, anycl_error *err);
 
-/* Steps run on several threads at once. */
+/* The functions of a job may be called on several threads at once, each with a different chunk. */
 struct anycl_job {
     uint64_t count;
     anycl_job_array arrays[ANYCL_MAX_ARRAYS];
@@ -51,24 +51,24 @@ struct anycl_job {
     uint64_t own_item_bytes; /* for a job with no arrays, which moves its data itself */
 
     anycl_workload workload;
-    double item_work;   /* in the workload's units: bytes, or for collatz and mandelbrot about the steps taken */
-    uint64_t variant;   /* tells apart jobs of one workload whose speeds differ */
-    uint64_t min_items; /* in a chunk, to repay what each chunk costs */
-    uint64_t granule;   /* if not 0, kernels work on this many items at once, so chunks are best a multiple */
-    bool uneven;        /* some items may take far longer than others */
-    bool serial;        /* chunks compute only in their turn */
+    double item_work;     /* in the workload's units: bytes, or for collatz and mandelbrot about the steps taken */
+    uint64_t variant;     /* tells apart jobs of one workload whose speeds differ */
+    uint64_t min_items;   /* the smallest chunk that is worth its fixed cost */
+    uint64_t granularity; /* if not 0, kernels work best on a multiple of this many items */
+    bool uneven;          /* some items may take far longer than others */
+    bool serial;          /* each chunk computes only in its turn: see anycl_turn_wait */
     bool needs_fp64;
 
     void *state;
-    /* Optional: readies an open lane, whose context is not entered, before its first chunk. */
+    /* Optional. Prepares a lane before its first chunk. The context is open but not entered. */
     void (*prepare)(const anycl_job *job, anycl_lane *lane, anycl_error *err);
-    anycl_chunk_step compute; /* the inputs' uploads are queued: queue the work */
-    anycl_chunk_step collect; /* optional; all that was queued has ended. It also runs after an error, to clean up. */
-    anycl_chunk_step plain;   /* optional; all of the above in plain C */
+    anycl_chunk_step compute; /* queues the kernels, after the uploads have been queued */
+    anycl_chunk_step collect; /* optional; runs when queued work has ended, or after an error */
+    anycl_chunk_step plain;   /* optional; processes the chunk in plain C when there is no device */
 };
 
-/* Adds an array of `width` elements for each of the job's items, and returns its place. One that is there already
- * gains `access` instead, which is how work runs in place. */
+/* Adds an array that has `width` elements for each item, and returns its index in `arrays`. If the job already has that
+ * array, `access` is added to it instead, which is how a job works in place. */
 size_t anycl_job_add(anycl_job *job, const char *role, anycl_type type, size_t element_size, uint64_t width,
                      const void *host, anycl_access access, anycl_error *err);
 
@@ -76,15 +76,16 @@ static inline void *anycl_job_host(const anycl_job *job, size_t array, uint64_t 
     return job->arrays[array].host + item * job->arrays[array].item_bytes;
 }
 
-/* Places the job, runs it and waits for it. Where several chunks fail, the error is the first one's. */
+/* Chooses devices for the job, runs it and waits for it. If several chunks fail, the error is that of the earliest. */
 anycl_code anycl_job_run(anycl_scheduler *scheduler, const anycl_job *job, anycl_error *err);
 
-/* What a job does between these two, it does for one chunk at a time and in order. Every chunk must then pass the turn
- * on, which commits it. The wait fails if an earlier chunk has. */
+/* These enclose an ordered section: the code between them runs for one chunk at a time, in the order of the chunks. A
+ * job that uses them must pass the turn in every chunk, and doing so commits the chunk. Waiting fails if an earlier
+ * chunk has failed. */
 bool anycl_turn_wait(anycl_chunk *chunk, anycl_error *err);
 void anycl_turn_pass(anycl_chunk *chunk);
 
-/* Hands out no further chunks. */
-void anycl_job_cut_short(anycl_chunk *chunk);
+/* Stops the scheduler from handing out further chunks. Those already handed out still run. */
+void anycl_job_stop_early(anycl_chunk *chunk);
 
 #endif

@@ -9,7 +9,7 @@ typedef struct launch {
     const anycl_signature *signature;
     const anycl_host_argument *arguments;
     size_t argument_count;
-    size_t *places; /* of each array argument, among the job's arrays */
+    size_t *array_indices; /* for each array argument, its index in the job's arrays */
 
     pthread_mutex_t lock;
     void *bundle; /* the program's source and binary; made when a lane first needs it */
@@ -24,29 +24,29 @@ static size_t size_of(const anycl_host_argument *argument) {
     return argument->size ? argument->size : anycl_type_size(argument->type);
 }
 
-/* The same on every device, unlike the program's own key. */
+/* Identifies a program by its source and options. Unlike the program's own key, this is the same on every device. */
 static anycl_hash source_key(const anycl_program *program) {
     return anycl_hash_string(anycl_hash_string((anycl_hash){0}, program->source), program->options);
 }
 
-/* Brings the job's program to the front of the lane's. */
+/* Moves the job's program to the front of the lane's list of recent programs, and builds it if it is not there. */
 static void prepare(const anycl_job *job, anycl_lane *lane, anycl_error *err) {
     launch *state = job->state;
     anycl_hash key = source_key(state->program);
-    size_t place = 0;
-    while (place < ANYCL_LANE_PROGRAMS - 1 && lane->programs[place] &&
-           !anycl_hash_equal(source_key(lane->programs[place]), key))
-        place++;
-    anycl_program *program = lane->programs[place];
+    size_t position = 0;
+    while (position < ANYCL_LANE_PROGRAMS - 1 && lane->programs[position] &&
+           !anycl_hash_equal(source_key(lane->programs[position]), key))
+        position++;
+    anycl_program *program = lane->programs[position];
     if (!program || !anycl_hash_equal(source_key(program), key)) {
         pthread_mutex_lock(&state->lock);
         if (!state->bundle) state->bundle = anycl_bundle_programs(&state->program, 1, &state->bundle_size, err);
         pthread_mutex_unlock(&state->lock);
         program = anycl_program_from_bundle(lane->ctx, state->bundle, state->bundle_size, err);
         if (!program) return;
-        anycl_program_free(lane->programs[place]);
+        anycl_program_free(lane->programs[position]);
     }
-    memmove(lane->programs + 1, lane->programs, place * sizeof(anycl_program *));
+    memmove(lane->programs + 1, lane->programs, position * sizeof(anycl_program *));
     lane->programs[0] = program;
 }
 
@@ -57,21 +57,21 @@ static void compute(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) 
     for (size_t i = 0; i < state->argument_count; i++) {
         const anycl_host_argument *argument = &state->arguments[i];
         if (is_array(argument))
-            anycl_bind_buffer(kernel, argument->name, chunk->buffers[state->places[i]], err);
+            anycl_bind_buffer(kernel, argument->name, chunk->buffers[state->array_indices[i]], err);
         else if (argument->role == ANYCL_ROLE_FIRST)
             anycl_bind_u64(kernel, argument->name, chunk->first, err);
         else
             anycl_bind_value(kernel, argument->name, argument->type, argument->data, size_of(argument), err);
     }
-    /* A launch that fails may have run in part, in the caller's own memory. */
+    /* A launch that fails may already have changed the caller's memory, so the chunk cannot be retried. */
     for (size_t i = 0; i < job->array_count && chunk->ctx->traits->unified && !err->code; i++)
         chunk->committed |= job->arrays[i].access == ANYCL_READ_WRITE;
     anycl_launch(kernel, chunk->count, err);
     anycl_kernel_free(kernel);
 }
 
-/* The kernel's other checks are those of binding. These keep its answer the same on every device, and keep it within
- * its chunk. */
+/* These checks keep the kernel within its chunk and its answer the same on every device. Binding the arguments checks
+ * the rest. */
 static const anycl_parameter *check_array(const launch *state, const anycl_host_argument *argument, anycl_error *err) {
     const anycl_parameter *parameter = NULL;
     for (size_t i = 0; (parameter = anycl_signature_parameter(state->signature, i)); i++)
@@ -106,7 +106,7 @@ static void add_arguments(anycl_job *job, launch *state, anycl_error *err) {
         if (!parameter) continue;
         size_t element_size = argument->type == ANYCL_RECORD ? parameter->size : anycl_type_size(argument->type);
         if (!element_size) element_size = size_of(argument);
-        state->places[i] =
+        state->array_indices[i] =
             anycl_job_add(job, argument->name, argument->type, element_size, size_of(argument) / element_size,
                           argument->data, accesses[argument->role], err);
     }
@@ -118,10 +118,10 @@ anycl_code anycl_host_launch(anycl_scheduler *scheduler, anycl_program *program,
                              anycl_error *err) {
     err = ANYCL_ERROR_OR_SPARE(err);
     if (argument_count && !arguments) return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the arguments are NULL"), err->code;
-    anycl_kernel *model = anycl_kernel_new(program, name, err);
-    if (!model) return err->code;
+    anycl_kernel *prototype = anycl_kernel_new(program, name, err);
+    if (!prototype) return err->code;
     launch state = {program,
-                    anycl_kernel_signature(model),
+                    anycl_kernel_signature(prototype),
                     arguments,
                     argument_count,
                     anycl_allocate(argument_count, sizeof(size_t), err),
@@ -134,12 +134,12 @@ anycl_code anycl_host_launch(anycl_scheduler *scheduler, anycl_program *program,
                      .state = &state,
                      .prepare = prepare,
                      .compute = compute};
-    if (state.places) add_arguments(&job, &state, err);
+    if (state.array_indices) add_arguments(&job, &state, err);
     job.item_work = (double)anycl_job_item_bytes(&job, ANYCL_READ_WRITE) / 2;
     anycl_job_run(scheduler, &job, err);
     pthread_mutex_destroy(&state.lock);
     free(state.bundle);
-    free(state.places);
-    anycl_kernel_free(model);
+    free(state.array_indices);
+    anycl_kernel_free(prototype);
     return err->code;
 }

@@ -1,4 +1,5 @@
-/* What placement knows of speed: calibrated figures (calibrate.c), and the times of jobs so far (history.c). */
+/* The cost model by which a device is chosen: calibrated speeds (calibrate.c) and the times of past jobs (history.c).
+ */
 #ifndef ANYCL_SCHEDULE_MODEL_H
 #define ANYCL_SCHEDULE_MODEL_H
 
@@ -14,32 +15,33 @@ typedef struct anycl_calibration {
     double work_rate[ANYCL_WORKLOAD_COUNT];
 } anycl_calibration;
 
-/* Makes sure of the figures for this workload: from memory, from the cache, or by opening the device to measure. */
+/* Gets the member's figures for this workload, from memory, from the disk cache, or by opening the device and measuring
+ * it. */
 bool anycl_calibrate(struct anycl_member *member, anycl_workload workload, anycl_error *err);
 
-/* Steps that collatz takes on a typical number. */
+/* The number of steps that collatz takes on a typical input. */
 enum { ANYCL_COLLATZ_WORK = 128 };
 
-enum { ANYCL_HISTORY_RECORDS = 251, ANYCL_RECORD_SAMPLES = 5 };
+enum { ANYCL_HISTORY_ENTRIES = 251, ANYCL_TIMING_SAMPLES = 5 };
 
 /* The last few times of jobs of one kind and about one size. */
-typedef struct anycl_record {
+typedef struct anycl_timings {
     uint64_t key;
     uint64_t runs;
-    double ms_per_work[ANYCL_RECORD_SAMPLES];
-} anycl_record;
+    double ms_per_work[ANYCL_TIMING_SAMPLES];
+} anycl_timings;
 
 typedef struct anycl_history {
-    anycl_record records[ANYCL_HISTORY_RECORDS];
+    anycl_timings entries[ANYCL_HISTORY_ENTRIES];
 } anycl_history;
 
-/* The record of jobs like this one. It starts empty, in place of another's if need be. */
-anycl_record *anycl_history_find(anycl_history *history, const anycl_job *job, bool pinned);
+/* Returns the timings of jobs like this one. New timings start empty, and may evict those of another kind of job. */
+anycl_timings *anycl_history_find(anycl_history *history, const anycl_job *job, bool pinned);
 
-void anycl_record_add(anycl_record *record, const anycl_job *job, double elapsed_ms);
+void anycl_timings_add(anycl_timings *timings, const anycl_job *job, double elapsed_ms);
 
-/* What the record expects the job to take, or 0 if it has seen too little to say. */
-double anycl_record_ms(const anycl_record *record, const anycl_job *job);
+/* Returns the time that the job is expected to take, or 0 if there are too few samples to tell. */
+double anycl_timings_expected_ms(const anycl_timings *timings, const anycl_job *job);
 
 static inline double anycl_job_work(const anycl_job *job) { return (double)job->count * job->item_work; }
 

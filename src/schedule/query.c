@@ -1,5 +1,5 @@
-/* A query as a job. Each chunk is a slice of the batch, uploaded as a table of its own. In turn, chunks add their rows
- * to the result or their totals to the groups, so that neither depends on which chunk ended first. */
+/* A query as a job. Each chunk is a slice of the record batch, uploaded as a table of its own. Chunks add their rows to
+ * the result, or their totals to the groups, in order, so the result does not depend on which chunk finished first. */
 #include "query/query.h"
 #include "query/exec/execute.h"
 #include "schedule/batches.h"
@@ -12,7 +12,7 @@ typedef struct hosted_query {
     const struct ArrowArray *batch;
     pthread_mutex_t planning;
     sql_plan *plan;
-    /* These belong to the chunk that holds the turn. */
+    /* Only the chunk that holds the turn may use these. */
     sql_groups groups;
     uint64_t rows_wanted;
     struct ArrowArrayStream *result;
@@ -60,7 +60,7 @@ static void project(hosted_query *state, anycl_chunk *chunk, sql_task *part, any
     if (limited && !anycl_turn_wait(chunk, err)) return;
     part->limit = limited ? state->rows_wanted : UINT64_MAX;
     if (part->limit || !chunk->first) deliver(state, chunk, anycl_execute_projection(part, err), err);
-    if (limited && !state->rows_wanted) anycl_job_cut_short(chunk);
+    if (limited && !state->rows_wanted) anycl_job_stop_early(chunk);
 }
 
 static void aggregate(const anycl_job *job, anycl_chunk *chunk, const sql_task *part, anycl_error *err) {
@@ -94,7 +94,7 @@ static void compute(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) 
     if (!err->code) anycl_turn_pass(chunk);
 }
 
-/* Of the columns that go to the device. A malformed schema is left for the upload to report. */
+/* Returns the bytes in a row of the columns that are uploaded. A malformed schema is left for the upload to report. */
 static uint64_t row_bytes(const anycl_query *query, const struct ArrowSchema *schema) {
     uint64_t bytes = 0;
     for (int64_t i = 0; schema->children && i < schema->n_children; i++) {

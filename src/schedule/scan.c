@@ -1,5 +1,6 @@
-/* Scan as a job. A chunk holds the turn from just before its kernel until its last element is back, which gives the
- * next chunk's start. Uploads and downloads lie outside that, so they overlap freely. */
+/* Scan as a job. Each chunk starts from a carry, which is the running total of the chunks before it. A chunk holds the
+ * turn from just before its kernel until its last element has reached the host, since that gives the next carry.
+ * Uploads and downloads are outside the turn, so they overlap freely. */
 #include "primitives/reference.h"
 #include "runtime/contexts/open.h"
 #include "runtime/memory/buffer.h"
@@ -11,8 +12,8 @@ typedef struct scan {
     anycl_type type;
     size_t size;
     anycl_host_scan_options options;
-    size_t input, output, heads; /* places among the job's arrays */
-    /* These belong to the chunk that holds the turn. */
+    size_t input, output, heads; /* indices in the job's arrays */
+    /* Only the chunk that holds the turn may use these. */
     bool carries;
     uint64_t carry, last_input;
 } scan;
@@ -28,7 +29,7 @@ static void pass_carry(scan *state, anycl_chunk *chunk, const void *last_output)
     anycl_turn_pass(chunk);
 }
 
-/* The element is saved first because the scan may overwrite it. */
+/* Waits for the chunk's turn and saves its last input element, which a scan in place overwrites. */
 static bool take_turn(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
     scan *state = job->state;
     if (!anycl_turn_wait(chunk, err)) return false;
@@ -36,7 +37,8 @@ static bool take_turn(const anycl_job *job, anycl_chunk *chunk, anycl_error *err
     return true;
 }
 
-/* Across a bus, the last element comes back ahead of the rest, so that the next chunk need not wait for those. */
+/* Across a bus, the last element is downloaded before the rest, so that the next chunk need not wait for the whole
+ * download. */
 static bool fetches_carry(const anycl_job *job, const anycl_chunk *chunk) {
     return chunk->ctx && !chunk->ctx->traits->unified && chunk->first + chunk->count < job->count;
 }
@@ -52,9 +54,10 @@ static void compute(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) 
     anycl_scan(chunk->buffers[state->input], chunk->buffers[state->output], &options, err);
     if (!fetches_carry(job, chunk)) return;
     anycl_buffer last = anycl_buffer_range(chunk->buffers[state->output], chunk->count - 1, 1);
-    /* A fence would let the download be queued first, but NVIDIA's driver then reaches it only after the download. */
-    if (anycl_buffer_enqueue_transfer(&last, chunk->mailbox, false, err) && anycl_finish(chunk->ctx, err) == ANYCL_OK)
-        pass_carry(state, chunk, chunk->mailbox);
+    /* Waiting on a fence would let the chunk's download be queued first, but NVIDIA's driver then signals the fence
+     * only after that download. */
+    if (anycl_buffer_enqueue_transfer(&last, chunk->readback, false, err) && anycl_finish(chunk->ctx, err) == ANYCL_OK)
+        pass_carry(state, chunk, chunk->readback);
 }
 
 static void collect(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {

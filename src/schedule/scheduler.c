@@ -18,7 +18,7 @@ anycl_code anycl_scheduler_leave(anycl_scheduler *scheduler, const anycl_error *
     return err->code;
 }
 
-void anycl_member_blame(const anycl_member *member, anycl_error *err) {
+void anycl_member_prefix_error(const anycl_member *member, anycl_error *err) {
     if (!member->device || (err->code != ANYCL_ERROR_DEVICE && err->code != ANYCL_ERROR_MEMORY)) return;
     anycl_error cause = *err;
     err->code = ANYCL_OK;
@@ -32,8 +32,8 @@ static uint32_t thread_budget(const anycl_scheduler *scheduler) {
     return (uint32_t)anycl_min(threads ? threads : anycl_core_count(), ANYCL_MAX_LANES);
 }
 
-/* A device that works in host memory has nothing to overlap. Others need a lane for each stage and one to spare, and
- * more only to copy ordinary memory. */
+/* A device with unified memory has no transfers to overlap, so one lane is enough. Other devices need one each for
+ * uploading, computing and downloading, and one spare. Further lanes only help to copy unpinned memory. */
 static uint32_t lanes_for(const anycl_scheduler *scheduler, const anycl_device *device) {
     if (scheduler->options.queues) return scheduler->options.queues;
     if (device->traits.unified || device->single_threaded) return 1;
@@ -45,7 +45,7 @@ bool anycl_lane_ready(anycl_lane *lane, anycl_error *err) {
     anycl_member *member = lane->member;
     if (err->code || lane->ctx || !member->device) return !err->code;
     uint32_t number = (uint32_t)(lane - member->lanes);
-    /* Rings serve only the jobs that move their own data, which use no more than this many lanes. */
+    /* Transfer rings are used only by jobs that move their own data, and those run on at most this many lanes. */
     uint32_t rings = (uint32_t)anycl_min(member->max_lanes, ANYCL_DIRECT_LANES);
     anycl_options options = member->scheduler->context_options;
     options.threads = (uint32_t)anycl_max(1, thread_budget(member->scheduler) / rings);
@@ -55,7 +55,7 @@ bool anycl_lane_ready(anycl_lane *lane, anycl_error *err) {
     lane->ctx = anycl_context_open_sibling(member->device, member->lanes->ctx, number, &options, err);
     if (lane->ctx) lane->ctx->shared_programs = member->shared_programs;
     if (!number && member->calibration.startup_ms == 0) member->calibration.startup_ms = anycl_now_ms() - start_ms;
-    anycl_member_blame(member, err);
+    anycl_member_prefix_error(member, err);
     return !err->code;
 }
 
@@ -68,7 +68,7 @@ static anycl_mode mode_of_terms(char *terms) {
     return mode;
 }
 
-/* The mode is that of the alternative that matches, which is the first to match one of the chosen devices. */
+/* A selector lists alternatives separated by commas. The mode comes from the first one that matches a chosen device. */
 static void read_mode(anycl_scheduler *scheduler, const char *selector, anycl_error *err) {
     char *copy = anycl_duplicate(selector ? selector : "", err), *rest = copy;
     bool *matches = anycl_allocate(anycl_device_count(scheduler->devices), sizeof *matches, err);
@@ -108,8 +108,8 @@ static void find_members(anycl_scheduler *scheduler, const char *selector, anycl
     if (!selector || !*selector) selector = anycl_environment(&scheduler->context_options, "ANYCL_DEVICE");
     scheduler->devices = anycl_devices(selector, &scheduler->context_options, &unmatched);
     read_mode(scheduler, selector, err);
-    bool forgiven = unmatched.code == ANYCL_ERROR_NO_DEVICE && scheduler->may_run_plain;
-    if (unmatched.code && !forgiven && !err->code) *err = unmatched;
+    bool falls_back = unmatched.code == ANYCL_ERROR_NO_DEVICE && scheduler->may_run_plain;
+    if (unmatched.code && !falls_back && !err->code) *err = unmatched;
     size_t count = anycl_device_count(scheduler->devices);
     scheduler->members = anycl_allocate(count + 1, sizeof *scheduler->members, err);
     if (!scheduler->members) return;
@@ -117,7 +117,7 @@ static void find_members(anycl_scheduler *scheduler, const char *selector, anycl
     if (count) qsort(scheduler->devices->devices, count, sizeof(anycl_device *), by_rank);
     for (size_t i = 0; i <= count; i++)
         add_member(scheduler, &scheduler->members[i], i < count ? scheduler->devices->devices[i] : NULL, err);
-    scheduler->members[count].fault = unmatched;
+    scheduler->members[count].open_error = unmatched;
 }
 
 static void take_options(anycl_scheduler *scheduler, const anycl_scheduler_options *given, anycl_error *err) {
@@ -129,7 +129,7 @@ static void take_options(anycl_scheduler *scheduler, const anycl_scheduler_optio
     if (scheduler->options.queues > ANYCL_MAX_LANES)
         anycl_fail(err, ANYCL_ERROR_LIMIT, "a device can have %d queues, not %u", ANYCL_MAX_LANES,
                    scheduler->options.queues);
-    /* Lanes open later, when the caller's strings may be gone. */
+    /* The folder's name is copied because lanes open later, when the caller's strings may be gone. */
     char *folder = err->code ? NULL : anycl_cache_folder(context, err);
     context->cache_dir = folder ? folder : anycl_duplicate("", err);
 }
@@ -159,7 +159,7 @@ anycl_scheduler *anycl_scheduler_new(const char *selector, const anycl_scheduler
 
 static void close_member(anycl_member *member) {
     for (anycl_lane *lane = member->lanes + member->max_lanes; lane-- > member->lanes;) {
-        anycl_lane_drop_slot(lane);
+        anycl_lane_free_staging(lane);
         anycl_close(lane->ctx);
         pthread_cond_destroy(&lane->wake);
     }
@@ -185,7 +185,7 @@ anycl_context *anycl_scheduler_context(anycl_scheduler *scheduler, anycl_error *
     err = ANYCL_ERROR_OR_SPARE(err);
     if (!anycl_scheduler_enter(scheduler, err)) return NULL;
     anycl_member *best = scheduler->members;
-    if (!best->device) *err = best->fault;
+    if (!best->device) *err = best->open_error;
     anycl_context *ctx = anycl_lane_ready(best->lanes, err) ? best->lanes->ctx : NULL;
     anycl_scheduler_leave(scheduler, err);
     return ctx;

@@ -1,9 +1,9 @@
-/* Collatz and mandelbrot as jobs. Their chunks have nothing to do with each other. */
+/* Collatz and mandelbrot as jobs. Their chunks are independent of each other. */
 #include "schedule/model.h"
 #include "workloads/reference.h"
 #include <inttypes.h>
 
-/* In both steps, the numbers are the first array and the steps the last, which may be the same. */
+/* The numbers are the job's first array and the step counts its last. Working in place, those are the same array. */
 static void compute_collatz(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
     anycl_collatz(chunk->buffers[0], chunk->buffers[job->array_count - 1], err);
 }
@@ -65,7 +65,7 @@ anycl_code anycl_host_mandelbrot(anycl_scheduler *scheduler, uint32_t *counts, u
                                   (doubles ? 2 : 1),
                      .variant = (uint64_t)picture.iterations << 1 | doubles,
                      .min_items = PATCH_ROWS,
-                     .granule = PATCH_ROWS,
+                     .granularity = PATCH_ROWS,
                      .uneven = true,
                      .needs_fp64 = doubles,
                      .state = &picture,

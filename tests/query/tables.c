@@ -1,3 +1,4 @@
+/* Building the tables that the query suites use, and printing and comparing their results. */
 #include "query/tables.h"
 #include "table/datum.h"
 #include <stdio.h>

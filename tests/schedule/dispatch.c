@@ -111,7 +111,7 @@ Test(schedule_dispatch, a_slow_device_gets_no_chunk_until_it_is_ready) {
 
 Test(schedule_dispatch, a_slow_device_takes_less_and_nothing_that_would_end_last) {
     anycl_scheduler *scheduler = setup_open_all(NULL, SETUP_DEFAULTS);
-    anycl_run run = {.job = &(anycl_job){0}, .lead = scheduler->members, .shared = true, .end = 10000};
+    anycl_run run = {.job = &(anycl_job){0}, .primary = scheduler->members, .shared = true, .end = 10000};
     for (size_t i = 0; i < 2; i++) {
         anycl_member *member = &scheduler->members[i];
         member->working = true;

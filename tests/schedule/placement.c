@@ -112,9 +112,9 @@ Test(schedule_placement, measured_times_overrule_the_model) {
 /* Gives a device a past in which each of its jobs of unit work took this long. */
 static void remember(anycl_member *member, int runs, double ms) {
     const anycl_job job = {.count = 1, .item_work = 1};
-    anycl_record *record = anycl_history_find(&member->history, &job, false);
-    *record = (anycl_record){.key = record->key};
-    for (int run = 0; run < runs; run++) anycl_record_add(record, &job, ms);
+    anycl_timings *timings = anycl_history_find(&member->history, &job, false);
+    *timings = (anycl_timings){.key = timings->key};
+    for (int run = 0; run < runs; run++) anycl_timings_add(timings, &job, ms);
 }
 
 static bool is_tried_again(anycl_scheduler *scheduler, int runs, double ms, int runs_of_best) {
@@ -137,9 +137,9 @@ Test(schedule_placement, a_close_second_is_tried_again_soon_and_then_seldom) {
 Test(schedule_placement, disturbed_runs_do_not_count_against_a_device) {
     const anycl_job job = {.count = 1, .item_work = 1};
     const double times_ms[] = {50, 9, 1, 9, 2, 9};
-    anycl_record record = {0};
-    for (size_t i = 0; i < ANYCL_COUNT_OF(times_ms); i++) anycl_record_add(&record, &job, times_ms[i]);
-    cr_assert_eq(anycl_record_ms(&record, &job), 1);
+    anycl_timings timings = {0};
+    for (size_t i = 0; i < ANYCL_COUNT_OF(times_ms); i++) anycl_timings_add(&timings, &job, times_ms[i]);
+    cr_assert_eq(anycl_timings_expected_ms(&timings, &job), 1);
 }
 
 Test(schedule_placement, doubles_without_fp64_run_as_plain_c_under_auto_alone) {

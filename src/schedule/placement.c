@@ -1,16 +1,18 @@
-/* Checking a job and choosing where it runs. The calibrated model decides at first; where it leaves a close call, both
- * choices are tried on later jobs of that kind and size, and their real times decide. */
+/* Checking a job and choosing the devices that run it. At first the calibrated cost model decides. If it finds two
+ * devices close, later jobs of the same kind and size try both, and their measured times decide. */
 #include "base/system.h"
 #include "schedule/scheduler.h"
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-/* How far out the model may be; and, in the long run, how many jobs lie between two trials of a close second. */
+/* A prediction may be wrong by a factor of MODEL_ERROR. A device that is within `runner_up_ratio` of the best is
+ * retried, in the long run about once in RETRY_PERIOD jobs. */
 enum { MODEL_ERROR = 3, RETRY_PERIOD = 16 };
-static const double close_second = 1.5;
-/* Devices of another class compete with the lead's threads. They are tried on jobs that are long enough to wake them
- * for, once such jobs have taken as long as a build, and are kept only for a clear gain. */
+static const double runner_up_ratio = 1.5;
+/* Secondaries of another device class compete with the primary's host threads. They are tried only on jobs that take
+ * LEAST_SHARED_MS, once such jobs have taken LEAST_SPENT_MS in all, which is about the time of a build. They are kept
+ * only if they cut the time to the fraction `clear_gain`. */
 enum { LEAST_SHARED_MS = 2, LEAST_SPENT_MS = 200 };
 static const double clear_gain = 0.9;
 
@@ -66,7 +68,8 @@ static void predict(anycl_member *member, const anycl_job *job) {
     member->share.prediction = prediction;
 }
 
-/* Sets each device's excuse and, where wanted, its prediction. Returns the best-ranked device with no excuse. */
+/* Records in each device's `excuse` why it cannot run the job, if so, and predicts its time where that is needed.
+ * Returns the best-ranked device that can run it. */
 static anycl_member *review_members(anycl_scheduler *scheduler, const anycl_job *job, anycl_error *err) {
     bool chooses = scheduler->mode == ANYCL_MODE_AUTO;
     anycl_member *best = NULL;
@@ -75,9 +78,10 @@ static anycl_member *review_members(anycl_scheduler *scheduler, const anycl_job 
         member->share.excuse = job->needs_fp64 && !member->device->traits.fp64 ? "it lacks fp64" : NULL;
         if (member->share.excuse) continue;
         bool predicts = (chooses && scheduler->device_count > 1) || scheduler->options.predict;
-        if (predicts && anycl_calibrate(member, job->workload, chooses ? &member->fault : err)) predict(member, job);
-        if (member->fault.code)
-            member->share.excuse = member->fault.message;
+        if (predicts && anycl_calibrate(member, job->workload, chooses ? &member->open_error : err))
+            predict(member, job);
+        if (member->open_error.code)
+            member->share.excuse = member->open_error.message;
         else
             best = member;
     }
@@ -86,25 +90,25 @@ static anycl_member *review_members(anycl_scheduler *scheduler, const anycl_job 
 
 typedef struct candidate {
     anycl_member *member;
-    anycl_record *record;
+    anycl_timings *timings;
     bool timed;
     double running_ms;
-    double starting_ms; /* less what the device would have saved by now, so that many small gains open it too */
+    double starting_ms; /* reduced by missed savings, so that many small gains add up to opening the device */
 } candidate;
 
 static candidate candidate_of(anycl_member *member, const anycl_job *job) {
-    anycl_record *record = anycl_history_find(&member->history, job, anycl_job_is_pinned(job, member));
-    double timed_ms = anycl_record_ms(record, job);
+    anycl_timings *timings = anycl_history_find(&member->history, job, anycl_job_is_pinned(job, member));
+    double timed_ms = anycl_timings_expected_ms(timings, job);
     const anycl_prediction *prediction = &member->prediction;
-    return (candidate){member, record, timed_ms > 0,
+    return (candidate){member, timings, timed_ms > 0,
                        timed_ms > 0 ? timed_ms : prediction->total_ms - prediction->startup_ms,
-                       fmax(0, prediction->startup_ms - member->forgone_ms)};
+                       fmax(0, prediction->startup_ms - member->missed_savings_ms)};
 }
 
-/* A close second may have been unlucky, and most likely so while it has few times. So it gets two more jobs whenever
- * the best has doubled its number of them, and later once in each period. */
-static bool is_due_again(const anycl_record *second, const anycl_record *best) {
-    return second->runs / 2 < anycl_max((uint64_t)log2((double)best->runs + 1), best->runs / RETRY_PERIOD);
+/* The runner-up may have been unlucky, especially while it has few samples. So it gets two more jobs each time the best
+ * device doubles its number of runs, and later two in every RETRY_PERIOD. */
+static bool is_due_for_retry(const anycl_timings *runner_up, const anycl_timings *best) {
+    return runner_up->runs / 2 < anycl_max((uint64_t)log2((double)best->runs + 1), best->runs / RETRY_PERIOD);
 }
 
 static anycl_member *fastest(anycl_member *first, const anycl_job *job) {
@@ -119,51 +123,53 @@ static anycl_member *fastest(anycl_member *first, const anycl_job *job) {
     for (anycl_member *member = first; member < end; member++) {
         if (member == best.member || member->share.excuse) continue;
         candidate other = candidate_of(member, job);
-        double hoped_ms = other.timed ? other.running_ms / close_second : other.running_ms / MODEL_ERROR;
-        bool due = !other.timed || is_due_again(other.record, best.record);
-        if (best.timed && due && hoped_ms + other.starting_ms < best.running_ms) chosen = member;
-        member->forgone_ms += fmax(0, best.running_ms - other.running_ms);
+        double best_case_ms = other.timed ? other.running_ms / runner_up_ratio : other.running_ms / MODEL_ERROR;
+        bool due = !other.timed || is_due_for_retry(other.timings, best.timings);
+        if (best.timed && due && best_case_ms + other.starting_ms < best.running_ms) chosen = member;
+        member->missed_savings_ms += fmax(0, best.running_ms - other.running_ms);
     }
     return chosen;
 }
 
-/* The device that leads the job, open; or else plain C, or NULL with an error. */
+/* Chooses the job's primary member and opens it. That is the plain C member if no device can run the job and the
+ * selector allows it. Returns NULL after an error. */
 static anycl_member *choose_lead(anycl_scheduler *scheduler, const anycl_job *job, anycl_error *err) {
     bool chooses = scheduler->mode == ANYCL_MODE_AUTO;
-    for (anycl_member *lead; (lead = review_members(scheduler, job, err)) && !err->code;) {
-        if (chooses && lead->share.prediction) lead = fastest(lead, job);
-        if (anycl_lane_ready(lead->lanes, chooses ? &lead->fault : err)) return lead;
+    for (anycl_member *primary; (primary = review_members(scheduler, job, err)) && !err->code;) {
+        if (chooses && primary->share.prediction) primary = fastest(primary, job);
+        if (anycl_lane_ready(primary->lanes, chooses ? &primary->open_error : err)) return primary;
     }
     if (err->code) return NULL;
     if (scheduler->may_run_plain && job->plain) return &scheduler->members[scheduler->device_count];
     anycl_member *best = scheduler->members;
-    if (best->fault.code) return *err = best->fault, NULL;
+    if (best->open_error.code) return *err = best->open_error, NULL;
     anycl_fail(err, ANYCL_ERROR_UNSUPPORTED,
                "work on f64 needs fp64, which %s lacks; use f32, or the device selector has=fp64",
                best->device->info.name);
     return NULL;
 }
 
-static anycl_sharing choose_sharing(const anycl_member *lead, const anycl_job *job, const anycl_record *alone,
-                                    const anycl_record *shared) {
-    const anycl_scheduler *scheduler = lead->scheduler;
+static anycl_sharing choose_sharing(const anycl_member *primary, const anycl_job *job, const anycl_timings *alone,
+                                    const anycl_timings *shared) {
+    const anycl_scheduler *scheduler = primary->scheduler;
     if (scheduler->mode != ANYCL_MODE_ALL) return ANYCL_SHARE_NEVER;
     bool helped = false, mixed = false;
-    for (const anycl_member *member = lead + 1; member->device; member++) {
+    for (const anycl_member *member = primary + 1; member->device; member++) {
         helped |= !member->share.excuse;
-        mixed |= !member->share.excuse && member->device->info.device_class != lead->device->info.device_class;
+        mixed |= !member->share.excuse && member->device->info.device_class != primary->device->info.device_class;
     }
     if (!helped) return ANYCL_SHARE_NEVER;
     if (scheduler->options.chunk_bytes) return ANYCL_SHARE_AT_ONCE;
-    double alone_ms = anycl_record_ms(alone, job), shared_ms = anycl_record_ms(shared, job);
+    double alone_ms = anycl_timings_expected_ms(alone, job), shared_ms = anycl_timings_expected_ms(shared, job);
     if (!mixed) {
-        /* Peers gain from sharing, except perhaps on a short job or on one whose chunks wait for each other. */
+        /* Devices of one class gain from sharing, except perhaps on a short job or on one whose chunks wait for each
+         * other. */
         bool in_doubt = shared_ms > 0 && (shared_ms < LEAST_SHARED_MS || job->serial);
         return in_doubt && alone_ms < shared_ms ? ANYCL_SHARE_NEVER : ANYCL_SHARE_AT_ONCE;
     }
     if (alone_ms == 0) return shared_ms == 0 ? ANYCL_SHARE_IF_LONG : ANYCL_SHARE_NEVER;
     bool worth_trying = alone_ms >= LEAST_SHARED_MS && alone_ms * (double)alone->runs >= LEAST_SPENT_MS &&
-                        anycl_member_can_use_help(lead, job, (double)job->count / alone_ms);
+                        anycl_member_can_use_help(primary, job, (double)job->count / alone_ms);
     return (shared_ms == 0 ? worth_trying : shared_ms < clear_gain * alone_ms) ? ANYCL_SHARE_AT_ONCE
                                                                                : ANYCL_SHARE_NEVER;
 }
@@ -171,14 +177,14 @@ static anycl_sharing choose_sharing(const anycl_member *lead, const anycl_job *j
 anycl_code anycl_job_run(anycl_scheduler *scheduler, const anycl_job *job, anycl_error *err) {
     if (!anycl_scheduler_enter(scheduler, err)) return err->code;
     anycl_progress progress = scheduler->options.progress;
-    anycl_member *lead = job->count ? choose_lead(scheduler, job, err) : NULL;
-    if (lead) {
-        bool pinned = anycl_job_is_pinned(job, lead);
-        anycl_record *alone = anycl_history_find(&lead->history, job, pinned);
-        anycl_record *shared = anycl_history_find(&scheduler->shared_history, job, pinned);
+    anycl_member *primary = job->count ? choose_lead(scheduler, job, err) : NULL;
+    if (primary) {
+        bool pinned = anycl_job_is_pinned(job, primary);
+        anycl_timings *alone = anycl_history_find(&primary->history, job, pinned);
+        anycl_timings *shared = anycl_history_find(&scheduler->shared_history, job, pinned);
         double start_ms = anycl_now_ms();
-        bool was_shared = anycl_dispatch(job, lead, choose_sharing(lead, job, alone, shared), progress, err);
-        if (!err->code) anycl_record_add(was_shared ? shared : alone, job, anycl_now_ms() - start_ms);
+        bool was_shared = anycl_dispatch(job, primary, choose_sharing(primary, job, alone, shared), progress, err);
+        if (!err->code) anycl_timings_add(was_shared ? shared : alone, job, anycl_now_ms() - start_ms);
     }
     if (!err->code && progress) progress(1, scheduler->options.progress_user);
     return anycl_scheduler_leave(scheduler, err);
