@@ -1,4 +1,4 @@
-/* The public calls on a query. */
+/* The public calls that take a query: parsing it, binding its parameters, importing its columns and running it. */
 #include "query/query.h"
 #include "query/exec/execute.h"
 #include "query/interpreter/interpret.h"

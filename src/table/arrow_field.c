@@ -1,4 +1,4 @@
-/* Arrow's layouts: bitmaps, the three kinds of string, and dictionaries of them. */
+/* Decoding Arrow's layouts: bitmaps, dates, the three kinds of string array, and dictionaries of strings. */
 #include "table/arrow_field.h"
 #include <stdlib.h>
 #include <string.h>
@@ -142,7 +142,7 @@ static inline int64_t index_at(anycl_data_type type, const void *indices, uint64
     }
 }
 
-/* Converts rows from `row` for as long as their entries are known, as nearly all are, and returns the next. */
+/* The fast path: converts rows from `row` while their entries are already interned, and returns the first other row. */
 static uint64_t convert_known(anycl_data_type type, const arrow_chunk *chunk, uint64_t row, const int32_t *known,
                               int32_t *restrict numbers) {
     const void *indices = chunk->array.buffers[1];
@@ -155,7 +155,7 @@ static uint64_t convert_known(anycl_data_type type, const arrow_chunk *chunk, ui
     return row;
 }
 
-/* An entry is interned when a row first uses it, as a short batch may come with a long dictionary. */
+/* An entry is interned only when a row first uses it, because a short batch may come with a long dictionary. */
 static void convert_indices(const arrow_field *field, const arrow_chunk *chunk, int32_t *numbers, uint8_t *valid,
                             anycl_interner *strings, anycl_error *err) {
     const struct ArrowArray *entries = chunk->array.dictionary;

@@ -1,4 +1,4 @@
-/* One column of Arrow data, read in place. */
+/* Reading one column of Arrow data in place, whichever of the supported layouts it has. */
 #ifndef ANYCL_TABLE_ARROW_FIELD_H
 #define ANYCL_TABLE_ARROW_FIELD_H
 
@@ -23,30 +23,31 @@ typedef struct arrow_field {
     anycl_data_type index_type; /* TYPE_NULL unless dictionary-encoded */
 } arrow_field;
 
-/* False if anycl has no such type. */
+/* Describes a column from its schema. Returns false if anycl does not support its type. */
 bool anycl_arrow_field(const struct ArrowSchema *schema, arrow_field *field);
 
-/* The format string of a type that is not a string. */
+/* Returns Arrow's format string for a type other than TYPE_STRING. */
 const char *anycl_arrow_format(anycl_data_type type);
 
 /* The rows of a column that belong to one record batch. */
 typedef struct arrow_chunk {
     struct ArrowArray array;
-    uint64_t first, count; /* in its buffers, so with both offsets added */
+    uint64_t first, count; /* `first` includes both the array's offset and the batch's */
 } arrow_chunk;
 
-/* Checks what can be checked of an array without reading its data. */
+/* Fills `chunk` for one column of a batch, after checking what can be checked without reading the data. */
 bool anycl_arrow_chunk(const arrow_field *field, const struct ArrowArray *batch, const struct ArrowArray *array,
                        arrow_chunk *chunk, anycl_error *err);
 
-/* False only if no row is NULL. */
+/* Returns false only if it is certain that no row is NULL. */
 bool anycl_arrow_may_be_null(const arrow_field *field, const arrow_chunk *chunk);
 
 /* Writes a byte for each row, 0 where it is NULL. */
 void anycl_arrow_validity(const arrow_field *field, const arrow_chunk *chunk, uint8_t *valid);
 
-/* Writes the values of any layout but ARROW_FIXED as a column stores them, and strings as their numbers in `strings`.
- * `valid` comes from the above, or is NULL if no row can be; it is cleared where a dictionary's entry is NULL. */
+/* Converts a chunk of any layout but ARROW_FIXED to the form in which a column stores it. Strings become their numbers
+ * in `strings`. `valid` comes from anycl_arrow_validity, or is NULL if no row can be NULL. Rows whose dictionary entry
+ * is NULL are cleared in it. */
 bool anycl_arrow_convert(const arrow_field *field, const arrow_chunk *chunk, void *values, uint8_t *valid,
                          anycl_interner *strings, anycl_error *err);
 

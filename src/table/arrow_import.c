@@ -1,5 +1,5 @@
-/* Tables from Arrow record batches. The chunks of the wanted columns are collected first, since a stream does not say
- * how long it is; then each column is uploaded into one buffer. */
+/* Importing Arrow record batches as a table. A stream does not say how long it is, so the chunks of the wanted columns
+ * are collected first. Then each column is uploaded into one buffer. */
 #include "table/arrow_import.h"
 #include "base/arena.h"
 #include "table/arrow_field.h"
@@ -11,7 +11,7 @@
 typedef struct import_column {
     arrow_field field;
     bool supported, wanted;
-    arrow_chunk *chunks; /* those with a release callback are ours to release */
+    arrow_chunk *chunks; /* the importer releases those that have a release callback */
     size_t chunk_count;
 } import_column;
 
@@ -43,7 +43,8 @@ static bool start(importer *state, const struct ArrowSchema *schema, anycl_colum
     return true;
 }
 
-/* With `moving`, the wanted columns are moved out of the batch, so that releasing it frees only the others. */
+/* Adds a batch to the wanted columns. With `moving`, their arrays are moved out of the batch, so that releasing the
+ * batch frees only the others. */
 static bool collect(importer *state, const struct ArrowArray *batch, bool moving, anycl_error *err) {
     if (!batch || !batch->release) return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the Arrow batch is NULL or released");
     if (batch->n_children != state->schema->n_children || (batch->n_children && !batch->children) ||
@@ -77,7 +78,8 @@ static void write_rows(anycl_buffer *buffer, uint64_t first, uint64_t count, con
     anycl_buffer_free(rows);
 }
 
-/* Numbers go to `values`, if given, from where they are; other layouts, and validity, pass through `host`. */
+/* Fixed-width values are uploaded straight to `values`, unless that is NULL. Values of other layouts, and validity, are
+ * converted into `host`. */
 static void convert_chunks(const import_column *column, anycl_host_column *host, anycl_buffer *values,
                            anycl_error *err) {
     size_t size = anycl_data_type_size(column->field.type);
@@ -94,7 +96,7 @@ static void convert_chunks(const import_column *column, anycl_host_column *host,
     }
 }
 
-/* The column's own memory as a buffer, or NULL if the device cannot use it where it is. */
+/* Wraps the column's Arrow memory as a buffer. Returns NULL if the device cannot use that memory in place. */
 static anycl_buffer *borrow(const anycl_table *table, const import_column *column, anycl_error *err) {
     if (!table->ctx->traits->unified || column->field.layout != ARROW_FIXED || column->chunk_count != 1 || !table->rows)
         return NULL;

@@ -1,4 +1,4 @@
-/* Converting one value to another type, from text and to text. */
+/* Converting a single value to another type, parsing it from text, and formatting it as text. */
 #include "table/datum.h"
 #include <ctype.h>
 #include <inttypes.h>
@@ -41,15 +41,15 @@ static bool parse_date(const char *text, anycl_datum *result) {
 }
 
 static bool parse_boolean(const char *text, anycl_datum *result) {
-    static const char *const words[] = {"false", "true", "f", "t", "no", "yes", "n", "y", "0", "1"};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+    static const char *const spellings[] = {"false", "true", "f", "t", "no", "yes", "n", "y", "0", "1"};
+    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
         result->integer = i % 2;
-        if (strcasecmp(text, words[i]) == 0) return true;
+        if (strcasecmp(text, spellings[i]) == 0) return true;
     }
     return false;
 }
 
-/* The program's own locale may have a decimal comma. */
+/* Parses in the C locale, because the locale of the program may use a decimal comma. */
 static bool parse_real(const char *text, anycl_data_type type, anycl_datum *result) {
     locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
     if (!plain) return false;

@@ -1,35 +1,7 @@
-/* Sizes, ranges and order of SQL's types. Conversions between them are in cast.c. */
+/* Loading, storing and ordering single values. Conversions between types are in cast.c. */
 #include "table/datum.h"
 #include <math.h>
 #include <string.h>
-
-const char *anycl_data_type_name(anycl_data_type type) {
-    static const char *const names[] = {"NULL",     "TINYINT",   "SMALLINT", "INTEGER", "BIGINT",
-                                        "UTINYINT", "USMALLINT", "UINTEGER", "UBIGINT", "FLOAT",
-                                        "DOUBLE",   "BOOLEAN",   "DATE",     "VARCHAR"};
-    return names[type];
-}
-
-anycl_type anycl_data_type_storage(anycl_data_type type) {
-    if (type_is_number(type)) return (anycl_type)type;
-    return type == TYPE_BOOLEAN ? ANYCL_U8 : ANYCL_I32;
-}
-
-size_t anycl_data_type_size(anycl_data_type type) { return anycl_type_size(anycl_data_type_storage(type)); }
-
-anycl_int128 anycl_data_type_max(anycl_data_type type) {
-    if (type == TYPE_BOOLEAN) return 1;
-    anycl_int128 patterns = (anycl_int128)1 << (8 * anycl_data_type_size(type));
-    return (type_is_unsigned(type) ? patterns : patterns / 2) - 1;
-}
-
-anycl_int128 anycl_data_type_min(anycl_data_type type) {
-    return type == TYPE_BOOLEAN || type_is_unsigned(type) ? 0 : -anycl_data_type_max(type) - 1;
-}
-
-bool anycl_data_type_holds(anycl_data_type type, anycl_int128 integer) {
-    return integer >= anycl_data_type_min(type) && integer <= anycl_data_type_max(type);
-}
 
 anycl_datum anycl_datum_load(anycl_data_type type, const void *elements, uint64_t index) {
     switch (type) {
@@ -90,11 +62,11 @@ uint64_t anycl_datum_to_sort_key(anycl_data_type type, anycl_datum value) {
     return bits & sign_bit(type) ? bits ^ all_bits(type) : bits | sign_bit(type);
 }
 
-anycl_datum anycl_datum_from_sort_key(anycl_data_type type, uint64_t rank) {
-    if (is_unsigned_on_device(type)) return (anycl_datum){.integer = rank};
-    if (!type_is_float(type)) return (anycl_datum){.integer = (anycl_int128)rank - sign_bit(type)};
-    if (rank == all_bits(type)) return (anycl_datum){.real = NAN};
-    uint64_t bits = rank & sign_bit(type) ? rank ^ sign_bit(type) : rank ^ all_bits(type);
+anycl_datum anycl_datum_from_sort_key(anycl_data_type type, uint64_t key) {
+    if (is_unsigned_on_device(type)) return (anycl_datum){.integer = key};
+    if (!type_is_float(type)) return (anycl_datum){.integer = (anycl_int128)key - sign_bit(type)};
+    if (key == all_bits(type)) return (anycl_datum){.real = NAN};
+    uint64_t bits = key & sign_bit(type) ? key ^ sign_bit(type) : key ^ all_bits(type);
     return (anycl_datum){.real = type == TYPE_F32 ? (float_bits){.u32 = (uint32_t)bits}.f32
                                                   : (float_bits){.u64 = bits}.f64};
 }

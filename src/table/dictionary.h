@@ -1,11 +1,12 @@
-/* The strings of a column, which holds only their codes. */
+/* Dictionaries. A string column stores an integer code for each row, and its dictionary maps codes to strings. */
 #ifndef ANYCL_TABLE_DICTIONARY_H
 #define ANYCL_TABLE_DICTIONARY_H
 
 #include "base/intern.h"
 #include <stdatomic.h>
 
-/* Distinct strings in order, so that codes compare as their strings do. It never changes, and tables share it. */
+/* Distinct strings in sorted order, so that codes compare as their strings do. A dictionary never changes, and tables
+ * share it by counting references. */
 typedef struct anycl_dictionary {
     atomic_size_t references;
     uint32_t count;
@@ -13,7 +14,8 @@ typedef struct anycl_dictionary {
     int64_t offsets[]; /* count + 1 of them */
 } anycl_dictionary;
 
-/* Sorts an interner's strings, and turns each of `numbers` from one of its numbers into a code. */
+/* Makes a dictionary of an interner's strings. It also replaces each of the `count` interner numbers in `numbers` with
+ * the code of the same string. */
 anycl_dictionary *anycl_dictionary_new(const anycl_interner *interner, int32_t *numbers, uint64_t count,
                                        anycl_error *err);
 
@@ -21,10 +23,10 @@ anycl_dictionary *anycl_dictionary_new(const anycl_interner *interner, int32_t *
 anycl_dictionary *anycl_dictionary_retain(anycl_dictionary *dictionary);
 void anycl_dictionary_release(anycl_dictionary *dictionary);
 
-/* The empty string for a code that it lacks. */
+/* Returns the string with this code, or the empty string if there is no such code. */
 anycl_string anycl_dictionary_at(const anycl_dictionary *dictionary, uint32_t code);
 
-/* How many of its strings come before this one: its code, if `found`. */
+/* Returns how many of its strings come before `string`. If `found` is set, that is the code of `string`. */
 uint32_t anycl_dictionary_search(const anycl_dictionary *dictionary, anycl_string string, bool *found);
 
 #endif

@@ -13,7 +13,7 @@ static void *download(anycl_buffer *buffer, uint64_t first, uint64_t count, anyc
 
 bool anycl_host_column_download(anycl_host_column *host, const anycl_device_column *column, uint64_t first,
                                 uint64_t count, anycl_error *err) {
-    *host = (anycl_host_column){column->type, count, count, .dictionary = column->dictionary};
+    *host = (anycl_host_column){column->type, count, .dictionary = column->dictionary};
     host->values = download(column->public.values, first, count, err);
     if (column->public.valid) host->valid = download(column->public.valid, first, count, err);
     return !err->code;
@@ -27,15 +27,10 @@ anycl_datum anycl_host_column_get(const anycl_host_column *host, uint64_t row) {
 }
 
 bool anycl_host_column_push(anycl_host_column *host, anycl_datum value, anycl_error *err) {
-    if (host->count == host->capacity) {
-        uint64_t capacity = anycl_max(16, 2 * host->capacity);
-        void *values = realloc(host->values, capacity * anycl_data_type_size(host->type));
-        if (values) host->values = values;
-        uint8_t *valid = realloc(host->valid, capacity);
-        if (valid) host->valid = valid;
-        if (!values || !valid) return anycl_fail(err, ANYCL_ERROR_MEMORY, "out of memory for a query's result");
-        host->capacity = capacity;
-    }
+    size_t rows = host->count + 1, size = anycl_data_type_size(host->type);
+    if (!anycl_array_reserve(&host->values, &host->values_capacity, rows, size, err) ||
+        !anycl_array_reserve(&host->valid, &host->valid_capacity, rows, sizeof *host->valid, err))
+        return false;
     host->valid[host->count] = !value.null;
     if (value.null)
         value = (anycl_datum){0};

@@ -4,27 +4,30 @@
 
 #include "table/table.h"
 
-/* Some rows of a column in host memory. Start as {0}. */
+/* Some rows of a column, either downloaded from a table or built by pushing values. Start as {0}. */
 typedef struct anycl_host_column {
     anycl_data_type type;
-    uint64_t count, capacity;
+    uint64_t count;
     void *values;
-    uint8_t *valid;                     /* NULL if no row is NULL */
-    const anycl_dictionary *dictionary; /* of strings that were downloaded */
-    anycl_interner strings;             /* of strings that were pushed */
+    uint8_t *valid;                         /* NULL if no row is NULL */
+    const anycl_dictionary *dictionary;     /* decodes the strings of a downloaded column */
+    anycl_interner strings;                 /* numbers the strings of a column that is being built */
+    size_t values_capacity, valid_capacity; /* in rows, of a column that is being built */
 } anycl_host_column;
 
+/* Downloads `count` rows from row `first`. The context must be entered. Free `host` even after an error. */
 bool anycl_host_column_download(anycl_host_column *host, const anycl_device_column *column, uint64_t first,
                                 uint64_t count, anycl_error *err);
 
-/* A row of a downloaded column. This and the next two need no context. */
+/* Returns one row of a downloaded column. */
 anycl_datum anycl_host_column_get(const anycl_host_column *host, uint64_t row);
 
-/* Appends a row to a column of which only `type` was set. */
+/* Appends a row to a column that started with only its `type` set. */
 bool anycl_host_column_push(anycl_host_column *host, anycl_datum value, anycl_error *err);
 void anycl_host_column_free(anycl_host_column *host);
 
-/* Appends to the table a column whose rows were pushed, and which can then only be freed. */
+/* Uploads a column that was built by pushing, and appends it to the table, whose context must be entered. Afterwards
+ * the host column can only be freed. */
 bool anycl_host_column_upload(anycl_host_column *host, anycl_table *table, const char *name, anycl_error *err);
 
 #endif

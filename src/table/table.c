@@ -1,4 +1,4 @@
-/* Tables, and moving single columns between them and the host. */
+/* Creating tables, adding columns to them, and the public calls that read them. */
 #include "table/table.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -15,8 +15,8 @@ static void free_column(anycl_device_column *column) {
 static void destroy_table(anycl_owned *owned) {
     anycl_table *table = (anycl_table *)owned;
     anycl_disown(owned);
-    for (size_t i = 0; i < table->count; i++) free_column(table->columns[i]);
-    free(table->columns);
+    for (size_t i = 0; i < table->columns.count; i++) free_column(table->columns.items[i]);
+    free(table->columns.items);
     free(table);
 }
 
@@ -41,18 +41,12 @@ void anycl_table_free(anycl_table *table) {
 
 /* Each column is an allocation of its own, followed by its name, so that a pointer to it outlasts later additions. */
 static anycl_device_column *new_column(anycl_table *table, const char *name, anycl_error *err) {
-    if (err->code) return NULL;
-    anycl_device_column **columns = realloc(table->columns, (table->count + 1) * sizeof(void *));
-    if (!columns) {
-        anycl_fail(err, ANYCL_ERROR_MEMORY, "out of memory for a table's columns");
-        return NULL;
-    }
-    table->columns = columns;
+    if (!ANYCL_RESERVE(&table->columns, table->columns.count + 1, err)) return NULL;
     size_t name_size = strlen(name) + 1;
     anycl_device_column *column = anycl_allocate(1, sizeof *column + name_size, err);
     if (!column) return NULL;
     column->public.name = memcpy(column + 1, name, name_size);
-    columns[table->count++] = column;
+    table->columns.items[table->columns.count++] = column;
     return column;
 }
 
@@ -91,7 +85,8 @@ static void add_buffers(anycl_table *table, const char *name, anycl_column_kind 
     anycl_buffer_expect(table->ctx, values, "the column's values", anycl_data_type_storage(type), table->rows, err);
     if (valid) anycl_buffer_expect(table->ctx, valid, "the column's validity", ANYCL_U8, table->rows, err);
 
-    /* Views, so that the handles which the table lends out are its own. */
+    /* The table stores views, so that the handles which anycl_table_column returns belong to it and not to the caller.
+     */
     anycl_buffer *own_values = anycl_buffer_view(values, 0, table->rows, err);
     anycl_buffer *own_valid = valid ? anycl_buffer_view(valid, 0, table->rows, err) : NULL;
     anycl_table_append(table, name, type, own_values, own_valid, NULL, err);
@@ -119,12 +114,12 @@ anycl_code anycl_table_add(anycl_table *table, const char *name, anycl_column_ki
 uint64_t anycl_table_rows(const anycl_table *table) { return table ? table->rows : 0; }
 
 const anycl_column *anycl_table_column(const anycl_table *table, size_t position) {
-    return table && position < table->count ? &table->columns[position]->public : NULL;
+    return table && position < table->columns.count ? &table->columns.items[position]->public : NULL;
 }
 
 const char *anycl_table_string(const anycl_table *table, size_t position, int32_t code, size_t *length) {
     const anycl_dictionary *dictionary =
-        anycl_table_column(table, position) ? table->columns[position]->dictionary : NULL;
+        anycl_table_column(table, position) ? table->columns.items[position]->dictionary : NULL;
     anycl_string string = {0};
     if (dictionary && (uint32_t)code < dictionary->count) string = anycl_dictionary_at(dictionary, (uint32_t)code);
     if (length) *length = string.length;

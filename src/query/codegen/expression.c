@@ -1,4 +1,4 @@
-/* From typed nodes to statements of OpenCL C, in the vocabulary of cl/query_operations.cl. */
+/* Generating OpenCL C for typed expressions, using the helper functions of the query kernels in cl/. */
 #include "query/codegen/expression.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -61,7 +61,8 @@ const char *anycl_generate_constant(sql_kernel *kernel, anycl_data_type type, an
     return PRINT("constant_%s(%s)", COMPUTE_TYPE(type), scalar);
 }
 
-/* A number that belongs to a type, such as its least value, so it can stand in the source. */
+/* A number that depends only on a type, such as its least value. Unlike a query's constants, it can be written into the
+ * source. */
 static const char *fixed(sql_kernel *kernel, anycl_data_type type, anycl_int128 number) {
     if (type == TYPE_F32 || type == TYPE_F64)
         return PRINT("(%sv)(%.0f.0%s)", COMPUTE_TYPE(type), (double)number, type == TYPE_F32 ? "f" : "");
@@ -80,7 +81,8 @@ static const char *does_not_fit(sql_kernel *kernel, const char *value, anycl_dat
                   fixed(kernel, from, greatest));
 }
 
-/* These give an operation's value, and in `failed` where it fails if its operands are not NULL. */
+/* The functions from here to `operate` return the value of an operation and the mask of where it fails. They ignore
+ * NULLs, which `strict` handles. */
 
 static sql_term cast(sql_kernel *kernel, anycl_data_type from, anycl_data_type to, const char *value) {
     sql_term result = {.failed = anycl_mask_none};
@@ -106,7 +108,8 @@ static sql_term cast(sql_kernel *kernel, anycl_data_type from, anycl_data_type t
     return result;
 }
 
-/* With a constant factor, the other has a range that the host can work out: two comparisons, not a wide product. */
+/* If one factor is constant, the host can work out the range that the other must lie in. Checking for overflow then
+ * takes two comparisons instead of a wide product. */
 static const char *product_fails(sql_kernel *kernel, anycl_data_type type, const char *other, anycl_int128 factor) {
     anycl_int128 least = anycl_data_type_min(type), greatest = anycl_data_type_max(type), low = least, high = greatest;
     if (factor != 0) {
@@ -125,23 +128,23 @@ static sql_term integer_operation(sql_kernel *kernel, const sql_node *node, cons
         [OP_SUBTRACT] = "subtract",  [OP_MULTIPLY] = "multiply", [OP_QUOTIENT] = "quotient",
         [OP_REMAINDER] = "remainder"};
     anycl_data_type type = node->type;
-    const char *name = names[node->operation], *held = COMPUTE_TYPE(type),
+    const char *name = names[node->operation], *compute_type = COMPUTE_TYPE(type),
                *least = fixed(kernel, type, anycl_data_type_min(type));
     if (node->count == 1) {
-        return (sql_term){
-            DEFINE(type, "%s_%s(%s)", name, held, a),
-            .failed = DEFINE(TYPE_BOOLEAN, "%sequal_%s(%s, %s)", type_is_signed(type) ? "" : "~", held, a, least)};
+        return (sql_term){DEFINE(type, "%s_%s(%s)", name, compute_type, a),
+                          .failed = DEFINE(TYPE_BOOLEAN, "%sequal_%s(%s, %s)", type_is_signed(type) ? "" : "~",
+                                           compute_type, a, least)};
     }
-    sql_term result = {.value = DEFINE(type, "%s_%s(%s, %s)", name, held, a, b)};
+    sql_term result = {.value = DEFINE(type, "%s_%s(%s, %s)", name, compute_type, a, b)};
     const sql_node *factor = node->operands[node->operands[1]->operation == OP_CONSTANT];
     if (node->operation == OP_QUOTIENT || node->operation == OP_REMAINDER)
-        result.failed = DEFINE(TYPE_BOOLEAN, "division_fails_%s(%s, %s, (%s).s0)", held, a, b, least);
+        result.failed = DEFINE(TYPE_BOOLEAN, "division_fails_%s(%s, %s, (%s).s0)", compute_type, a, b, least);
     else if (anycl_data_type_size(type) < 4)
         result.failed = does_not_fit(kernel, result.value, TYPE_I32, type);
     else if (node->operation == OP_MULTIPLY && factor->operation == OP_CONSTANT && !factor->value.null)
         result.failed = product_fails(kernel, type, factor == node->operands[1] ? a : b, factor->value.integer);
     else
-        result.failed = DEFINE(TYPE_BOOLEAN, "%s_fails_%s(%s, %s)", name, held, a, b);
+        result.failed = DEFINE(TYPE_BOOLEAN, "%s_fails_%s(%s, %s)", name, compute_type, a, b);
     return result;
 }
 
@@ -165,35 +168,36 @@ static sql_term float_operation(sql_kernel *kernel, const sql_node *node, const 
     return result;
 }
 
-static int by_word(const void *left, const void *right) {
+static int by_key(const void *left, const void *right) {
     uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
     return (a > b) - (a < b);
 }
 
-static const char *is_listed(sql_kernel *kernel, const char *rank, uint64_t *ranks, size_t count) {
+static const char *is_listed(sql_kernel *kernel, const char *sort_key, uint64_t *sort_keys, size_t count) {
     size_t start = kernel->pool_count;
-    qsort(ranks, count, sizeof *ranks, by_word);
-    for (size_t i = 0; i < count; i++) anycl_sql_kernel_pool(kernel, ranks[i]);
+    qsort(sort_keys, count, sizeof *sort_keys, by_key);
+    for (size_t i = 0; i < count; i++) anycl_sql_kernel_pool(kernel, sort_keys[i]);
     const char *first = anycl_sql_kernel_scalar(kernel, start), *length = anycl_sql_kernel_scalar(kernel, count);
-    return DEFINE(TYPE_BOOLEAN, "is_listed(arguments->pool, %s, %s, %s)", first, length, rank);
+    return DEFINE(TYPE_BOOLEAN, "is_listed(arguments->pool, %s, %s, %s)", first, length, sort_key);
 }
 
-/* The two zeros of a float have different ranks, and adding zero makes them one. */
+/* Generates IN as a binary search of sort keys. A float's two zeros have different keys, so zero is added to both sides
+ * to turn -0 into +0. */
 static const char *search(sql_kernel *kernel, const sql_node *node, const char *value) {
     anycl_data_type type = node->operands[0]->type;
-    uint64_t *ranks = anycl_arena_take(&kernel->arena, node->count, sizeof *ranks, kernel->err);
-    if (!ranks) return "";
+    uint64_t *sort_keys = anycl_arena_take(&kernel->arena, node->count, sizeof *sort_keys, kernel->err);
+    if (!sort_keys) return "";
     for (size_t i = 1; i < node->count; i++) {
         anycl_datum item = node->operands[i]->value;
         if (type_is_float(type)) item.real += 0.0;
-        ranks[i - 1] = anycl_datum_to_sort_key(type, item);
+        sort_keys[i - 1] = anycl_datum_to_sort_key(type, item);
     }
     if (type == TYPE_BOOLEAN) value = DEFINE(TYPE_I32, "%s & 1", value);
     if (type_is_float(type)) value = DEFINE(type, "%s + %s", value, fixed(kernel, type, 0));
-    return is_listed(kernel, PRINT("rank_%s(%s)", COMPUTE_TYPE(type), value), ranks, node->count - 1);
+    return is_listed(kernel, PRINT("rank_%s(%s)", COMPUTE_TYPE(type), value), sort_keys, node->count - 1);
 }
 
-/* True is held as -1, so booleans are in the opposite order. */
+/* True is -1 in a kernel, so booleans compare in the opposite order. */
 static const char *compare(sql_kernel *kernel, sql_operation operation, anycl_data_type type, const char *a,
                            const char *b) {
     const char *name = operation == OP_LESS ? "less" : "less_equal";
@@ -241,7 +245,8 @@ static sql_term strict(sql_kernel *kernel, const sql_node *node) {
     return result;
 }
 
-/* AND and OR. `decided` is where an operand so far was false, or for OR true; later ones cannot fail there. */
+/* AND and OR. `decided` is the lanes where an earlier operand was false, or true for OR. A failure of a later operand
+ * does not count there. */
 static sql_term connective(sql_kernel *kernel, const sql_node *node) {
     const char *decided = anycl_mask_none, *known = anycl_mask_all, *failed = anycl_mask_none;
     for (size_t i = 0; i < node->count; i++) {
@@ -255,10 +260,12 @@ static sql_term connective(sql_kernel *kernel, const sql_node *node) {
                       anycl_mask_or(kernel, decided, known), failed, NULL};
 }
 
-/* CASE and COALESCE go from the last arm to the first, each taking over the lanes where it applies. */
+/* CASE and COALESCE are generated from the last arm to the first, and each arm overwrites the lanes where it applies.
+ */
 static sql_term choose(sql_kernel *kernel, const sql_node *node, anycl_dictionary *dictionary) {
     enum { MANY_ARMS = 16 };
-    if (node->count / 2 > MANY_ARMS && !kernel->record) return anycl_generate_long_case(kernel, node, dictionary);
+    if (node->count / 2 > MANY_ARMS && !kernel->arm_constants)
+        return anycl_generate_long_case(kernel, node, dictionary);
     sql_term result = anycl_strings_operand(kernel, node->operands[node->count - 1], dictionary);
     for (size_t i = node->count - 1; i >= 2; i -= 2) {
         sql_term condition = anycl_generate(kernel, node->operands[i - 2]);
@@ -327,7 +334,7 @@ sql_term anycl_generate(sql_kernel *kernel, const sql_node *node) {
     if (kernel->err->code) return nothing;
     if (node->operation == OP_COLUMN) return anycl_sql_kernel_column(kernel, node->column);
     sql_term *term = &kernel->terms[node->id];
-    if (term->value && node->operation != OP_CONSTANT) return *term; /* a constant may be in a loop's record */
+    if (term->value && node->operation != OP_CONSTANT) return *term; /* a constant may be local to a CASE loop */
     anycl_dictionary *dictionary = node->type == TYPE_STRING ? anycl_strings_union(kernel, node) : NULL;
     *term = dispatch(kernel, node, dictionary);
     term->dictionary = dictionary;

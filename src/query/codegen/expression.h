@@ -8,29 +8,33 @@
 /* Writes query_filter, which computes the WHERE clause. Every kernel needs it. */
 void anycl_generate_filter(sql_kernel *kernel);
 
+/* Generates any expression. A node that the current function has already computed is not computed again. */
 sql_term anycl_generate(sql_kernel *kernel, const sql_node *node);
+
+/* Passes a constant at run time, and returns an expression for a vector of it. */
 const char *anycl_generate_constant(sql_kernel *kernel, anycl_data_type type, anycl_datum value);
+
+/* The 64 bits in which a constant is passed. True is all ones, as in a mask. */
 uint64_t anycl_constant_bits(anycl_data_type type, anycl_datum value);
 
-/* False, with an error that points at the node, on a device without f64. */
+/* On a device without fp64, records an error that points at the node and returns false. */
 bool anycl_require_doubles(sql_kernel *kernel, const sql_node *node);
 
+/* These combine two masks, and write no code where the result is already known. */
 const char *anycl_mask_and(sql_kernel *kernel, const char *a, const char *b);
 const char *anycl_mask_or(sql_kernel *kernel, const char *a, const char *b);
 
-/* long_case.c */
-
+/* Generates a CASE with many arms as loops. `dictionary` is that of its result, if that is a string. */
 sql_term anycl_generate_long_case(sql_kernel *kernel, const sql_node *node, anycl_dictionary *dictionary);
 
-/* strings.c */
-
-/* A dictionary with every string that the string operands of `node` can have. */
+/* Returns a dictionary of every string that the string operands of `node` can have. */
 anycl_dictionary *anycl_strings_union(sql_kernel *kernel, const sql_node *node);
 
-/* An operand with codes of that dictionary. Given NULL, or an operand of another type, it is anycl_generate. */
+/* Generates an operand so that its codes are those of `dictionary`. If that is NULL, or the operand is not a string,
+ * this is the same as anycl_generate. */
 sql_term anycl_strings_operand(sql_kernel *kernel, const sql_node *operand, anycl_dictionary *dictionary);
 
-/* A comparison of strings, or IN, LIKE or CAST of one. */
+/* Generates a comparison of strings, or an IN, LIKE or CAST of a string. */
 sql_term anycl_strings_operation(sql_kernel *kernel, const sql_node *node);
 
 #endif

@@ -5,10 +5,10 @@
 #include <string.h>
 
 enum {
-    ARGUMENT_CONSTANTS = 24, /* passed as arguments, which a GPU reads for free; the rest go in the pool */
-    PREFERRED_BUFFERS = 40,  /* with those constants, within the 1024 bytes of arguments that every device takes */
-    MAX_BUFFERS = 240,       /* within 4096 bytes */
-    LARGE_KERNEL = 300       /* variables, above which a second copy of the code costs more to compile than it saves */
+    ARGUMENT_CONSTANTS = 24, /* a GPU reads arguments for free; further constants go in the pool */
+    PREFERRED_BUFFERS = 40,  /* these and the constants fit the 1024 bytes that every device allows */
+    MAX_BUFFERS = 240,       /* these fit in 4096 bytes of arguments */
+    LARGE_KERNEL = 300       /* in variables; unrolling a larger kernel takes too long to compile */
 };
 
 const char anycl_mask_all[] = "ALL", anycl_mask_none[] = "NONE";
@@ -21,17 +21,17 @@ const char *anycl_sql_kernel_print(sql_kernel *kernel, const char *format, ...) 
     return text ? text : "";
 }
 
-const char *anycl_sql_kernel_define(sql_kernel *kernel, const char *held, const char *format, ...) {
+const char *anycl_sql_kernel_define(sql_kernel *kernel, const char *compute_type, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     const char *value = anycl_arena_format(&kernel->arena, kernel->err, format, arguments);
     va_end(arguments);
     const char *name = anycl_sql_kernel_print(kernel, "v%zu", kernel->variable_count++);
-    if (value) anycl_text_print(&kernel->functions, "    const %sv %s = %s;\n", held, name, value);
+    if (value) anycl_text_print(&kernel->functions, "    const %sv %s = %s;\n", compute_type, name, value);
     return name;
 }
 
-/* Without f64, doubles can still be moved and chosen between, as words. */
+/* On a device without fp64, doubles can still be copied and selected as ulongs. */
 const char *anycl_sql_kernel_storage_type(const sql_kernel *kernel, anycl_data_type type) {
     return type == TYPE_F64 && !kernel->ctx->traits->fp64 ? "ulong" : anycl_type_cl_name(anycl_data_type_storage(type));
 }
@@ -60,35 +60,37 @@ size_t anycl_sql_kernel_buffer(sql_kernel *kernel, const char *element, const ch
     return add_argument(kernel, ANYCL_BUFFER(buffer));
 }
 
-size_t anycl_sql_kernel_pool(sql_kernel *kernel, uint64_t word) {
-    uint64_t *pool = anycl_arena_grow(&kernel->arena, kernel->pool, kernel->pool_count, sizeof word, kernel->err);
+size_t anycl_sql_kernel_pool(sql_kernel *kernel, uint64_t value) {
+    uint64_t *pool = anycl_arena_grow(&kernel->arena, kernel->pool, kernel->pool_count, sizeof value, kernel->err);
     if (!pool) return 0;
     kernel->pool = pool;
-    pool[kernel->pool_count] = word;
+    pool[kernel->pool_count] = value;
     return kernel->pool_count++;
 }
 
-static const char *record_word(sql_kernel *kernel, sql_arm_constants *record, uint64_t word) {
-    record->words = anycl_arena_grow(&kernel->arena, record->words, record->count, sizeof word, kernel->err);
-    if (!record->words) return "";
-    record->words[record->count] = word;
-    return anycl_sql_kernel_print(kernel, "record[%zu]", record->count++);
+static const char *add_arm_constant(sql_kernel *kernel, sql_arm_constants *arm_constants, uint64_t value) {
+    arm_constants->values =
+        anycl_arena_grow(&kernel->arena, arm_constants->values, arm_constants->count, sizeof value, kernel->err);
+    if (!arm_constants->values) return "";
+    arm_constants->values[arm_constants->count] = value;
+    return anycl_sql_kernel_print(kernel, "record[%zu]", arm_constants->count++);
 }
 
-/* Tables vary in length with the data, so the far constants are kept apart and go before them. */
-const char *anycl_sql_kernel_scalar(sql_kernel *kernel, uint64_t word) {
-    if (kernel->record) return record_word(kernel, kernel->record, word);
+/* The pool holds the scalar constants before the lookup tables, whose lengths depend on the data. That keeps the index
+ * of each constant, and so the source, independent of the data. */
+const char *anycl_sql_kernel_scalar(sql_kernel *kernel, uint64_t value) {
+    if (kernel->arm_constants) return add_arm_constant(kernel, kernel->arm_constants, value);
     size_t index = kernel->constant_count;
-    uint64_t *constants = anycl_arena_grow(&kernel->arena, kernel->constants, index, sizeof word, kernel->err);
-    uint64_t *own = anycl_arena_take(&kernel->arena, 1, sizeof word, kernel->err);
+    uint64_t *constants = anycl_arena_grow(&kernel->arena, kernel->constants, index, sizeof value, kernel->err);
+    uint64_t *own = anycl_arena_take(&kernel->arena, 1, sizeof value, kernel->err);
     if (!constants || !own) return "";
     kernel->constants = constants;
-    constants[kernel->constant_count++] = *own = word;
+    constants[kernel->constant_count++] = *own = value;
     if (index >= ARGUMENT_CONSTANTS) return anycl_sql_kernel_print(kernel, "arguments->pool[%zu]", index);
     anycl_text_print(&kernel->members, "    ulong constant%zu;\n", index);
     anycl_text_print(&kernel->parameters, ", \\\n    ulong constant%zu", index);
     anycl_text_print(&kernel->initializers, ", \\\n    constant%zu", index);
-    add_argument(kernel, ANYCL_BYTES(own, sizeof word));
+    add_argument(kernel, ANYCL_BYTES(own, sizeof value));
     return anycl_sql_kernel_print(kernel, "arguments->constant%zu", index);
 }
 
@@ -104,17 +106,17 @@ static void load(sql_kernel *kernel, const char *name, anycl_data_type type, con
 }
 
 sql_term anycl_sql_kernel_column(sql_kernel *kernel, size_t position) {
-    const anycl_device_column *column = kernel->task->table->columns[position];
+    const anycl_device_column *column = kernel->task->table->columns.items[position];
     const anycl_buffer *valid = column->public.valid;
-    if (!kernel->numbers[position]) {
-        size_t number = kernel->numbers[position] = ++kernel->column_count;
+    if (!kernel->column_numbers[position]) {
+        size_t number = kernel->column_numbers[position] = ++kernel->column_count;
         const char *role = anycl_sql_kernel_print(kernel, "the column %.200s", column->public.name);
         anycl_buffer_check(kernel->ctx, column->public.values, role, kernel->err);
         if (valid) anycl_buffer_check(kernel->ctx, valid, role, kernel->err);
         load(kernel, anycl_sql_kernel_print(kernel, "column%zu", number), column->type, column->public.values);
         if (valid) load(kernel, anycl_sql_kernel_print(kernel, "valid%zu", number), TYPE_BOOLEAN, valid);
     }
-    size_t number = kernel->numbers[position];
+    size_t number = kernel->column_numbers[position];
     return (sql_term){anycl_sql_kernel_print(kernel, "inputs->column%zu", number),
                       valid ? anycl_sql_kernel_print(kernel, "inputs->valid%zu", number) : anycl_mask_all,
                       anycl_mask_none, column->dictionary};
@@ -124,7 +126,7 @@ void anycl_sql_kernel_start(sql_kernel *kernel, const sql_task *task, anycl_erro
     anycl_context *ctx = task->table->ctx;
     *kernel = (sql_kernel){task, ctx, err, .lanes = ctx->traits->shape == ANYCL_SHAPE_CPU ? 16 : 4};
     kernel->terms = anycl_arena_take(&kernel->arena, task->plan->node_count, sizeof(sql_term), err);
-    kernel->numbers = anycl_arena_take(&kernel->arena, task->table->count, sizeof(size_t), err);
+    kernel->column_numbers = anycl_arena_take(&kernel->arena, task->table->columns.count, sizeof(size_t), err);
     anycl_sql_kernel_buffer(kernel, "const ulong", "pool", NULL);
 }
 
@@ -184,12 +186,12 @@ static void write_source(const sql_kernel *kernel, uint32_t vectors, anycl_text 
 static void upload_pool(sql_kernel *kernel) {
     size_t count = kernel->constant_count + kernel->pool_count;
     if (count <= ARGUMENT_CONSTANTS && kernel->pool_count == 0) return;
-    uint64_t *words = anycl_arena_take(&kernel->arena, count, sizeof *words, kernel->err);
-    if (!words) return;
+    uint64_t *values = anycl_arena_take(&kernel->arena, count, sizeof *values, kernel->err);
+    if (!values) return;
     for (size_t i = 0; i < count; i++)
-        words[i] = i < kernel->constant_count ? kernel->constants[i] : kernel->pool[i - kernel->constant_count];
+        values[i] = i < kernel->constant_count ? kernel->constants[i] : kernel->pool[i - kernel->constant_count];
     kernel->arguments[0].buffer = kernel->pool_buffer = anycl_scratch(kernel->ctx, ANYCL_U64, count, kernel->err);
-    anycl_write(kernel->pool_buffer, words, count, kernel->err);
+    anycl_write(kernel->pool_buffer, values, count, kernel->err);
 }
 
 bool anycl_sql_kernel_build(sql_kernel *kernel, const char *file, uint32_t group) {

@@ -1,25 +1,28 @@
-/* One generated kernel: its source and its arguments (kernel.c), and the code of its expressions (generate.c, and
- * strings.c for dictionaries). cl/query_walk.cl says what the source must define.
+/* One generated kernel: its source, its arguments, and building and launching it. The generated source defines the
+ * functions that a skeleton in cl/ calls. It works on vectors, with one row in each lane.
  *
- * The source is made only of the shape and types of expressions. Names never enter it, and values and dictionaries
- * enter as arguments, so that queries which differ in nothing else share a program. */
+ * The source depends only on the structure and types of expressions. Names never appear in it, and constants and
+ * dictionaries are passed as arguments, so queries that differ only in those share a program. */
 #ifndef ANYCL_QUERY_CODEGEN_KERNEL_H
 #define ANYCL_QUERY_CODEGEN_KERNEL_H
 
 #include "query/sql/plan.h"
 #include "runtime/programs/module.h"
 
-/* A value in the generated code. Each field is an expression of OpenCL C; the last two are masks. An error is carried
- * along like a value, so an operation that does not need its operand in some lane also drops the error there. */
+/* The generated code for one value, as three OpenCL C expressions. `valid` and `failed` are masks: they are set in the
+ * lanes where the value is not NULL, and where computing it failed. A failure travels with its value, so an operation
+ * that does not need an operand in some lane ignores its failure there. */
 typedef struct sql_term {
     const char *value, *valid, *failed;
     anycl_dictionary *dictionary; /* of a string */
 } sql_term;
 
-/* Masks that are known while generating, and are recognised by their address. */
+/* The masks of all lanes and of none. They are recognised by their addresses, so that operations on them are
+ * simplified. */
 extern const char anycl_mask_all[], anycl_mask_none[];
 
-/* As cl/query_operations.cl writes it. A failure is in one of the SQL_MAX_LANES rows from its complement. */
+/* What a kernel reports to the host; the kernels in cl/ write the same layout. If `failure` is not zero, one of the
+ * SQL_MAX_LANES rows that start at row `~failure` has failed. */
 enum { SQL_MAX_LANES = 16 };
 typedef struct sql_status {
     uint32_t failure, table_full, rows_kept, unused;
@@ -27,7 +30,7 @@ typedef struct sql_status {
 
 /* The constants of one arm of a long CASE. */
 typedef struct sql_arm_constants {
-    uint64_t *words;
+    uint64_t *values;
     size_t count;
 } sql_arm_constants;
 
@@ -43,64 +46,66 @@ typedef struct sql_kernel {
     anycl_text results;                           /* the members of query_results */
     anycl_text defines, functions;
 
-    sql_term *terms;           /* for each node, in the function that is being written */
-    size_t *numbers;           /* for each of the table's columns: 0, or its number in the source */
+    sql_term *terms;           /* for each node, its code in the current function */
+    size_t *column_numbers;    /* for each of the table's columns, its number in the source, or 0 */
     anycl_argument *arguments; /* for QUERY_PARAMETERS; the first is the pool */
     size_t argument_count, buffer_count, column_count, variable_count, row_bytes;
-    uint64_t *constants, *pool; /* single words, and tables of them */
+    uint64_t *constants, *pool; /* scalar constants, and the lookup tables that follow them */
     size_t constant_count, pool_count;
     anycl_buffer *pool_buffer;       /* holds both, in that order */
     anycl_dictionary **dictionaries; /* made for this kernel */
     size_t dictionary_count;
-    size_t arm_count; /* of CASEs that are loops */
+    size_t arm_count; /* the arms of all CASEs that became loops */
     bool unaligned;
-    sql_arm_constants *record; /* while one is being written, it takes the constants */
+    sql_arm_constants *arm_constants; /* collects the constants while such an arm is written */
 
     anycl_module *module;
-    uint32_t tile_rows; /* of a work-group, once built */
+    uint32_t tile_rows; /* the rows that a work-group takes at once; set by the build */
 } sql_kernel;
 
-/* Also writes query_filter. Like everything here, it leaves its errors in `err`, and is harmless after one. */
+/* Starts an empty kernel. All of these functions record their errors in this `err`, and are safe to call after one. */
 void anycl_sql_kernel_start(sql_kernel *kernel, const sql_task *task, anycl_error *err);
 void anycl_sql_kernel_free(sql_kernel *kernel);
 
-/* Whether it has so many columns that further outputs or aggregates should go to another kernel. */
+/* Whether the kernel has so many buffers that further outputs or aggregates should go to another kernel. */
 bool anycl_sql_kernel_is_full(const sql_kernel *kernel);
 
-/* Text that lasts as long as the kernel; "" after an error. */
+/* Formats a string that lasts as long as the kernel. Returns "" after an error. */
 const char *anycl_sql_kernel_print(sql_kernel *kernel, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Writes a variable, of vectors of `held`, into the current function and returns its name. */
-const char *anycl_sql_kernel_define(sql_kernel *kernel, const char *held, const char *format, ...)
+/* Declares a vector variable in the current function, with the formatted expression as its value, and returns its name.
+ */
+const char *anycl_sql_kernel_define(sql_kernel *kernel, const char *compute_type, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* An expression for a ulong that is passed at run time. */
-const char *anycl_sql_kernel_scalar(sql_kernel *kernel, uint64_t word);
+/* Passes a constant at run time, and returns the ulong expression that reads it. */
+const char *anycl_sql_kernel_scalar(sql_kernel *kernel, uint64_t value);
 
-/* Appends a word to the pool's tables, and returns its place among them. */
-size_t anycl_sql_kernel_pool(sql_kernel *kernel, uint64_t word);
+/* Appends a value to the lookup tables in the constant pool, and returns its index among them. */
+size_t anycl_sql_kernel_pool(sql_kernel *kernel, uint64_t value);
 
-/* Adds a buffer to query_arguments and returns its place in `arguments`, where a NULL one can be set later. */
+/* Adds a buffer argument and returns its index in `arguments`. The buffer may be NULL and be set there later. */
 size_t anycl_sql_kernel_buffer(sql_kernel *kernel, const char *element, const char *name, const anycl_buffer *buffer);
 
-/* The term of one of the table's columns, which query_load then loads. */
+/* Returns the code for one of the table's columns, and makes query_load load that column. */
 sql_term anycl_sql_kernel_column(sql_kernel *kernel, size_t position);
 
-/* Bracket the statements of query_evaluate, which fill `results`. */
+/* These write the start and the end of query_evaluate. The statements between them fill its `results`. */
 void anycl_sql_kernel_begin_evaluate(sql_kernel *kernel);
 void anycl_sql_kernel_end_evaluate(sql_kernel *kernel, const char *failed);
 
-/* Compiles the source with a skeleton from cl/. False after an error, or if the job only wants the source. */
+/* Compiles the source with a skeleton from cl/. Returns false after an error, or if the task wants only the source. */
 bool anycl_sql_kernel_build(sql_kernel *kernel, const char *file, uint32_t group);
 
 /* Queues a kernel whose parameters are `leading`, then QUERY_PARAMETERS. */
 bool anycl_sql_kernel_launch(sql_kernel *kernel, const char *name, uint64_t groups, const anycl_argument *leading,
                              size_t leading_count);
 
-/* The work-items wanted in a group. */
+/* The preferred size of a work-group. */
 uint32_t anycl_sql_kernel_group(const sql_kernel *kernel);
 
-/* The C types in which a value is held in vectors and stored in columns. */
+/* The OpenCL C element types in which values are computed and stored. Types narrower than 32 bits are computed as int.
+ */
 const char *anycl_sql_kernel_compute_type(const sql_kernel *kernel, anycl_data_type type);
 const char *anycl_sql_kernel_storage_type(const sql_kernel *kernel, anycl_data_type type);
 

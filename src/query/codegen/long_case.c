@@ -1,22 +1,22 @@
-/* A CASE with many arms. Written out one by one they take a compiler minutes, so arms whose code is the same become one
- * loop over a table of their constants. Each lane remembers the earliest arm that has applied to it so far, so the
- * loops may take the arms in any order. */
+/* Generating a CASE with many arms. Written out one by one, they would take a compiler minutes. So arms that differ
+ * only in their constants become one loop over a table of those constants. Each lane remembers the earliest arm that
+ * has matched so far, which lets the loops visit the arms in any order. */
 #include "query/codegen/expression.h"
 #include <string.h>
 
-/* The arms that share their code. Each has a record: its number, then its constants. */
-typedef struct shape {
-    uint64_t *records;
-    size_t words, arms;
-} shape;
+/* Arms that have the same code. For each of them, `constants` holds its number and then its own constants. */
+typedef struct arm_group {
+    uint64_t *constants;
+    size_t count, arms;
+} arm_group;
 
 typedef struct long_case {
     sql_kernel *kernel;
     const sql_node *node;
     anycl_dictionary *dictionary;
     const char *name;      /* the start of its variables' names */
-    anycl_interner bodies; /* numbers the shapes by their code */
-    shape *shapes;
+    anycl_interner bodies; /* numbers the groups by their code */
+    arm_group *groups;
     bool nullable, fails;
 } long_case;
 
@@ -41,44 +41,46 @@ static void write_arm(long_case *state, size_t arm) {
     state->fails |= failed != anycl_mask_none;
 }
 
-static void add_record(sql_kernel *kernel, shape *owner, const sql_arm_constants *record) {
-    for (size_t i = 0; i < record->count && !kernel->err->code; i++) {
-        owner->records = anycl_arena_grow(&kernel->arena, owner->records, owner->words, sizeof(uint64_t), kernel->err);
-        if (!owner->records) return;
-        owner->records[owner->words++] = record->words[i];
+static void add_arm(sql_kernel *kernel, arm_group *group, const sql_arm_constants *arm_constants) {
+    for (size_t i = 0; i < arm_constants->count && !kernel->err->code; i++) {
+        group->constants =
+            anycl_arena_grow(&kernel->arena, group->constants, group->count, sizeof(uint64_t), kernel->err);
+        if (!group->constants) return;
+        group->constants[group->count++] = arm_constants->values[i];
     }
-    owner->arms++;
+    group->arms++;
 }
 
-/* Writes each arm only to see what its code is, with the same names for its variables as every other arm. */
-static void sort_arms(long_case *state) {
+/* Groups the arms by their code. Each arm is generated with the same variable names, and its code is then removed
+ * again. */
+static void group_arms(long_case *state) {
     sql_kernel *kernel = state->kernel;
     size_t start = kernel->functions.length, first_variable = kernel->variable_count, variables = 0;
     for (size_t arm = 0; arm < state->node->count / 2 && !kernel->err->code; arm++) {
-        sql_arm_constants record = {0};
-        kernel->record = &record;
+        sql_arm_constants arm_constants = {0};
+        kernel->arm_constants = &arm_constants;
         kernel->variable_count = first_variable;
         write_arm(state, arm);
-        kernel->record = NULL;
+        kernel->arm_constants = NULL;
         if (!anycl_text_get(&kernel->functions, kernel->err)) return;
         anycl_string body = {kernel->functions.data + start, kernel->functions.length - start};
-        shape *owner = &state->shapes[anycl_intern(&state->bodies, body, kernel->err)];
-        if (owner->arms == 0) variables += kernel->variable_count - first_variable;
-        add_record(kernel, owner, &record);
+        arm_group *group = &state->groups[anycl_intern(&state->bodies, body, kernel->err)];
+        if (group->arms == 0) variables += kernel->variable_count - first_variable;
+        add_arm(kernel, group, &arm_constants);
         kernel->functions.length = start;
     }
     kernel->variable_count = first_variable + variables;
 }
 
-static void write_loop(sql_kernel *kernel, const shape *owner, anycl_string body) {
+static void write_loop(sql_kernel *kernel, const arm_group *group, anycl_string body) {
     const char *start = anycl_sql_kernel_scalar(kernel, kernel->pool_count),
-               *arms = anycl_sql_kernel_scalar(kernel, owner->arms);
-    for (size_t i = 0; i < owner->words; i++) anycl_sql_kernel_pool(kernel, owner->records[i]);
-    kernel->arm_count += owner->arms;
+               *arms = anycl_sql_kernel_scalar(kernel, group->arms);
+    for (size_t i = 0; i < group->count; i++) anycl_sql_kernel_pool(kernel, group->constants[i]);
+    kernel->arm_count += group->arms;
     anycl_text_print(&kernel->functions,
                      "    for (uint arm = 0; arm < (uint)%s; arm++) {\n"
                      "        global const ulong *record = arguments->pool + QUERY_CONSTANTS + %s + arm * %zu;\n",
-                     arms, start, owner->words / owner->arms);
+                     arms, start, group->count / group->arms);
     for (size_t at = 0, length = 0; at < body.length; at += length + 1) {
         length = strcspn(body.bytes + at, "\n");
         anycl_text_print(&kernel->functions, "    %.*s\n", (int)length, body.bytes + at);
@@ -102,10 +104,10 @@ sql_term anycl_generate_long_case(sql_kernel *kernel, const sql_node *node, anyc
                        name,
                        .nullable = otherwise.valid != anycl_mask_all,
                        .fails = otherwise.failed != anycl_mask_none};
-    state.shapes = anycl_arena_take(&kernel->arena, node->count / 2, sizeof(shape), kernel->err);
-    if (state.shapes) sort_arms(&state);
-    for (uint32_t i = 0; state.shapes && i < state.bodies.count && !kernel->err->code; i++)
-        write_loop(kernel, &state.shapes[i], anycl_interned(&state.bodies, i));
+    state.groups = anycl_arena_take(&kernel->arena, node->count / 2, sizeof(arm_group), kernel->err);
+    if (state.groups) group_arms(&state);
+    for (uint32_t i = 0; state.groups && i < state.bodies.count && !kernel->err->code; i++)
+        write_loop(kernel, &state.groups[i], anycl_interned(&state.bodies, i));
     anycl_interner_free(&state.bodies);
     return (sql_term){anycl_sql_kernel_print(kernel, "%s_value", name),
                       state.nullable ? anycl_sql_kernel_print(kernel, "%s_valid", name) : anycl_mask_all,

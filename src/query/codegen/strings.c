@@ -1,5 +1,5 @@
-/* Strings in generated code. A kernel sees only codes of a sorted dictionary, so whatever depends on the text is
- * worked out here, once for each distinct string, and passed as a constant or a table. */
+/* Generating operations on strings. A kernel sees only the codes of a sorted dictionary. Whatever depends on the text
+ * is worked out here, once for each distinct string, and is passed as a constant or a lookup table. */
 #include "query/codegen/expression.h"
 #include "query/sql/evaluate.h"
 
@@ -16,7 +16,7 @@ static anycl_dictionary *keep(sql_kernel *kernel, const anycl_interner *strings)
     return kept[kernel->dictionary_count++] = anycl_dictionary_new(strings, NULL, 0, kernel->err);
 }
 
-/* Where all strings come from one dictionary, that is the union, and no code has to change. */
+/* If all the strings come from one dictionary, that dictionary is the union, and no codes need translating. */
 anycl_dictionary *anycl_strings_union(sql_kernel *kernel, const sql_node *node) {
     anycl_interner strings = {0};
     anycl_dictionary *first = NULL;
@@ -37,11 +37,13 @@ anycl_dictionary *anycl_strings_union(sql_kernel *kernel, const sql_node *node) 
     return result;
 }
 
-/* Ends the table that began at `start`, which has a word for each string of the term's dictionary, and reads it. */
+/* Finishes the lookup table that began at `start`, which has one value for each string of the term's dictionary, and
+ * generates the lookup. */
 static const char *look_up(sql_kernel *kernel, anycl_data_type type, size_t start, sql_term term) {
     if (kernel->pool_count == start) anycl_sql_kernel_pool(kernel, 0);
-    const char *held = anycl_sql_kernel_compute_type(kernel, type), *first = anycl_sql_kernel_scalar(kernel, start);
-    return anycl_sql_kernel_define(kernel, held, "look_up_%s(arguments->pool, %s, %s, %s)", held, first,
+    const char *compute_type = anycl_sql_kernel_compute_type(kernel, type),
+               *first = anycl_sql_kernel_scalar(kernel, start);
+    return anycl_sql_kernel_define(kernel, compute_type, "look_up_%s(arguments->pool, %s, %s, %s)", compute_type, first,
                                    anycl_sql_kernel_scalar(kernel, kernel->pool_count - start - 1), term.value);
 }
 
@@ -68,7 +70,8 @@ sql_term anycl_strings_operand(sql_kernel *kernel, const sql_node *operand, anyc
     return (sql_term){look_up(kernel, TYPE_I32, start, term), term.valid, term.failed, dictionary};
 }
 
-/* A literal is given the code that makes the same comparison of codes come out right, whether or not it is there. */
+/* Chooses a code for a literal such that comparing codes gives the same answer as comparing strings, even if the
+ * literal is not in the dictionary. */
 static sql_term literal_beside(sql_kernel *kernel, const sql_node *node, size_t side, sql_term other) {
     const sql_node *literal = node->operands[side];
     if (literal->value.null || !other.dictionary)
@@ -125,7 +128,7 @@ static sql_term like(sql_kernel *kernel, const sql_node *node, sql_term term) {
     return (sql_term){look_up(kernel, TYPE_BOOLEAN, start, term), term.valid, term.failed, NULL};
 }
 
-/* The table of each string's value as `type`, or of whether it has none. */
+/* Generates a lookup of each string's value as `type` or, with `failures`, of whether its cast fails. */
 static const char *cast_table(sql_kernel *kernel, anycl_data_type type, sql_term term, bool failures) {
     size_t start = kernel->pool_count;
     for (uint32_t code = 0; code < size_of(term); code++) {

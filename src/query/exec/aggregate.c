@@ -10,9 +10,9 @@
 typedef enum strategy { IN_REGISTERS, IN_LOCAL, IN_PRIVATE, IN_SHARED } strategy;
 
 enum {
-    STATUS_WORDS = 16,
-    LINE_WORDS = 16,      /* tables that are written all the time do not share cache lines */
-    FEWEST_ENTRIES = 512, /* a hash table starts so, and a run that fills it starts again with more */
+    STATUS_SLOTS = 16,
+    CACHE_LINE_SLOTS = 16, /* padding that keeps busy tables from sharing a cache line */
+    FEWEST_ENTRIES = 512,  /* the first size of a hash table; if it fills, the kernel reruns with more */
     ENTRY_GROWTH = 16,
     LEAST_LOCAL_GROUP = 32
 };
@@ -21,13 +21,13 @@ typedef struct aggregation {
     sql_group_layout layout;
     strategy where;
     uint32_t group;
-    size_t entry_words;
+    size_t entry_slots;
     uint32_t entries, tables;
-    uint64_t table_words, groups, span;
+    uint64_t table_slots, groups, span;
 } aggregation;
 
-/* The words of local memory that each work-item of a group can have. Drivers keep a little for themselves. */
-static uint64_t local_words(const anycl_context *ctx, uint32_t group) {
+/* The 64-bit slots of local memory that each work-item of a group can have. Drivers keep a little for themselves. */
+static uint64_t local_slots(const anycl_context *ctx, uint32_t group) {
     enum { MOST_BYTES = 48 << 10, RESERVED_BYTES = 256 };
     uint64_t bytes = anycl_min(ctx->traits->local_mem, MOST_BYTES);
     return bytes > RESERVED_BYTES ? (bytes - RESERVED_BYTES) / sizeof(uint64_t) / group : 0;
@@ -37,16 +37,16 @@ static void choose_strategy(aggregation *state) {
     sql_kernel *kernel = state->layout.kernel;
     const anycl_device_info *device = &kernel->ctx->device->info;
     bool gpu = kernel->ctx->traits->shape == ANYCL_SHAPE_GPU;
-    uint64_t words = (uint64_t)state->layout.entries * state->layout.count;
+    uint64_t slots = (uint64_t)state->layout.entries * state->layout.count;
     uint32_t group = state->group = (uint32_t)anycl_min(anycl_sql_kernel_group(kernel), kernel->ctx->traits->max_group);
-    while (group > LEAST_LOCAL_GROUP && local_words(kernel->ctx, group) < words) group /= 2;
+    while (group > LEAST_LOCAL_GROUP && local_slots(kernel->ctx, group) < slots) group /= 2;
 
     if (kernel->task->plan->key_count == 0) {
         state->where = IN_REGISTERS;
-    } else if (gpu && words && words <= local_words(kernel->ctx, group)) {
+    } else if (gpu && slots && slots <= local_slots(kernel->ctx, group)) {
         state->where = IN_LOCAL;
         state->group = group;
-        anycl_text_print(&kernel->defines, "#define QUERY_LOCAL_WORDS %u\n", (unsigned)local_words(kernel->ctx, group));
+        anycl_text_print(&kernel->defines, "#define QUERY_LOCAL_WORDS %u\n", (unsigned)local_slots(kernel->ctx, group));
     } else if (gpu && anycl_has_extension(device, "cl_khr_int64_base_atomics") &&
                anycl_has_extension(device, "cl_khr_int64_extended_atomics")) {
         state->where = IN_SHARED;
@@ -59,12 +59,12 @@ static void choose_strategy(aggregation *state) {
 static bool build(aggregation *state) {
     static const char *const names[] = {"IN_REGISTERS", "IN_LOCAL", "IN_PRIVATE", "IN_SHARED"};
     const sql_group_layout *layout = &state->layout;
-    size_t limb_words = state->where == IN_SHARED ? 2 * layout->real_count : 0;
-    state->entry_words = layout->key_count + layout->count + limb_words;
+    size_t limb_slots = state->where == IN_SHARED ? 2 * layout->real_count : 0;
+    state->entry_slots = layout->key_slots + layout->count + limb_slots;
     anycl_text_print(&layout->kernel->defines,
                      "#define QUERY_STRATEGY %s\n#define QUERY_WORDS %zu\n#define QUERY_KEY_WORDS %zu\n"
                      "#define QUERY_LIMB_WORDS %zu\n",
-                     names[state->where], layout->count, layout->key_count, limb_words);
+                     names[state->where], layout->count, layout->key_slots, limb_slots);
     return anycl_sql_kernel_build(layout->kernel, "query_aggregate.cl", state->group);
 }
 
@@ -81,9 +81,9 @@ static void divide_work(aggregation *state) {
     const sql_kernel *kernel = state->layout.kernel;
     const anycl_traits *traits = kernel->ctx->traits;
     uint64_t units = anycl_max(kernel->ctx->device->info.compute_units, 1), rows = kernel->task->table->rows;
-    state->table_words = state->entries * state->entry_words;
-    if (state->where >= IN_PRIVATE) state->table_words = (state->table_words / LINE_WORDS + 2) * LINE_WORDS;
-    uint64_t table_bytes = state->table_words * sizeof(uint64_t), tables = TABLE_BYTES / table_bytes;
+    state->table_slots = state->entries * state->entry_slots;
+    if (state->where >= IN_PRIVATE) state->table_slots = (state->table_slots / CACHE_LINE_SLOTS + 2) * CACHE_LINE_SLOTS;
+    uint64_t table_bytes = state->table_slots * sizeof(uint64_t), tables = TABLE_BYTES / table_bytes;
     tables = state->where == IN_SHARED ? anycl_min(tables, MOST_SHARED_TABLES) : anycl_max(tables, units);
     uint64_t fewest = anycl_fewest_groups(kernel->ctx, 2 * loop_iterations(kernel, rows));
     tables = anycl_max(1, anycl_min(anycl_max(tables, fewest), traits->max_alloc / 2 / table_bytes));
@@ -102,63 +102,64 @@ static void launch(const aggregation *state, const anycl_buffer *memory, bool se
                                 ANYCL_VALUE(uint64_t, kernel->task->table->rows),
                                 ANYCL_VALUE(uint64_t, state->span),
                                 ANYCL_VALUE(uint32_t, state->tables),
-                                ANYCL_VALUE(uint64_t, state->table_words),
+                                ANYCL_VALUE(uint64_t, state->table_slots),
                                 ANYCL_VALUE(uint32_t, state->entries),
                                 ANYCL_VALUE(uint32_t, second_run)};
     anycl_sql_kernel_launch(kernel, "query_aggregate", state->groups, leading, ANYCL_COUNT_OF(leading));
 }
 
-/* The status and then the tables, released with free(). */
+/* Runs the kernel and returns a copy of its memory, the status followed by the tables. The caller frees it. */
 static uint64_t *run(const aggregation *state, sql_status *status) {
     const sql_kernel *kernel = state->layout.kernel;
-    uint64_t count = STATUS_WORDS + state->tables * state->table_words;
-    uint64_t *words = anycl_allocate(count, sizeof *words, kernel->err);
+    uint64_t count = STATUS_SLOTS + state->tables * state->table_slots;
+    uint64_t *slots = anycl_allocate(count, sizeof *slots, kernel->err);
     anycl_buffer *memory = anycl_scratch(kernel->ctx, ANYCL_U64, count, kernel->err);
     anycl_fill(memory, &(uint64_t){0}, kernel->err);
     launch(state, memory, false);
     if (state->where == IN_SHARED && state->layout.real_count) {
-        anycl_read(memory, status, sizeof *status / sizeof *words, kernel->err);
+        anycl_read(memory, status, sizeof *status / sizeof *slots, kernel->err);
         if (!status->table_full) launch(state, memory, true);
     }
-    anycl_read(memory, words, count, kernel->err);
+    anycl_read(memory, slots, count, kernel->err);
     anycl_buffer_free(memory);
-    if (words) memcpy(status, words, sizeof *status);
-    return words;
+    if (slots) memcpy(status, slots, sizeof *status);
+    return slots;
 }
 
-/* Where an entry means the same in every table, they are first combined into the first. */
+/* Adds the tables to the host's totals. Without hashing, an index means the same group in every table, so the tables
+ * are combined first. */
 static void collect(const aggregation *state, uint64_t *tables, sql_groups *groups) {
     const sql_group_layout *layout = &state->layout;
     sql_kernel *kernel = layout->kernel;
     anycl_datum *keys = anycl_arena_take(&kernel->arena, groups->plan->key_count, sizeof *keys, kernel->err);
-    bool needs_each = layout->key_count || state->where == IN_SHARED;
+    bool needs_each = layout->key_slots || state->where == IN_SHARED;
     for (uint32_t table = 0; needs_each && table < state->tables && !kernel->err->code; table++) {
         for (uint32_t position = 0; position < state->entries; position++) {
-            uint64_t *entry = tables + table * state->table_words + position * state->entry_words;
-            if (layout->key_count && !*entry) continue;
-            if (state->where == IN_SHARED) anycl_entry_unscale(layout, entry + layout->key_count);
-            if (layout->key_count) anycl_entry_collect(layout, entry, position, keys, groups);
+            uint64_t *entry = tables + table * state->table_slots + position * state->entry_slots;
+            if (layout->key_slots && !*entry) continue;
+            if (state->where == IN_SHARED) anycl_entry_unscale(layout, entry + layout->key_slots);
+            if (layout->key_slots) anycl_entry_collect(layout, entry, position, keys, groups);
         }
     }
-    for (uint32_t position = 0; !layout->key_count && position < state->entries && !kernel->err->code; position++) {
-        uint64_t *entry = tables + position * state->entry_words;
-        anycl_entry_combine(layout, entry, state->tables, state->table_words);
+    for (uint32_t position = 0; !layout->key_slots && position < state->entries && !kernel->err->code; position++) {
+        uint64_t *entry = tables + position * state->entry_slots;
+        anycl_entry_combine(layout, entry, state->tables, state->table_slots);
         anycl_entry_collect(layout, entry, position, keys, groups);
     }
 }
 
-/* Returns the status's failure. */
+/* Runs the kernel, with larger hash tables until they do not fill. Returns the `failure` of its status. */
 static uint32_t accumulate(aggregation *state, sql_groups *groups) {
     const sql_kernel *kernel = state->layout.kernel;
     anycl_error *err = kernel->err;
     sql_status status = {.table_full = true};
-    state->entries = state->layout.key_count ? FEWEST_ENTRIES : state->layout.entries;
+    state->entries = state->layout.key_slots ? FEWEST_ENTRIES : state->layout.entries;
     while (status.table_full && !err->code) {
         divide_work(state);
         anycl_check_loops(kernel->ctx, loop_iterations(kernel, state->span), "this query's table", err);
-        uint64_t *words = run(state, &status);
-        if (words && !status.table_full && !status.failure) collect(state, words + STATUS_WORDS, groups);
-        free(words);
+        uint64_t *slots = run(state, &status);
+        if (slots && !status.table_full && !status.failure) collect(state, slots + STATUS_SLOTS, groups);
+        free(slots);
         if (status.table_full && state->entries == 2 * SQL_MAX_GROUPS) anycl_fail_too_many_groups(err);
         state->entries *= ENTRY_GROWTH;
     }

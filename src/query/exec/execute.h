@@ -1,14 +1,16 @@
-/* Running a plan on one table, which may be a chunk of a longer one. The table's context must be entered.
+/* Running a plan on a device, for one table or one chunk of a longer table. The table's context must be entered.
  *
- * Chunks of a query that is not grouped each give a table, to be joined end to end. Chunks of a grouped query add to an
- * sql_groups, of which there may be one for each device; merge those, and finish the whole once. */
+ * Without grouping, each chunk gives a table, and the caller concatenates those. With grouping, each chunk adds to an
+ * sql_groups. The caller may keep several of those, merge them, and finish the merged one. */
 #ifndef ANYCL_QUERY_EXEC_EXECUTE_H
 #define ANYCL_QUERY_EXEC_EXECUTE_H
 
 #include "query/interpreter/groups.h"
 
-/* On the device. An explanation gives no table. */
+/* Runs a plan that is not grouped. It returns NULL if the task wants only an explanation. */
 anycl_table *anycl_execute_projection(const sql_task *task, anycl_error *err);
+
+/* Runs a grouped plan and adds its totals to `groups`. */
 bool anycl_execute_aggregation(const sql_task *task, sql_groups *groups, anycl_error *err);
 
 #endif

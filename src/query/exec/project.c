@@ -123,14 +123,14 @@ static void launch_compact(sql_kernel *kernel, const anycl_buffer *status, uint6
 
 static void run_kernel(projection *state, sql_kernel *kernel) {
     sql_status status = {0};
-    enum { WORDS = sizeof status / sizeof(uint32_t) };
-    anycl_buffer *buffer = anycl_scratch(kernel->ctx, ANYCL_U32, WORDS, kernel->err);
+    enum { STATUS_ELEMENTS = sizeof status / sizeof(uint32_t) };
+    anycl_buffer *buffer = anycl_scratch(kernel->ctx, ANYCL_U32, STATUS_ELEMENTS, kernel->err);
     anycl_fill(buffer, &(uint32_t){0}, kernel->err);
     if (state->task->plan->filter)
         launch_compact(kernel, buffer, state->capacity);
     else
         launch_project(kernel, buffer, state->capacity);
-    anycl_read(buffer, &status, WORDS, kernel->err);
+    anycl_read(buffer, &status, STATUS_ELEMENTS, kernel->err);
     anycl_buffer_free(buffer);
     if (state->task->plan->filter) state->rows = anycl_min(status.rows_kept, state->capacity);
     state->failure = (uint32_t)anycl_max(state->failure, status.failure);
@@ -164,7 +164,7 @@ static anycl_table *assemble(const projection *state, anycl_error *err) {
     for (size_t i = 0; table && i < plan->output_count; i++) {
         output out = state->outputs[i];
         if (passes_through(plan, i)) {
-            const anycl_device_column *column = state->task->table->columns[plan->outputs[i].node->column];
+            const anycl_device_column *column = state->task->table->columns.items[plan->outputs[i].node->column];
             out = (output){column->public.values, column->public.valid, .dictionary = column->dictionary};
         }
         anycl_buffer *values = anycl_buffer_view(out.values, 0, state->rows, err);

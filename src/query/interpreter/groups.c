@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* One aggregate of one group: how many values it has seen, and their sum, least or greatest. */
 typedef struct sql_total {
     uint64_t count;
     anycl_datum value; /* for a string, `integer` is its number in `strings` */
@@ -37,14 +38,9 @@ static void read_keys(const sql_groups *groups, uint32_t group, anycl_datum *key
 static uint32_t find_bytes(sql_groups *groups, anycl_string bytes, anycl_error *err) {
     uint32_t group = anycl_intern(&groups->keys, bytes, err);
     if (group >= SQL_MAX_GROUPS) anycl_fail_too_many_groups(err);
-    if (group < groups->capacity || err->code) return group;
-    size_t capacity = 2 * groups->capacity + 1, row_size = groups->plan->aggregate_count * sizeof(sql_total);
-    sql_total *totals = anycl_allocate(capacity, row_size, err);
-    if (!totals) return group;
-    if (groups->totals) memcpy(totals, groups->totals, groups->capacity * row_size);
-    free(groups->totals);
-    groups->totals = totals;
-    groups->capacity = capacity;
+    size_t needed = ((size_t)group + 1) * groups->plan->aggregate_count;
+    if (!ANYCL_RESERVE(&groups->totals, needed, err)) return group;
+    while (groups->totals.count < needed) groups->totals.items[groups->totals.count++] = (sql_total){0};
     return group;
 }
 
@@ -57,7 +53,7 @@ uint32_t anycl_groups_find(sql_groups *groups, const anycl_datum *keys, anycl_er
 }
 
 static sql_total *total_of(const sql_groups *groups, uint32_t group, size_t aggregate) {
-    return &groups->totals[group * groups->plan->aggregate_count + aggregate];
+    return &groups->totals.items[group * groups->plan->aggregate_count + aggregate];
 }
 
 static anycl_datum value_of(const sql_groups *groups, const sql_total *total, anycl_data_type type) {
@@ -113,13 +109,13 @@ static anycl_datum final_value(const sql_groups *groups, uint32_t group, size_t 
     return value_of(groups, total, node->type);
 }
 
-/* A group on its way into the result. Its values are its keys, its aggregates, then what it is ordered by. */
+/* A group while the result is sorted. Its values are its keys, its aggregates, and then its ORDER BY expressions. */
 typedef struct group_row {
     const sql_plan *plan;
     anycl_datum *values;
 } group_row;
 
-/* Ties go by the keys, so that every device gives the same order. */
+/* Ties are broken by the keys, so that every device gives the same order. */
 static int by_order(const void *left, const void *right) {
     const group_row *a = left, *b = right;
     const sql_plan *plan = a->plan;
@@ -162,7 +158,7 @@ static anycl_table *tabulate(sql_evaluator *evaluator, const group_row *rows, ui
 
 anycl_table *anycl_groups_finish(sql_groups *groups, anycl_context *ctx, anycl_error *err) {
     const sql_plan *plan = groups->plan;
-    if (plan->key_count == 0) find_bytes(groups, (anycl_string){"", 0}, err); /* there is one row, even of no rows */
+    if (plan->key_count == 0) find_bytes(groups, (anycl_string){"", 0}, err); /* even no rows make one group */
     size_t count = groups->keys.count, width = plan->key_count + plan->aggregate_count + plan->order_count;
     anycl_datum *values = anycl_allocate(count * width, sizeof *values, err);
     group_row *rows = anycl_allocate(count, sizeof *rows, err);
@@ -186,5 +182,5 @@ void anycl_groups_free(sql_groups *groups) {
     anycl_interner_free(&groups->keys);
     anycl_interner_free(&groups->strings);
     anycl_text_free(&groups->key_bytes);
-    free(groups->totals);
+    free(groups->totals.items);
 }

@@ -1,21 +1,22 @@
-/* The running totals of a grouped query, on the host. Groups are known by their keys' values, not by any table's codes,
- * so that totals from different chunks and devices can be merged. Only finishing needs a context. */
+/* The running totals of a grouped query, on the host. A group is identified by the values of its keys, not by
+ * dictionary codes, so totals from different chunks and devices can be merged. */
 #ifndef ANYCL_QUERY_INTERPRETER_GROUPS_H
 #define ANYCL_QUERY_INTERPRETER_GROUPS_H
 
+#include "base/array.h"
 #include "query/sql/plan.h"
 
 /* Start as {.plan = plan}. */
 typedef struct sql_groups {
     const sql_plan *plan;
-    anycl_interner keys;    /* each group's keys as bytes, which gives it its number */
-    anycl_interner strings; /* that are or were some group's min or max */
-    struct sql_total *totals;
-    size_t capacity; /* in groups */
-    anycl_text key_bytes;
+    anycl_interner keys;                  /* numbers the groups by their serialised keys */
+    anycl_interner strings;               /* every string that has been the min or max of a group */
+    ANYCL_ARRAY(struct sql_total) totals; /* for each group, one for each aggregate */
+    anycl_text key_bytes;                 /* room in which to serialise the keys that are looked up */
 } sql_groups;
 
-/* The number of the group with these keys, which is added if it is new. Past SQL_MAX_GROUPS it is an error. */
+/* Returns the number of the group with these keys, and adds the group if it is new. Having more than SQL_MAX_GROUPS is
+ * an error. */
 uint32_t anycl_groups_find(sql_groups *groups, const anycl_datum *keys, anycl_error *err);
 
 /* Adds `count` values to one aggregate of a group. `value` is their sum, least or greatest, as the aggregate needs. */

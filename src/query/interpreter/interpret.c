@@ -1,4 +1,4 @@
-/* Whole queries in plain C, a row at a time. */
+/* The interpreter: it downloads a table in blocks and evaluates the plan for each row. */
 #include "query/interpreter/interpret.h"
 #include "query/interpreter/result.h"
 #include <inttypes.h>
@@ -17,8 +17,8 @@ typedef struct cursor {
 
 static cursor cursor_open(const sql_task *task, uint64_t first, uint64_t count, anycl_error *err) {
     cursor walk = {task, first, anycl_min(task->table->rows, first + count), .block_end = first};
-    walk.block = anycl_allocate(task->table->count, sizeof *walk.block, err);
-    walk.row = anycl_allocate(task->table->count, sizeof *walk.row, err);
+    walk.block = anycl_allocate(task->table->columns.count, sizeof *walk.block, err);
+    walk.row = anycl_allocate(task->table->columns.count, sizeof *walk.row, err);
     anycl_evaluator_start(&walk.evaluator, task->plan, err);
     return walk;
 }
@@ -27,20 +27,21 @@ static bool load_block(cursor *walk, anycl_error *err) {
     const anycl_table *table = walk->task->table;
     walk->block_start = walk->next;
     walk->block_end = anycl_min(walk->end, walk->next + BLOCK_ROWS);
-    for (size_t i = 0; i < table->count; i++) {
+    for (size_t i = 0; i < table->columns.count; i++) {
         if (!walk->task->plan->reads[i]) continue;
         anycl_host_column_free(&walk->block[i]);
-        anycl_host_column_download(&walk->block[i], table->columns[i], walk->next, walk->block_end - walk->next, err);
+        anycl_host_column_download(&walk->block[i], table->columns.items[i], walk->next, walk->block_end - walk->next,
+                                   err);
     }
     return !err->code;
 }
 
-/* False at the end, or once anything has failed. */
+/* Moves to the next row that passes the filter. Returns false at the end, or once anything has failed. */
 static bool cursor_next(cursor *walk, anycl_error *err) {
     const sql_plan *plan = walk->task->plan;
     while (!err->code && !walk->evaluator.failed && walk->next < walk->end) {
         if (walk->next == walk->block_end && !load_block(walk, err)) return false;
-        for (size_t i = 0; i < walk->task->table->count; i++)
+        for (size_t i = 0; i < walk->task->table->columns.count; i++)
             if (plan->reads[i]) walk->row[i] = anycl_host_column_get(&walk->block[i], walk->next - walk->block_start);
         walk->next++;
         anycl_evaluator_set_row(&walk->evaluator, walk->row);
@@ -54,7 +55,8 @@ static bool cursor_next(cursor *walk, anycl_error *err) {
 static void cursor_close(cursor *walk, anycl_error *err) {
     if (walk->evaluator.failed)
         anycl_evaluator_report(&walk->evaluator, "row", walk->task->first_row + walk->next, err);
-    for (size_t i = 0; walk->block && i < walk->task->table->count; i++) anycl_host_column_free(&walk->block[i]);
+    for (size_t i = 0; walk->block && i < walk->task->table->columns.count; i++)
+        anycl_host_column_free(&walk->block[i]);
     anycl_evaluator_free(&walk->evaluator);
     free(walk->block);
     free(walk->row);
@@ -100,7 +102,8 @@ void anycl_interpret_failure(const sql_task *task, uint64_t first, uint64_t coun
         for (size_t i = 0; i < plan->aggregate_count; i++) aggregated_value(&walk.evaluator, plan->aggregates[i]);
     }
     cursor_close(&walk, err);
-    /* The host can pass a row that the device failed, as exp, ln and power may differ in the last place. */
+    /* A row may fail on the device but not here, since exp, ln and power can differ in their last digit. This error is
+     * recorded only then. */
     anycl_fail(err, ANYCL_ERROR_ARITHMETIC, "an overflow or a failed cast in one of rows %" PRIu64 " to %" PRIu64,
                task->first_row + first + 1, task->first_row + walk.end);
 }

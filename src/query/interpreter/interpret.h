@@ -5,11 +5,12 @@
 
 #include "query/interpreter/groups.h"
 
-/* The same two by the interpreter. */
+/* These compute what anycl_execute_projection and anycl_execute_aggregation do on a device. */
 anycl_table *anycl_interpret_projection(const sql_task *task, anycl_error *err);
 bool anycl_interpret_aggregation(const sql_task *task, sql_groups *groups, anycl_error *err);
 
-/* Records the error of the first of `count` rows from `first` that fails, as a kernel found that one does. */
+/* A kernel reports only that one of `count` rows from `first` failed. This finds the first such row and records a full
+ * error for it. */
 void anycl_interpret_failure(const sql_task *task, uint64_t first, uint64_t count, anycl_error *err);
 
 #endif

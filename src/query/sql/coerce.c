@@ -1,8 +1,8 @@
-/* Making nodes, and deciding the type in which two values meet. */
+/* Making nodes, converting them between types, and finding the common type of several values. */
 #include "query/sql/evaluate.h"
 #include "query/sql/typing.h"
 
-/* The text's size bounds a plan, except where aliases repeat it. */
+/* The length of a query limits the size of its plan, except that each use of an alias repeats an expression. */
 enum { MAX_NODES = 1 << 21 };
 
 sql_node *anycl_node_new(sql_typer *typer, sql_operation operation, anycl_data_type type, size_t count) {
@@ -26,7 +26,7 @@ const sql_node *anycl_node_of(sql_typer *typer, sql_operation operation, anycl_d
         node->operands[i] = operands[i];
         constant &= operands[i]->operation == OP_CONSTANT;
     }
-    /* One that fails stays as it is, to fail only if a row reaches it. */
+    /* An operation on constants that fails is not folded, so that it is an error only if a row reaches it. */
     if (constant && anycl_evaluate_constant(node, &node->value)) {
         node->operation = OP_CONSTANT;
         node->count = 0;
@@ -77,15 +77,15 @@ const sql_node *anycl_node_convert(sql_typer *typer, const sql_node *node, anycl
                     anycl_data_type_name(type));
 }
 
-/* A type so far, and the literal that it comes from while that can still adapt. */
-typedef struct meeting {
+/* The common type so far and, while that comes from a single coercible literal, the literal. */
+typedef struct candidate {
     anycl_data_type type;
     const sql_node *literal;
-} meeting;
+} candidate;
 
-static meeting meeting_of(const sql_node *node) { return (meeting){node->type, node->coercible ? node : NULL}; }
+static candidate candidate_of(const sql_node *node) { return (candidate){node->type, node->coercible ? node : NULL}; }
 
-static bool adapts_to(meeting from, meeting to) {
+static bool coerces_to(candidate from, candidate to) {
     if (!from.literal) return false;
     if (from.type == TYPE_STRING) return true;
     if (to.literal) return false;
@@ -93,7 +93,8 @@ static bool adapts_to(meeting from, meeting to) {
     return type_is_integer(to.type) && anycl_data_type_holds(to.type, from.literal->value.integer);
 }
 
-/* With no 128-bit type, UBIGINT meets a signed type as BIGINT, and a value that does not fit is a failed cast. */
+/* There is no 128-bit type, so the common type of UBIGINT and a signed type is BIGINT. A value that does not fit it is
+ * a failed cast. */
 static anycl_data_type wider_integer(anycl_data_type a, anycl_data_type b) {
     if (type_is_signed(a) == type_is_signed(b)) return a > b ? a : b;
     anycl_data_type with_sign = type_is_signed(a) ? a : b, without = type_is_signed(a) ? b : a;
@@ -101,26 +102,26 @@ static anycl_data_type wider_integer(anycl_data_type a, anycl_data_type b) {
     return with_sign;
 }
 
-static meeting meet(sql_typer *typer, meeting a, meeting b, sql_span span) {
-    if (a.type == TYPE_STRING && b.type == TYPE_STRING) return (meeting){TYPE_STRING, b.literal ? a.literal : NULL};
+static candidate unify(sql_typer *typer, candidate a, candidate b, sql_span span) {
+    if (a.type == TYPE_STRING && b.type == TYPE_STRING) return (candidate){TYPE_STRING, b.literal ? a.literal : NULL};
     anycl_data_type type = a.type > b.type ? a.type : b.type, lesser = a.type > b.type ? b.type : a.type;
-    if (lesser == TYPE_NULL) return (meeting){type, NULL};
-    if (adapts_to(a, b)) return (meeting){b.type, NULL};
-    if (adapts_to(b, a)) return (meeting){a.type, NULL};
-    if (type_is_integer(type)) return (meeting){wider_integer(a.type, b.type), NULL};
-    if (type == TYPE_BOOLEAN && type_is_integer(lesser)) return (meeting){lesser, NULL};
+    if (lesser == TYPE_NULL) return (candidate){type, NULL};
+    if (coerces_to(a, b)) return (candidate){b.type, NULL};
+    if (coerces_to(b, a)) return (candidate){a.type, NULL};
+    if (type_is_integer(type)) return (candidate){wider_integer(a.type, b.type), NULL};
+    if (type == TYPE_BOOLEAN && type_is_integer(lesser)) return (candidate){lesser, NULL};
     if (type != lesser && !type_is_float(type))
         anycl_sql_fail(typer->plan->sql, span, typer->err, ANYCL_ERROR_QUERY, "%s and %s do not mix without a CAST",
                        anycl_data_type_name(a.type), anycl_data_type_name(b.type));
-    return (meeting){type, NULL};
+    return (candidate){type, NULL};
 }
 
 anycl_data_type anycl_common_type(sql_typer *typer, const sql_node *first, const sql_node *const *nodes, size_t count,
                                   size_t stride) {
     if (typer->err->code) return TYPE_NULL;
-    meeting common = meeting_of(first);
+    candidate common = candidate_of(first);
     for (size_t i = 0; i < count; i++)
-        common = meet(typer, common, meeting_of(nodes[i * stride]), nodes[i * stride]->span);
+        common = unify(typer, common, candidate_of(nodes[i * stride]), nodes[i * stride]->span);
     return common.type;
 }
 

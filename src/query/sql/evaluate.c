@@ -1,5 +1,5 @@
-/* A tree-walking interpreter. Integers are computed in 128 bits and then checked against their type, which shares
- * nothing with the way that kernels detect overflow. */
+/* A tree-walking evaluator of expressions. Integers are computed in 128 bits and then checked against their type.
+ * Kernels detect overflow in a different way, so this is an independent check on them. */
 #include "query/sql/evaluate.h"
 #include <inttypes.h>
 #include <math.h>
@@ -8,19 +8,19 @@
 
 struct sql_cached_value {
     anycl_datum value;
-    uint64_t stamp;
+    uint64_t row_number;
 };
 
 bool anycl_evaluator_start(sql_evaluator *evaluator, const sql_plan *plan, anycl_error *err) {
-    *evaluator = (sql_evaluator){plan, .memo = anycl_allocate(plan->node_count, sizeof(struct sql_cached_value), err)};
-    return evaluator->memo != NULL;
+    *evaluator = (sql_evaluator){plan, .cache = anycl_allocate(plan->node_count, sizeof(struct sql_cached_value), err)};
+    return evaluator->cache != NULL;
 }
 
-void anycl_evaluator_free(sql_evaluator *evaluator) { free(evaluator->memo); }
+void anycl_evaluator_free(sql_evaluator *evaluator) { free(evaluator->cache); }
 
 void anycl_evaluator_set_row(sql_evaluator *evaluator, const anycl_datum *row) {
     evaluator->row = row;
-    evaluator->stamp++;
+    evaluator->row_number++;
 }
 
 static size_t next_character(anycl_string text, size_t at) {
@@ -96,7 +96,7 @@ static bool float_operation(const sql_node *node, double a, double b, double *re
     return !(node->operation == OP_SQRT && a < 0) && !(node->operation == OP_LN && a <= 0);
 }
 
-/* An operation on values, none of them NULL. False if it fails. */
+/* Applies an operation to values that are not NULL. Returns false if it fails. */
 static bool apply(const sql_node *node, const anycl_datum *values, anycl_datum *result) {
     anycl_data_type working = node->operands[0]->type;
     switch (node->operation) {
@@ -191,10 +191,10 @@ anycl_datum anycl_evaluate(sql_evaluator *evaluator, const sql_node *node) {
     if (node->operation == OP_CONSTANT) return node->value;
     if (evaluator->failed || !evaluator->row) return ANYCL_NULL_DATUM;
     if (node->operation == OP_COLUMN) return evaluator->row[node->column];
-    struct sql_cached_value *remembered = &evaluator->memo[node->id];
-    if (remembered->stamp != evaluator->stamp)
-        *remembered = (struct sql_cached_value){compute(evaluator, node), evaluator->stamp};
-    return remembered->value;
+    struct sql_cached_value *cached = &evaluator->cache[node->id];
+    if (cached->row_number != evaluator->row_number)
+        *cached = (struct sql_cached_value){compute(evaluator, node), evaluator->row_number};
+    return cached->value;
 }
 
 bool anycl_evaluate_constant(const sql_node *node, anycl_datum *result) {

@@ -1,5 +1,5 @@
-/* Cutting SQL into tokens, and pointing at a place in it. */
-#include "query/sql/syntax.h"
+/* The SQL lexer, and the formatting of errors that point into a query. */
+#include "query/sql/lex.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -43,14 +43,15 @@ static bool starts_identifier(char byte) {
     return byte == '_' || (byte & 0x80) || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
 }
 
-/* The length of white space or of a byte-order mark. No-break spaces come with text pasted from a page. */
+/* Returns the length of the white space character or byte-order mark at `at`, or 0. No-break spaces count, because they
+ * come with text that is pasted from a web page. */
 static size_t space_length(const char *at) {
     if (*at && strchr(" \t\r\n\f\v", *at)) return 1;
     if (strncmp(at, "\xC2\xA0", 2) == 0) return 2;
     return strncmp(at, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
 }
 
-/* Comments nest, as in PostgreSQL. NULL if this one never ends. */
+/* Comments nest, as in PostgreSQL. Returns NULL if this one is never closed. */
 static const char *skip_comment(const char *at) {
     int depth = 0;
     do {
@@ -62,7 +63,7 @@ static const char *skip_comment(const char *at) {
     return at;
 }
 
-/* Stops at a comment that never ends. */
+/* Skips white space and comments, but stops at the start of a comment that is never closed. */
 static const char *skip_blanks(const char *at) {
     for (;;) {
         const char *next = at + space_length(at);
@@ -73,7 +74,7 @@ static const char *skip_blanks(const char *at) {
     }
 }
 
-/* A doubled quote stands for itself. NULL if the text never ends. */
+/* A doubled quote stands for one quote character. Returns NULL if the quote is never closed. */
 static const char *skip_quoted(const char *at) {
     char quote = *at;
     while (*at == quote) {

@@ -1,5 +1,5 @@
-/* From tokens to a tree, by recursive descent. After an error every token reads as the end, so rules unwind by
- * themselves, and what they return is NULL or unfinished. */
+/* The SQL parser: recursive descent, with precedence climbing for operators. After an error every token reads as the
+ * end of the query, so the rules return without checks of their own, and their results are NULL or incomplete. */
 #include "query/sql/syntax.h"
 #include <string.h>
 #include <strings.h>
@@ -46,12 +46,12 @@ static bool accept(parser *p, const char *text) {
     return true;
 }
 
-static sql_syntax *refuse(parser *p, sql_span span, const char *problem) {
+static sql_syntax *fail_at(parser *p, sql_span span, const char *problem) {
     anycl_sql_fail(p->query->sql, span, p->err, ANYCL_ERROR_QUERY, "%s", problem);
     return NULL;
 }
 
-/* Why SQL that is valid elsewhere stops at this token, or NULL. */
+/* If the current token starts a feature of SQL that anycl lacks, returns a message that says so. Otherwise NULL. */
 static const char *missing_feature(const parser *p) {
     if (at_any(p, (const char *const[]){"JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "NATURAL", NULL}))
         return "joins are not supported: a query is one pass over one table";
@@ -68,7 +68,7 @@ static const char *missing_feature(const parser *p) {
 static sql_syntax *unexpected(parser *p, const char *wanted) {
     sql_span span = p->token.span;
     const char *sql = p->query->sql, *feature = missing_feature(p);
-    if (feature) return refuse(p, span, feature);
+    if (feature) return fail_at(p, span, feature);
     if (p->token.kind == TOKEN_END)
         anycl_sql_fail(sql, span, p->err, ANYCL_ERROR_QUERY, "expected %s, but the query ends", wanted);
     else
@@ -104,7 +104,7 @@ static sql_syntax *new_syntax(parser *p, sql_operation operation, sql_span span)
     return syntax;
 }
 
-static sql_syntax *with(parser *p, sql_syntax *parent, sql_syntax *operand) {
+static sql_syntax *add_operand(parser *p, sql_syntax *parent, sql_syntax *operand) {
     if (!parent || !operand) return NULL;
     if (operand->depth >= SQL_MAX_DEPTH) return too_deep(p, parent->span);
     parent->operands = anycl_arena_grow(&p->query->arena, parent->operands, parent->count, sizeof(void *), p->err);
@@ -116,7 +116,7 @@ static sql_syntax *with(parser *p, sql_syntax *parent, sql_syntax *operand) {
 }
 
 static sql_syntax *unary(parser *p, sql_operation operation, sql_span span, sql_syntax *operand) {
-    return with(p, new_syntax(p, operation, span), operand);
+    return add_operand(p, new_syntax(p, operation, span), operand);
 }
 
 static sql_syntax *constant(parser *p, sql_span span, sql_literal literal) {
@@ -125,16 +125,16 @@ static sql_syntax *constant(parser *p, sql_span span, sql_literal literal) {
     return syntax;
 }
 
-static sql_syntax *expression(parser *p, level floor);
+static sql_syntax *expression(parser *p, level loosest);
 
-/* The next token's text, read as a value of `type`. */
-static sql_syntax *converted(parser *p, anycl_data_type type, const char *problem) {
+/* Consumes the current token as a literal of `type`. `problem` is the error if it is not one. */
+static sql_syntax *typed_literal(parser *p, anycl_data_type type, const char *problem) {
     sql_span span = p->token.span;
     const char *text = take_text(p);
     sql_literal literal = {type, .coercible = type != TYPE_DATE};
     if (!text) return NULL;
     if (!anycl_datum_cast(TYPE_STRING, type, (anycl_datum){.string = {text, strlen(text)}}, &literal.value))
-        return refuse(p, span, problem);
+        return fail_at(p, span, problem);
     if (type == TYPE_F64 && strpbrk(text, "eE")) literal.coercible = false;
     return constant(p, span, literal);
 }
@@ -142,8 +142,8 @@ static sql_syntax *converted(parser *p, anycl_data_type type, const char *proble
 static sql_syntax *number(parser *p) {
     const char *start = p->query->sql + p->token.span.start;
     if (strspn(start, "0123456789_") < p->token.span.end - p->token.span.start)
-        return converted(p, TYPE_F64, "this number has too many digits");
-    return converted(p, TYPE_U64, "this integer does not fit 64 bits; write it with a decimal point");
+        return typed_literal(p, TYPE_F64, "this number has too many digits");
+    return typed_literal(p, TYPE_U64, "this integer does not fit 64 bits; write it with a decimal point");
 }
 
 static sql_syntax *parameter(parser *p) {
@@ -154,7 +154,7 @@ static sql_syntax *parameter(parser *p) {
     if (!numbered || !syntax) return NULL;
     anycl_int128 position = numbered->literal.value.integer;
     if (position < 1 || position > SQL_MAX_PARAMETERS)
-        return refuse(p, syntax->span, "parameters go from $1 to $65536");
+        return fail_at(p, syntax->span, "parameters go from $1 to $65536");
     syntax->literal.value.integer = position - 1;
     p->query->parameter_count = anycl_max(p->query->parameter_count, (uint64_t)position);
     return syntax;
@@ -188,20 +188,20 @@ static sql_syntax *case_expression(parser *p, sql_span span) {
         at(p, "WHEN") ? new_syntax(p, OP_CASE, span) : unary(p, OP_SIMPLE_CASE, span, expression(p, LOOSEST));
     do {
         expect(p, "WHEN");
-        syntax = with(p, syntax, expression(p, LOOSEST));
+        syntax = add_operand(p, syntax, expression(p, LOOSEST));
         expect(p, "THEN");
-        syntax = with(p, syntax, expression(p, LOOSEST));
+        syntax = add_operand(p, syntax, expression(p, LOOSEST));
     } while (at(p, "WHEN"));
     sql_syntax *otherwise =
         accept(p, "ELSE") ? expression(p, LOOSEST) : constant(p, span, (sql_literal){.value.null = true});
     expect(p, "END");
-    return with(p, syntax, otherwise);
+    return add_operand(p, syntax, otherwise);
 }
 
 /* operands = expression (, expression)* ) */
 static sql_syntax *operands(parser *p, sql_syntax *parent) {
     do {
-        parent = with(p, parent, expression(p, LOOSEST));
+        parent = add_operand(p, parent, expression(p, LOOSEST));
     } while (accept(p, ","));
     expect(p, ")");
     return parent;
@@ -273,7 +273,8 @@ static sql_syntax *column(parser *p) {
     anycl_query *query = p->query;
     sql_syntax *syntax = new_syntax(p, OP_COLUMN, p->token.span);
     const char *name = take_text(p);
-    if (at(p, ".")) return refuse(p, p->token.span, "name a column without its table, and quote a name that has a dot");
+    if (at(p, "."))
+        return fail_at(p, p->token.span, "name a column without its table, and quote a name that has a dot");
     const char **names = anycl_arena_grow(&query->arena, query->names, query->name_count, sizeof name, p->err);
     if (!syntax || !names) return NULL;
     query->names = names;
@@ -285,7 +286,7 @@ static sql_syntax *column(parser *p) {
 static sql_syntax *primary(parser *p) {
     sql_span span = p->token.span;
     if (p->token.kind == TOKEN_NUMBER) return number(p);
-    if (p->token.kind == TOKEN_STRING) return converted(p, TYPE_STRING, "");
+    if (p->token.kind == TOKEN_STRING) return typed_literal(p, TYPE_STRING, "");
     if (p->token.kind == TOKEN_PARAMETER) return parameter(p);
     if (accept(p, "NULL")) return constant(p, span, (sql_literal){.value.null = true});
     if (accept(p, "TRUE")) return constant(p, span, (sql_literal){TYPE_BOOLEAN, {.integer = 1}, false});
@@ -293,7 +294,7 @@ static sql_syntax *primary(parser *p) {
     if (accept(p, "CASE")) return case_expression(p, span);
     if (at(p, "DATE") && peek(p).kind == TOKEN_STRING) {
         advance(p);
-        return converted(p, TYPE_DATE, "this is not a date of the form 2024-01-31");
+        return typed_literal(p, TYPE_DATE, "this is not a date of the form 2024-01-31");
     }
     if (at(p, "(") || at(p, "CAST")) {
         bool casts = accept(p, "CAST");
@@ -379,24 +380,24 @@ static sql_syntax *rest(parser *p, const infix *found, sql_syntax *left) {
         expect(p, "(");
         syntax = operands(p, syntax);
     } else {
-        syntax = with(p, syntax, expression(p, found->binding));
+        syntax = add_operand(p, syntax, expression(p, found->binding));
         if (operation == OP_BETWEEN) expect(p, "AND");
         if (operation == OP_BETWEEN || (operation == OP_LIKE && accept(p, "ESCAPE")))
-            syntax = with(p, syntax, expression(p, found->binding));
+            syntax = add_operand(p, syntax, expression(p, found->binding));
     }
     return negated ? unary(p, OP_NOT, span, syntax) : syntax;
 }
 
-/* expression = prefixed rest*, of the operators that bind more tightly than `floor` */
-static sql_syntax *expression(parser *p, level floor) {
+/* expression = prefixed rest*, of the operators that bind more tightly than `loosest` */
+static sql_syntax *expression(parser *p, level loosest) {
     if (p->nesting > SQL_MAX_DEPTH) return too_deep(p, p->token.span);
     p->nesting++;
     sql_syntax *left = prefixed(p);
     for (level previous = LOOSEST; left;) {
         const infix *found = find_infix(p, at(p, "NOT") ? peek(p) : p->token);
-        if (!found || found->binding <= floor || (at(p, "NOT") && found->binding != MEMBERSHIP)) break;
+        if (!found || found->binding <= loosest || (at(p, "NOT") && found->binding != MEMBERSHIP)) break;
         if (found->binding == COMPARISON && previous == COMPARISON)
-            return refuse(p, p->token.span, "comparisons cannot be chained: use AND or BETWEEN");
+            return fail_at(p, p->token.span, "comparisons cannot be chained: use AND or BETWEEN");
         previous = found->binding;
         left = rest(p, found, left);
     }
@@ -446,14 +447,14 @@ static void list(parser *p, sql_list *into, void (*rule)(parser *, sql_item *)) 
 static void source(parser *p) {
     if (accept(p, "(") || !(at_name(p) || p->token.kind == TOKEN_STRING)) unexpected(p, "a table's name or a 'file'");
     p->query->source = take_text(p);
-    if (at(p, ",")) refuse(p, p->token.span, "joins are not supported: a query is one pass over one table");
-    if (at(p, ".") || at(p, "/")) refuse(p, p->token.span, "put the name of a file in 'single quotes'");
+    if (at(p, ",")) fail_at(p, p->token.span, "joins are not supported: a query is one pass over one table");
+    if (at(p, ".") || at(p, "/")) fail_at(p, p->token.span, "put the name of a file in 'single quotes'");
     if (at(p, "AS") || at_name(p)) {
         sql_span alias = p->token.span;
         accept(p, "AS");
         advance(p);
         if (missing_feature(p)) unexpected(p, "WHERE");
-        refuse(p, alias, "expected WHERE, GROUP BY, ORDER BY, LIMIT or the end; a table takes no alias");
+        fail_at(p, alias, "expected WHERE, GROUP BY, ORDER BY, LIMIT or the end; a table takes no alias");
     }
 }
 

@@ -1,5 +1,6 @@
-/* A query with its names and types resolved. A plan depends on the names and types of a table's columns and on the
- * parameters, but on no data and no device: it serves every chunk of a table, from any number of threads. */
+/* A plan is a query whose names are resolved and whose expressions are typed (bind.c). It depends on the names and
+ * types of a table's columns and on the parameters, but not on any data or device. So one plan serves every chunk of a
+ * table, from any number of threads. */
 #ifndef ANYCL_QUERY_SQL_PLAN_H
 #define ANYCL_QUERY_SQL_PLAN_H
 
@@ -8,8 +9,8 @@
 
 enum { SQL_MAX_GROUPS = 65536 };
 
-/* Every conversion is a node, so the operands of an operation have the type that it works in. A node may be the operand
- * of several others. */
+/* A typed expression. Every conversion is a node of its own, so the operands of an operation already have the type that
+ * it works in. A node may be an operand of several others. */
 typedef struct sql_node {
     sql_operation operation;
     anycl_data_type type;
@@ -19,7 +20,7 @@ typedef struct sql_node {
     const struct sql_node **operands;
     anycl_datum value; /* of a constant */
     bool coercible;    /* of a constant: see sql_literal */
-    size_t column;     /* of a column: its place in the table or, in a grouped result, among keys then aggregates */
+    size_t column;     /* of a column: its index in the table or, in a group, among keys then aggregates */
 } sql_node;
 
 typedef struct sql_output {
@@ -34,7 +35,7 @@ typedef struct sql_plan {
     uint32_t node_count;
     const sql_node *filter; /* NULL for none */
     uint64_t limit;         /* UINT64_MAX for none */
-    bool *reads;            /* for each of the table's columns, whether the query does */
+    bool *reads;            /* for each of the table's columns, whether the query reads it */
 
     /* If `grouped`, the filter, the keys and the aggregates' operands see the table's rows, and the outputs and the
      * order see one row for each group. */
@@ -45,7 +46,7 @@ typedef struct sql_plan {
     size_t output_count, order_count;
 } sql_plan;
 
-/* The plan refers to the query's text and parameters, but not to the table. */
+/* Binds a query to a table's columns. The query and its parameters must outlive the plan, but the table need not. */
 sql_plan *anycl_plan_new(const anycl_query *query, const anycl_table *table, anycl_error *err);
 void anycl_plan_free(sql_plan *plan);
 

@@ -1,45 +1,17 @@
-/* A query as it was written: tokens (lex.c), and the untyped tree that parse.c makes of them. */
+/* The syntax tree of a query, as parse.c builds it. Its names are not resolved yet and its expressions have no types.
+ */
 #ifndef ANYCL_QUERY_SQL_SYNTAX_H
 #define ANYCL_QUERY_SQL_SYNTAX_H
 
-#include "base/arena.h"
 #include "base/text.h"
+#include "query/sql/lex.h"
 #include "table/datum.h"
 #include <anycl/query.h>
 
 enum { SQL_MAX_BYTES = 1 << 20, SQL_MAX_DEPTH = 256, SQL_MAX_PARAMETERS = 1 << 16 };
 
-/* Bytes of the query's text. */
-typedef struct sql_span {
-    uint32_t start, end;
-} sql_span;
-
-/* Records an error with its line and column, that line of the query, and a caret. Returns false. */
-bool anycl_sql_fail(const char *sql, sql_span span, anycl_error *err, anycl_code code, const char *format, ...)
-    __attribute__((format(printf, 5, 6)));
-
-typedef enum sql_token_kind {
-    TOKEN_END,
-    TOKEN_IDENTIFIER,
-    TOKEN_QUOTED_NAME,
-    TOKEN_STRING,
-    TOKEN_NUMBER,
-    TOKEN_PARAMETER,
-    TOKEN_SYMBOL
-} sql_token_kind;
-
-typedef struct sql_token {
-    sql_token_kind kind;
-    sql_span span;
-} sql_token;
-
-/* The first token at or after `position`. After an error it is TOKEN_END. */
-sql_token anycl_sql_next_token(const char *sql, uint32_t position, anycl_error *err);
-
-/* A token's text without its quotes. */
-char *anycl_sql_token_text(const char *sql, sql_token token, anycl_arena *arena, anycl_error *err);
-
-/* The operations of both trees. Those in the second group are rewritten once types are known. */
+/* The operations of syntax trees and of plans. Those from OP_PARAMETER to OP_NULLIF occur only in syntax trees: binding
+ * rewrites them in terms of the others. */
 typedef enum sql_operation {
     OP_CONSTANT,
     OP_COLUMN,
@@ -95,14 +67,14 @@ static inline bool sql_is_aggregate(sql_operation operation) { return operation 
 typedef struct sql_literal {
     anycl_data_type type;
     anycl_datum value;
-    bool coercible; /* takes the type of what it meets, where it can: 7, 2.5 and 'text' do, 1e3 and TRUE do not */
+    bool coercible; /* it can take the type of another operand: 7, 2.5 and 'text' can, 1e3 and TRUE cannot */
 } sql_literal;
 
 typedef struct sql_syntax {
     sql_operation operation;
     sql_span span; /* of its operator or its name */
     uint32_t depth;
-    bool aggregates; /* it is or holds an aggregate */
+    bool aggregates; /* whether it is or contains an aggregate */
     size_t count;
     struct sql_syntax **operands;
     sql_literal literal; /* of a constant; a cast has its type here, and a parameter its index */
@@ -141,7 +113,7 @@ struct anycl_query {
     anycl_text explanation;
 };
 
-/* Fills in a query of which only `sql` is set. */
+/* Parses `query->sql` and fills in the rest of the query, which must be zero. */
 bool anycl_sql_parse(anycl_query *query, anycl_error *err);
 
 #endif

@@ -1,8 +1,9 @@
-/* The type of each operation, and the rewriting of those that are built from simpler ones. */
+/* The typing rule of each operation. Operations such as BETWEEN and NULLIF are rewritten here in terms of simpler ones.
+ */
 #include "query/sql/typing.h"
 #include <math.h>
 
-/* A longer list of constants after IN is searched, not compared one by one. */
+/* A list of more constants than this after IN is searched, instead of being compared one by one. */
 enum { SHORT_LIST = 8 };
 
 static const sql_node *unary(sql_typer *typer, sql_operation operation, anycl_data_type type, const sql_node *operand) {
@@ -41,7 +42,8 @@ static bool require_numbers(sql_typer *typer, size_t count, const sql_node *cons
     return true;
 }
 
-/* No type holds both sides, so a negative one decides the answer and any other is compared as unsigned. */
+/* Compares a signed integer with a UBIGINT. No type holds both, so a negative value decides the answer by itself, and
+ * any other is compared as unsigned. */
 static const sql_node *compare_across_signs(sql_typer *typer, sql_operation operation, const sql_node **sides) {
     size_t side = type_is_signed(sides[0]->type) ? 0 : 1;
     const sql_node *with_sign = sides[side], *without = sides[1 - side];
@@ -165,7 +167,7 @@ static const sql_node *arithmetic(sql_typer *typer, sql_operation operation, con
     return uniform(typer, operation, type, type, 2, operands);
 }
 
-/* To a multiple of 10^zeros, with halves away from zero. */
+/* Rounds to a multiple of 10^zeros, with halves away from zero. */
 static const sql_node *round_integer(sql_typer *typer, const sql_node *operand, anycl_data_type type,
                                      anycl_int128 zeros) {
     enum { MOST_ZEROS = 18 };
@@ -180,7 +182,8 @@ static const sql_node *round_integer(sql_typer *typer, const sql_node *operand, 
     return anycl_node_cast(typer, binary(typer, OP_MULTIPLY, wide, count, units), type);
 }
 
-/* To a number of places, in f64 as DuckDB does. Where the scaling overflows there is nothing left to round. */
+/* Rounds to a number of decimal places, in f64 as DuckDB does. If scaling overflows, the result is the value itself, or
+ * zero when the number of places is negative. */
 static const sql_node *round_float(sql_typer *typer, const sql_node *operand, anycl_int128 places) {
     const sql_node *value = anycl_node_convert(typer, operand, TYPE_F64);
     const sql_node *scale = anycl_node_constant(typer, TYPE_F64, (anycl_datum){.real = pow(10, fabs((double)places))});

@@ -1,0 +1,46 @@
+/* The data types of columns and of the values computed from them. */
+#ifndef ANYCL_TABLE_DATA_TYPE_H
+#define ANYCL_TABLE_DATA_TYPE_H
+
+#include <anycl/base.h>
+
+/* Holds every integer of every column type, and any sum of them. */
+__extension__ typedef __int128 anycl_int128;
+
+/* Each numeric type has the same value as its anycl_type, so one can be cast to the other. */
+typedef enum anycl_data_type {
+    TYPE_NULL, /* the type of a value or column that is always NULL */
+    TYPE_I8,
+    TYPE_I16,
+    TYPE_I32,
+    TYPE_I64,
+    TYPE_U8,
+    TYPE_U16,
+    TYPE_U32,
+    TYPE_U64,
+    TYPE_F32,
+    TYPE_F64,
+    TYPE_BOOLEAN,
+    TYPE_DATE,
+    TYPE_STRING
+} anycl_data_type;
+
+static inline bool type_is_signed(anycl_data_type type) { return type >= TYPE_I8 && type <= TYPE_I64; }
+static inline bool type_is_unsigned(anycl_data_type type) { return type >= TYPE_U8 && type <= TYPE_U64; }
+static inline bool type_is_integer(anycl_data_type type) { return type >= TYPE_I8 && type <= TYPE_U64; }
+static inline bool type_is_float(anycl_data_type type) { return type == TYPE_F32 || type == TYPE_F64; }
+static inline bool type_is_number(anycl_data_type type) { return type >= TYPE_I8 && type <= TYPE_F64; }
+
+/* The name that messages and SQL use, such as "INTEGER". */
+const char *anycl_data_type_name(anycl_data_type type);
+
+/* The element type of the buffer that stores a column, and the size of one element in bytes. */
+anycl_type anycl_data_type_storage(anycl_data_type type);
+size_t anycl_data_type_size(anycl_data_type type);
+
+/* The range of an integer, boolean or date type, and whether a number is within it. */
+anycl_int128 anycl_data_type_min(anycl_data_type type);
+anycl_int128 anycl_data_type_max(anycl_data_type type);
+bool anycl_data_type_holds(anycl_data_type type, anycl_int128 integer);
+
+#endif
