@@ -55,13 +55,26 @@ foreach(library anycl anycl_static)
   target_link_libraries(${library} PRIVATE OpenCL::OpenCL Threads::Threads m)
 endforeach()
 
-# The tool
+# Files (src/io) and checkers (src/check): internal libraries for the tool, the tests and other front ends
 
-if(ANYCL_BUILD_TOOL)
+if(ANYCL_BUILD_TOOL OR ANYCL_BUILD_TESTS)
   find_package(PNG REQUIRED)
   find_library(CJSON_LIBRARY cjson REQUIRED)
   find_library(CSV_LIBRARY csv REQUIRED)
 
+  foreach(folder io check)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${folder}/*.c)
+    add_library(anycl_${folder} STATIC ${sources})
+    anycl_use_internals(anycl_${folder})
+    set_target_properties(anycl_${folder} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+  endforeach()
+  target_link_libraries(anycl_io PUBLIC anycl_static PNG::PNG ${CJSON_LIBRARY} ${CSV_LIBRARY})
+  target_link_libraries(anycl_check PUBLIC anycl_io)
+endif()
+
+# The tool
+
+if(ANYCL_BUILD_TOOL)
   file(GLOB commands CONFIGURE_DEPENDS src/cli/commands/*.c)
   list(TRANSFORM commands REPLACE "^.*/([a-z]+)\\.c$" "COMMAND(\\1)")
   list(JOIN commands "\n" command_lines)
@@ -70,7 +83,7 @@ if(ANYCL_BUILD_TOOL)
   add_executable(anycl_cli ${tool_sources})
   anycl_use_internals(anycl_cli)
   target_include_directories(anycl_cli PRIVATE ${PROJECT_BINARY_DIR}/generated)
-  target_link_libraries(anycl_cli PRIVATE anycl_static PNG::PNG ${CJSON_LIBRARY} ${CSV_LIBRARY})
+  target_link_libraries(anycl_cli PRIVATE anycl_check anycl_io)
   set_target_properties(anycl_cli PROPERTIES OUTPUT_NAME anycl)
 endif()
 

@@ -10,10 +10,7 @@ foreach(subproject ${subprojects})
   add_subdirectory(${folder})
 endforeach()
 
-# The property checks are those that `anycl verify` ships.
-file(GLOB checks CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/cli/checks/*.c)
-
-add_executable(anycl-tests ${test_sources} ${checks})
+add_executable(anycl-tests ${test_sources})
 anycl_use_internals(anycl-tests)
 # Criterion's macros convert freely, and tests do not need to be fast.
 target_compile_options(anycl-tests PRIVATE -Wno-conversion -Wno-sign-conversion -Wno-shadow -O1)
@@ -21,7 +18,7 @@ target_include_directories(anycl-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 set_source_files_properties(support/pose.c PROPERTIES COMPILE_DEFINITIONS
                                                       TEST_DRIVER_FOLDER="${PROJECT_BINARY_DIR}/test-driver")
 add_dependencies(anycl-tests anycl-test-driver)
-target_link_libraries(anycl-tests PRIVATE anycl_static ${CRITERION_LIBRARY} ${CMAKE_DL_LIBS})
+target_link_libraries(anycl-tests PRIVATE anycl_check anycl_static ${CRITERION_LIBRARY} ${CMAKE_DL_LIBS})
 set_source_files_properties(support/sanitizers.c PROPERTIES COMPILE_DEFINITIONS
                             TEST_LEAK_SUPPRESSIONS="${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp")
 # faults/host.c and support/sanitizers.c stand in for these.

@@ -11,7 +11,6 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { POLL_MS = 20 };
@@ -26,11 +25,7 @@ typedef struct shared_page {
 
 static shared_page *own_page; /* in a child */
 
-static double now_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
+static double now_seconds(void) { return anycl_now_ms() / 1e3; }
 
 static void set_limit(shared_page *page, double seconds) {
     if (seconds > 0) page->limit_seconds = seconds;
@@ -50,7 +45,7 @@ void cli_child_doing(const char *format, ...) {
 }
 
 static bool fail_system(anycl_error *err, const char *action) {
-    return cli_fail(err, ANYCL_ERROR_IO, "cannot %s a child process: %s", action, strerror(errno));
+    return anycl_fail(err, ANYCL_ERROR_IO, "cannot %s a child process: %s", action, strerror(errno));
 }
 
 static _Noreturn void be_child(shared_page *page, int reply_file, pid_t parent, cli_child_work work, void *input) {
@@ -66,11 +61,11 @@ static _Noreturn void be_child(shared_page *page, int reply_file, pid_t parent, 
     _exit(EXIT_SUCCESS);
 }
 
-/* `lifeline` reaches its end when the child does. False if the child had to be killed. */
-static bool wait_for(pid_t pid, int lifeline, const shared_page *page, int *status) {
+/* `exit_pipe` closes when the child ends. False if the child had to be killed. */
+static bool wait_for(pid_t pid, int exit_pipe, const shared_page *page, int *status) {
     bool in_time = true;
-    for (struct pollfd watch = {lifeline, POLLIN, 0}; in_time && poll(&watch, 1, POLL_MS) <= 0;) {
-        if (waitpid(pid, status, WNOHANG) == pid) return true; /* a process that it started holds the lifeline */
+    for (struct pollfd watch = {exit_pipe, POLLIN, 0}; in_time && poll(&watch, 1, POLL_MS) <= 0;) {
+        if (waitpid(pid, status, WNOHANG) == pid) return true; /* a process that it started holds the exit_pipe */
         double deadline = page->deadline;
         in_time = deadline == 0 || now_seconds() < deadline;
     }
@@ -85,14 +80,14 @@ static void record_end(cli_child *child, shared_page *page, bool in_time, int st
     if (page->returned)
         child->error = page->error;
     else if (!in_time)
-        cli_fail(&child->error, ANYCL_ERROR_DEVICE, "%s timed out: it had not ended after %g s", page->doing,
-                 page->limit_seconds);
+        anycl_fail(&child->error, ANYCL_ERROR_DEVICE, "%s timed out: it had not ended after %g s", page->doing,
+                   page->limit_seconds);
     else if (WIFSIGNALED(status))
-        cli_fail(&child->error, ANYCL_ERROR_DEVICE, "%s crashed with signal %d (%s)", page->doing, WTERMSIG(status),
-                 strsignal(WTERMSIG(status)));
+        anycl_fail(&child->error, ANYCL_ERROR_DEVICE, "%s crashed with signal %d (%s)", page->doing, WTERMSIG(status),
+                   strsignal(WTERMSIG(status)));
     else
-        cli_fail(&child->error, ANYCL_ERROR_DEVICE, "%s crashed: the process exited with status %d", page->doing,
-                 WEXITSTATUS(status));
+        anycl_fail(&child->error, ANYCL_ERROR_DEVICE, "%s crashed: the process exited with status %d", page->doing,
+                   WEXITSTATUS(status));
 }
 
 static bool take_reply(cli_child *child, int reply_file, anycl_error *err) {
@@ -107,8 +102,8 @@ static bool take_reply(cli_child *child, int reply_file, anycl_error *err) {
 
 static void supervise(cli_child *child, shared_page *page, int reply_file, cli_child_work work, void *input,
                       anycl_error *err) {
-    int lifeline[2];
-    if (pipe2(lifeline, O_CLOEXEC) != 0) {
+    int exit_pipe[2];
+    if (pipe2(exit_pipe, O_CLOEXEC) != 0) {
         fail_system(err, "start");
         return;
     }
@@ -116,14 +111,14 @@ static void supervise(cli_child *child, shared_page *page, int reply_file, cli_c
     pid_t parent = getpid(), pid = fork();
     if (pid == 0) be_child(page, reply_file, parent, work, input);
     if (pid < 0) fail_system(err, "start");
-    close(lifeline[1]);
+    close(exit_pipe[1]);
     if (pid > 0) {
         int status = 0;
-        bool in_time = wait_for(pid, lifeline[0], page, &status);
+        bool in_time = wait_for(pid, exit_pipe[0], page, &status);
         record_end(child, page, in_time, status);
         take_reply(child, reply_file, err);
     }
-    close(lifeline[0]);
+    close(exit_pipe[0]);
 }
 
 bool cli_child_run(cli_child *child, cli_child_work work, void *input, double timeout_seconds, anycl_error *err) {
@@ -172,7 +167,7 @@ cli_child_device *cli_child_devices(cli_call *call, const char *selector, size_t
         *err = child.error;
         call->misused = err->code == ANYCL_ERROR_ARGUMENT;
     }
-    cli_child_device *devices = cli_allocate(child.reply_size / sizeof *devices, sizeof *devices, err);
+    cli_child_device *devices = anycl_allocate(child.reply_size / sizeof *devices, sizeof *devices, err);
     *count = devices ? child.reply_size / sizeof *devices : 0;
     if (*count) memcpy(devices, child.reply, *count * sizeof *devices);
     cli_child_free(&child);

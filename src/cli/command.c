@@ -1,13 +1,12 @@
 /* Parsing a command's options from its table, printing its help, and reading typed values. */
 #include "cli/command.h"
-#include "cli/formats/number.h"
+#include "io/number.h"
 #include <getopt.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 enum { MAX_OPTIONS = 48, FIRST_LONG_CODE = 256 };
 
@@ -19,12 +18,6 @@ static const cli_option compute_options[] = {
     {"trace", "FILE", "write a timeline as Chrome trace events, for Perfetto", 0},
     {0}};
 static const cli_option help_option = {"help", NULL, "print this", 'h'};
-
-double cli_now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
 
 /* Returns how many. */
 static size_t gather_options(const cli_command *command, const cli_option *all[MAX_OPTIONS]) {
@@ -60,7 +53,7 @@ bool cli_misuse(cli_call *call, const char *format, ...) {
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     call->misused = true;
-    return cli_fail(call->err, ANYCL_ERROR_ARGUMENT, "%s", message);
+    return anycl_fail(call->err, ANYCL_ERROR_ARGUMENT, "%s", message);
 }
 
 static const cli_option *option_with_code(const cli_option *const *options, size_t count, int code) {
@@ -105,7 +98,7 @@ static void read_settings(cli_call *call, int argc, char **argv, const cli_optio
 
 bool cli_parse(cli_call *call, int argc, char **argv) {
     const cli_option *options[MAX_OPTIONS];
-    call->settings = cli_allocate((uint64_t)argc, sizeof *call->settings, call->err);
+    call->settings = anycl_allocate((uint64_t)argc, sizeof *call->settings, call->err);
     read_settings(call, argc, argv, options, gather_options(call->command, options));
     if (call->err->code) return false;
     if (cli_flag(call, "help")) return cli_print_help(call->command), false;
@@ -126,7 +119,7 @@ uint64_t cli_count(cli_call *call, const char *name, uint64_t fallback, uint64_t
     const char *text = cli_value(call, name);
     uint64_t count = 0;
     if (!text || call->err->code) return fallback;
-    if (cli_parse_number(text, ANYCL_U64, &count) == CLI_PARSED && count >= least && count <= most) return count;
+    if (io_parse_number(text, ANYCL_U64, &count) == IO_PARSED && count >= least && count <= most) return count;
     cli_misuse(call, "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", name, least, most, text);
     return fallback;
 }
@@ -135,7 +128,7 @@ double cli_real(cli_call *call, const char *name, double fallback) {
     const char *text = cli_value(call, name);
     double real = 0;
     if (!text || call->err->code) return fallback;
-    if (cli_parse_number(text, ANYCL_F64, &real) == CLI_PARSED && isfinite(real)) return real;
+    if (io_parse_number(text, ANYCL_F64, &real) == IO_PARSED && isfinite(real)) return real;
     cli_misuse(call, "--%s takes a finite number, not '%s'", name, text);
     return fallback;
 }
@@ -143,7 +136,7 @@ double cli_real(cli_call *call, const char *name, double fallback) {
 anycl_type cli_type(cli_call *call, const char *name, anycl_type fallback) {
     const char *text = cli_value(call, name);
     if (!text || call->err->code) return fallback;
-    if (cli_type_named(text) != ANYCL_RECORD) return cli_type_named(text);
+    if (io_type_named(text) != ANYCL_RECORD) return io_type_named(text);
     cli_misuse(call, "--%s takes i8, i16, i32, i64, u8, u16, u32, u64, f32 or f64, not '%s'", name, text);
     return fallback;
 }
@@ -171,9 +164,9 @@ bool cli_pair(cli_call *call, const char *name, char separator, anycl_type type,
     snprintf(first, sizeof first, "%.*s", (int)(second - text), text);
     const char *parts[] = {first, second + 1};
     for (size_t i = 0; i < 2; i++) {
-        cli_parsed parsed = cli_parse_number(parts[i], type, &values[i]);
-        if (parsed != CLI_PARSED)
-            return cli_misuse(call, "in --%s, '%s' is %s", name, parts[i], cli_parse_problem(parsed));
+        io_parsed parsed = io_parse_number(parts[i], type, &values[i]);
+        if (parsed != IO_PARSED)
+            return cli_misuse(call, "in --%s, '%s' is %s", name, parts[i], io_parse_problem(parsed));
     }
     size_t size = anycl_type_size(type);
     memcpy(pair, &values[0], size);

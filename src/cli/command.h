@@ -3,7 +3,10 @@
 #ifndef ANYCL_CLI_COMMAND_H
 #define ANYCL_CLI_COMMAND_H
 
-#include "cli/error.h"
+#include "base/error.h"
+#include "base/system.h"
+#include "cli/message.h"
+#include <anycl/anycl.h>
 
 typedef struct cli_option {
     const char *name;  /* without the dashes; NULL ends a table */
@@ -44,9 +47,6 @@ typedef struct cli_command {
 bool cli_parse(cli_call *call, int argc, char **argv);
 
 void cli_print_help(const cli_command *command);
-
-/* The monotonic clock, which profiles use too. */
-double cli_now_ms(void);
 
 /* Records wrong usage, which exits with status 2. Returns false. */
 bool cli_misuse(cli_call *call, const char *format, ...) __attribute__((format(printf, 2, 3)));

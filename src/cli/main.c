@@ -1,6 +1,7 @@
 /* Finds the command, runs it, and turns its outcome into a message and an exit status. */
 #include "cli/command.h"
-#include "cli/formats/output.h"
+#include "io/output.h"
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,14 +50,29 @@ static void dispatch(cli_call *call, int argc, char **argv) {
     }
 }
 
+static void end_by_signal(int number) {
+    io_outputs_remove_partial();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void watch_signals(void) {
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGBUS};
+    for (size_t i = 0; i < ANYCL_COUNT_OF(numbers); i++)
+        if (signal(numbers[i], end_by_signal) == SIG_IGN) signal(numbers[i], SIG_IGN);
+    /* A file over the size limit is then a failed write, like a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
+}
+
 int main(int argc, char **argv) {
     if (argc < 2) return print_overview(stderr), STATUS_MISUSED;
+    watch_signals();
     anycl_error err = {0};
-    cli_call call = {.err = &err, .start_ms = cli_now_ms()};
+    cli_call call = {.err = &err, .start_ms = anycl_now_ms()};
     dispatch(&call, argc - 1, argv + 1);
     free(call.settings);
-    if (!err.code && cli_outputs_commit(&err)) return 0;
-    cli_outputs_discard();
+    if (!err.code && io_outputs_commit(&err)) return 0;
+    io_outputs_discard();
     fflush(stdout);
     fprintf(stderr, "anycl: %s", err.message);
     if (call.misused)

@@ -1,6 +1,6 @@
 /* A profile as a table, as JSON, and as Chrome trace events. */
 #include "cli/report.h"
-#include "cli/formats/json.h"
+#include "io/json.h"
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -69,7 +69,7 @@ static void add_facts(cJSON *object, const anycl_event *event) {
 static void add_operations(cJSON *operations, const cli_device_profile *of) {
     const anycl_event *total = NULL;
     for (size_t i = 0; (total = anycl_profile_total(of->profile, i)); i++) {
-        cJSON *operation = cli_json_append(operations);
+        cJSON *operation = io_json_append(operations);
         cJSON_AddStringToObject(operation, "name", total->name);
         cJSON_AddStringToObject(operation, "phase", phase_name(of->profile, total->phase));
         cJSON_AddNumberToObject(operation, "device_index", (double)of->device->index);
@@ -91,7 +91,7 @@ static cJSON *summary_json(const cli_device_profile *profiles, const anycl_share
     cJSON *devices = cJSON_AddArrayToObject(summary, "devices"),
           *operations = cJSON_AddArrayToObject(summary, "operations");
     for (const cli_device_profile *of = profiles; of < profiles + count; of++) {
-        cJSON *device = cli_json_append(devices);
+        cJSON *device = io_json_append(devices);
         cJSON_AddNumberToObject(device, "index", (double)of->device->index);
         cJSON_AddStringToObject(device, "name", of->device->name);
         add_phases(device, of, 1);
@@ -107,7 +107,7 @@ static cJSON *summary_json(const cli_device_profile *profiles, const anycl_share
 }
 
 static cJSON *add_trace_event(cJSON *events, const char *kind, const char *name, size_t process, uint32_t thread) {
-    cJSON *event = cli_json_append(events);
+    cJSON *event = io_json_append(events);
     cJSON_AddStringToObject(event, "ph", kind);
     cJSON_AddStringToObject(event, "name", name);
     cJSON_AddNumberToObject(event, "pid", (double)process);
@@ -148,7 +148,7 @@ void cli_report(cli_call *call, const cli_device_profile *profiles, size_t count
 }
 
 void cli_report_shares(cli_call *call, const cli_device_profile *profiles, const anycl_share *shares, size_t count) {
-    double wall_ms = cli_now_ms() - call->start_ms;
+    double wall_ms = anycl_now_ms() - call->start_ms;
     if (cli_flag(call, "profile")) {
         fflush(stdout);
         for (size_t i = 0; i < count; i++)
@@ -157,10 +157,10 @@ void cli_report_shares(cli_call *call, const cli_device_profile *profiles, const
         fprintf(stderr, "wall %.3f ms\n", wall_ms);
     }
     if (cli_flag(call, "profile-json"))
-        cli_json_write(summary_json(profiles, shares, count, wall_ms), cli_value(call, "profile-json"), call->err);
+        io_json_write(summary_json(profiles, shares, count, wall_ms), cli_value(call, "profile-json"), call->err);
     if (cli_flag(call, "trace")) {
         cJSON *trace = cJSON_CreateObject(), *events = cJSON_AddArrayToObject(trace, "traceEvents");
         for (size_t i = 0; i < count; i++) add_trace(events, &profiles[i], call->start_ms);
-        cli_json_write(trace, cli_value(call, "trace"), call->err);
+        io_json_write(trace, cli_value(call, "trace"), call->err);
     }
 }

@@ -64,8 +64,8 @@ void cli_schedule_part(const anycl_scheduler *scheduler, uint64_t first, uint64_
 
 static void report(cli_call *call, anycl_scheduler *scheduler, size_t count) {
     anycl_device_info plain = {.index = count - 1, .name = "plain C"};
-    cli_device_profile *profiles = cli_allocate(count, sizeof *profiles, call->err);
-    anycl_share *shares = cli_allocate(count, sizeof *shares, call->err);
+    cli_device_profile *profiles = anycl_allocate(count, sizeof *profiles, call->err);
+    anycl_share *shares = anycl_allocate(count, sizeof *shares, call->err);
     for (size_t i = 0; shares && i < count; i++) {
         shares[i] = *anycl_scheduler_share(scheduler, i);
         profiles[i].device = shares[i].device ? shares[i].device : &plain;
@@ -84,8 +84,8 @@ void cli_schedule_close(cli_call *call, anycl_scheduler *scheduler) {
     if (count && !call->err->code) {
         const anycl_share *best = anycl_scheduler_share(scheduler, 0);
         if (!anycl_scheduler_share(scheduler, count - 1)->device)
-            fprintf(stderr, "anycl: no usable OpenCL device (%s), so this ran as plain C on one thread\n",
-                    best->excuse ? best->excuse : "'anycl devices' says what to install");
+            cli_message("no usable OpenCL device (%s), so this ran as plain C on one thread",
+                        best->excuse ? best->excuse : "'anycl devices' says what to install");
         explain(scheduler);
         if (cli_context_options(call).profile) report(call, scheduler, count);
     }

@@ -17,10 +17,10 @@ static void erase_progress(void) {
 
 bool cli_draw_progress(double fraction, void *unused) {
     (void)unused;
-    if (bar_start_ms == 0) bar_start_ms = cli_now_ms();
+    if (bar_start_ms == 0) bar_start_ms = anycl_now_ms();
     if (fraction >= 1) {
         erase_progress();
-    } else if (cli_now_ms() - bar_start_ms > BAR_DELAY_MS && isatty(STDERR_FILENO)) {
+    } else if (anycl_now_ms() - bar_start_ms > BAR_DELAY_MS && isatty(STDERR_FILENO)) {
         static const char filled[BAR_WIDTH + 1] = "##############################";
         fprintf(stderr, "\r[%-*.*s] %3.0f%%", BAR_WIDTH, (int)(fraction * BAR_WIDTH), filled, fraction * 100);
         bar_shown = true;

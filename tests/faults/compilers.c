@@ -1,5 +1,5 @@
 /* What changes with the driver's compiler: how barriers are laid out, and where products and sums are fused. */
-#include "cli/checks/checks.h"
+#include "check/properties/checks.h"
 #include "runtime/programs/module.h"
 #include "runtime/programs/source.h"
 #include "support/support.h"

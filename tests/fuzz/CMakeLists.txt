@@ -14,16 +14,12 @@ find_package(Threads REQUIRED)
 
 add_compile_options(-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 add_link_options(-fsanitize=fuzzer,address,undefined)
+set(ANYCL_BUILD_TOOL ON) # for the readers in src/io
 add_subdirectory(../.. anycl EXCLUDE_FROM_ALL)
-
-set(reader_sources error formats/array formats/edges formats/lines formats/npy formats/number formats/output formats/xml)
-list(TRANSFORM reader_sources REPLACE ".+" "${anycl_SOURCE_DIR}/src/cli/\\0.c")
-add_library(readers STATIC ${reader_sources})
-anycl_use_internals(readers)
 
 file(GLOB targets CONFIGURE_DEPENDS *.c)
 foreach(source ${targets})
   anycl_add_program(fuzz ${source} .)
   anycl_use_internals(${program})
-  target_link_libraries(${program} PRIVATE readers anycl_static)
+  target_link_libraries(${program} PRIVATE anycl_check anycl_io)
 endforeach()

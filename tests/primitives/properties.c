@@ -1,6 +1,6 @@
 /* A seeded sample of the cases of `anycl verify`. ANYCL_TEST_CASES sets how many ("all" for the full product), and
  * ANYCL_TEST_SEED which. */
-#include "cli/checks/checks.h"
+#include "check/properties/checks.h"
 #include "runtime/contexts/context.h"
 #include "support/support.h"
 #include <criterion/parameterized.h>

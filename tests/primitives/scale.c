@@ -1,6 +1,6 @@
 /* The primitives at length, and again and again. ANYCL_TEST_HUGE=1 takes the first past 2^32 elements, which needs
  * 52 GB on the device; ANYCL_TEST_ROUNDS sets how often the look-back kernels run. */
-#include "cli/checks/data.h"
+#include "check/properties/data.h"
 #include "support/support.h"
 #include <inttypes.h>
 #include <stdlib.h>

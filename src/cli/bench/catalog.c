@@ -292,7 +292,7 @@ static void layout_compute(bench_job *job, anycl_error *err) {
 
 static void layout_loop(bench_job *job, anycl_error *err) {
     anycl_graph graph = {0};
-    double *positions = cli_allocate(2 * job->input_count, sizeof *positions, err);
+    double *positions = anycl_allocate(2 * job->input_count, sizeof *positions, err);
     if (positions && anycl_graph_build(&graph, job->rows, NULL, 0, err)) {
         for (uint64_t i = 0; i < job->input_count; i++) positions[i] = ((const float *)job->inputs[0])[i];
         anycl_layout_reference_step(&graph, layout_gravity, layout_temperature, positions,
@@ -307,8 +307,8 @@ static void layout_check(bench_job *job, anycl_error *err) {
     const float *found = (const float *)job->output, *expected = (const float *)job->expected;
     for (uint64_t i = 0; i < job->output_count; i++)
         if (!(fabsf(found[i] - expected[i]) <= layout_tolerance))
-            cli_fail(err, ANYCL_ERROR_DEVICE, "wrong result: coordinate %" PRIu64 " is %g, and should be %g", i,
-                     found[i], expected[i]);
+            anycl_fail(err, ANYCL_ERROR_DEVICE, "wrong result: coordinate %" PRIu64 " is %g, and should be %g", i,
+                       found[i], expected[i]);
 }
 
 /* Two differences, a squared distance, its reciprocal and two multiply-adds for each pair. */

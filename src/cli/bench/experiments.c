@@ -101,9 +101,9 @@ static void run_trial(experiment_test *test, bench_row *row) {
     bench_apparatus apparatus = test->experiment->apparatus;
     bool images = apparatus == BENCH_IMAGE_2D || apparatus == BENCH_IMAGE_3D, steps = apparatus == BENCH_STEPS;
     anycl_error err = {0};
-    if (images && !runner->traits->images) cli_fail(&err, ANYCL_ERROR_UNSUPPORTED, "the device has no images");
+    if (images && !runner->traits->images) anycl_fail(&err, ANYCL_ERROR_UNSUPPORTED, "the device has no images");
     if (test->trial->group > runner->traits->max_group)
-        cli_fail(&err, ANYCL_ERROR_LIMIT, "the device's largest group is %u", runner->traits->max_group);
+        anycl_fail(&err, ANYCL_ERROR_LIMIT, "the device's largest group is %u", runner->traits->max_group);
     choose_work(test);
     test->kernel = anycl_kernel_new(program_for(test, images, &err), test->trial->kernel, &err);
     test->results = bench_buffer(runner->ctx, ANYCL_U32, test->arguments.items, &err);

@@ -91,8 +91,8 @@ uint64_t bench_sum(uint64_t count, bench_rule *rule, const void *state) {
 
 void bench_expect_value(const char *what, uint64_t value, uint64_t expected, anycl_error *err) {
     if (value != expected)
-        cli_fail(err, ANYCL_ERROR_DEVICE, "wrong result: %s is %" PRIu64 ", and should be %" PRIu64, what, value,
-                 expected);
+        anycl_fail(err, ANYCL_ERROR_DEVICE, "wrong result: %s is %" PRIu64 ", and should be %" PRIu64, what, value,
+                   expected);
 }
 
 void bench_expect_rule(const uint32_t *words, uint64_t count, uint64_t stride, bench_rule *rule, const void *state,
@@ -103,8 +103,8 @@ void bench_expect_rule(const uint32_t *words, uint64_t count, uint64_t stride, b
     for (size_t i = 0, share_count = share_out(whole, shares); i < share_count; i++) {
         uint64_t at = shares[i].outcome * stride;
         if (shares[i].outcome < shares[i].end)
-            cli_fail(err, ANYCL_ERROR_DEVICE, "wrong result: word %" PRIu64 " is %u, and should be %u", at, words[at],
-                     rule(state, at));
+            anycl_fail(err, ANYCL_ERROR_DEVICE, "wrong result: word %" PRIu64 " is %u, and should be %u", at, words[at],
+                       rule(state, at));
     }
 }
 

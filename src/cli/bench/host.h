@@ -3,8 +3,8 @@
 #ifndef ANYCL_BENCH_HOST_H
 #define ANYCL_BENCH_HOST_H
 
+#include "base/error.h"
 #include "base/random.h"
-#include "cli/error.h"
 
 typedef enum bench_slot { BENCH_INPUT, BENCH_SECOND_INPUT, BENCH_OUTPUT, BENCH_EXPECTED, BENCH_SLOT_COUNT } bench_slot;
 

@@ -1,7 +1,7 @@
 /* The report: one page with no script, which loads nothing. */
 #include "cli/bench/charts.h"
 #include "cli/bench/writers.h"
-#include "cli/formats/xml.h"
+#include "io/xml.h"
 
 static const char style[] =
     "body{margin:0;background:#f3f5f8;color:" SVG_INK ";font:15px/1.5 system-ui,'Segoe UI',Helvetica,Arial,sans-serif}"
@@ -29,7 +29,7 @@ static const char style[] =
 
 static void write_element(FILE *stream, const char *tag, const char *text) {
     fprintf(stream, "<%s>", tag);
-    cli_xml_write_text(stream, text);
+    io_xml_write_text(stream, text);
     fprintf(stream, "</%s>", tag);
 }
 
@@ -45,9 +45,9 @@ static void write_heading(FILE *stream, const anycl_device_info *info) {
     fprintf(stream, "\n<p>Device %zu · %s · %u compute units · %.1f GiB · ", info->index,
             anycl_device_class_name(info->device_class), info->compute_units,
             (double)info->traits->global_mem / (1 << 30));
-    cli_xml_write_text(stream, info->platform);
+    io_xml_write_text(stream, info->platform);
     fputs(" · driver ", stream);
-    cli_xml_write_text(stream, info->driver_version);
+    io_xml_write_text(stream, info->driver_version);
     fputs("</p>\n", stream);
 }
 
@@ -76,7 +76,7 @@ static void write_tiles(FILE *stream, const bench_device *device) {
 static void write_absence(FILE *stream, const bench_row *row) {
     fprintf(stream, "<tr class='%s'><td>%s</td><td colspan='4'>%s: ", bench_status_name(row->status), row->name,
             bench_status_name(row->status));
-    cli_xml_write_text(stream, row->reason);
+    io_xml_write_text(stream, row->reason);
     fputs("</td></tr>\n", stream);
 }
 
@@ -175,7 +175,7 @@ void bench_write_html(FILE *stream, const bench_results *results, anycl_error *e
     fputs("<!DOCTYPE html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'>\n"
           "<meta name='viewport' content='width=device-width,initial-scale=1'>\n<title>anycl bench: ",
           stream);
-    cli_xml_write_text(stream, results->devices[0].info->name);
+    io_xml_write_text(stream, results->devices[0].info->name);
     fprintf(stream, "</title>\n<style>%s</style>\n</head>\n<body>\n<main>\n<h1>anycl bench</h1>\n", style);
     fprintf(stream, "<p>anycl %s · %.10s %.5s UTC · %s · each figure is a median, of a result that was verified</p>\n",
             anycl_version(), results->date, results->date + 11, bench_say_time(results->elapsed_ms).text);

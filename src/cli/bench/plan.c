@@ -2,7 +2,7 @@
 #include "cli/bench/plan.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "cli/formats/number.h"
+#include "io/number.h"
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +25,7 @@ static uint64_t parse_size(cli_call *call, const char *text) {
     uint64_t count = 1, exponent = suffix ? 10 * (uint64_t)(suffix - suffixes + 1) : 0;
     char *digits = strndup(text, length - (suffix != NULL));
     bool power = !suffix && strncmp(text, "2^", 2) == 0;
-    bool parsed = digits && cli_parse_number(digits + 2 * power, ANYCL_U64, power ? &exponent : &count) == CLI_PARSED;
+    bool parsed = digits && io_parse_number(digits + 2 * power, ANYCL_U64, power ? &exponent : &count) == IO_PARSED;
     free(digits);
     if (parsed && count && exponent <= LARGEST_EXPONENT && count <= UINT64_C(1) << (LARGEST_EXPONENT - exponent))
         return count << exponent;

@@ -95,7 +95,7 @@ static void run_arithmetic(bench_runner *runner, const char *variant, anycl_type
 
 static anycl_module *sharing_module(bench_runner *runner, anycl_error *err) {
     if (runner->traits->local_mem < 4 * TILE_WORDS)
-        cli_fail(err, ANYCL_ERROR_LIMIT, "it needs %d KiB of local memory", 4 * TILE_WORDS / 1024);
+        anycl_fail(err, ANYCL_ERROR_LIMIT, "it needs %d KiB of local memory", 4 * TILE_WORDS / 1024);
     return bench_module(runner->ctx, &(anycl_module_spec){"bench_sharing.cl", NULL, NULL, bench_group(runner)}, err);
 }
 

@@ -2,7 +2,7 @@
 #include "base/system.h"
 #include "cli/bench/analysis.h"
 #include "cli/bench/writers.h"
-#include "cli/formats/json.h"
+#include "io/json.h"
 #include <csv.h>
 #include <math.h>
 
@@ -90,7 +90,7 @@ static void list_rows(cJSON *array, const bench_results *results) {
     int position = 0;
     for (const bench_device *device = results->devices; device < results->devices + results->device_count; device++)
         for (const bench_row *row = device->rows; row; row = row->next)
-            if (!row->hidden) describe_row(cli_json_append(array), results, device, row, position++);
+            if (!row->hidden) describe_row(io_json_append(array), results, device, row, position++);
 }
 
 static void describe_limits(cJSON *object, const bench_device *device) {
@@ -121,8 +121,8 @@ static void describe_context(cJSON *context, const bench_results *results) {
     cJSON_AddStringToObject(context, "driver", first->info->driver_version);
     cJSON *devices = cJSON_CreateArray();
     for (const bench_device *device = first; device < first + results->device_count; device++) {
-        cJSON *object = cli_json_append(devices);
-        cli_json_describe_device(object, device->info);
+        cJSON *object = io_json_append(devices);
+        io_json_describe_device(object, device->info);
         cJSON_AddNumberToObject(object, "passes", device->passes);
         describe_tunables(cJSON_AddObjectToObject(object, "tunables"), device);
         describe_limits(cJSON_AddObjectToObject(object, "limits"), device);
@@ -135,7 +135,7 @@ static void describe_context(cJSON *context, const bench_results *results) {
 }
 
 static cJSON *append_about(cJSON *array, const bench_device *device, const char *key, const char *name) {
-    cJSON *object = cli_json_append(array);
+    cJSON *object = io_json_append(array);
     cJSON_AddNumberToObject(object, "device_index", (double)device->info->index);
     cJSON_AddStringToObject(object, key, name);
     return object;
@@ -184,7 +184,7 @@ void bench_write_json(FILE *stream, const bench_results *results, anycl_error *e
     if (text)
         fprintf(stream, "%s\n", text);
     else
-        cli_fail(err, ANYCL_ERROR_MEMORY, "not enough memory to write JSON");
+        anycl_fail(err, ANYCL_ERROR_MEMORY, "not enough memory to write JSON");
     cJSON_free(text);
     cJSON_Delete(document);
 }
@@ -206,7 +206,7 @@ void bench_write_csv(FILE *stream, const bench_results *results, anycl_error *er
         "error_message", "skip_message", NULL};
     /* clang-format on */
     cJSON *rows = cJSON_CreateArray();
-    if (!rows) cli_fail(err, ANYCL_ERROR_MEMORY, "not enough memory to write CSV");
+    if (!rows) anycl_fail(err, ANYCL_ERROR_MEMORY, "not enough memory to write CSV");
     list_rows(rows, results);
     for (const char *const *column = columns; *column; column++)
         fprintf(stream, "%s%c", *column, column[1] ? ',' : '\n');

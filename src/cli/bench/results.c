@@ -29,7 +29,7 @@ const bench_row *bench_figure(const bench_device *device, bench_key key) {
 }
 
 bench_row *bench_row_add(bench_device *device, bench_key key, anycl_error *err) {
-    bench_row *row = cli_allocate(1, sizeof *row, err), **link = &device->rows;
+    bench_row *row = anycl_allocate(1, sizeof *row, err), **link = &device->rows;
     if (!row) return NULL;
     row->key = key;
     bench_key_name(key, row->name);

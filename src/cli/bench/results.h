@@ -2,8 +2,9 @@
 #ifndef ANYCL_BENCH_RESULTS_H
 #define ANYCL_BENCH_RESULTS_H
 
-#include "cli/error.h"
+#include "base/error.h"
 #include "runtime/devices/tunables.h"
+#include <anycl/anycl.h>
 
 /* Of the JSON. Keys are only ever added, so this changes only if a stored key has to change its meaning. */
 enum { BENCH_FORMAT_VERSION = 1 };

@@ -120,10 +120,10 @@ static bench_sample repeat_once(const bench_task *task, anycl_error *err) {
     if (err->code) return (bench_sample){0};
 
     clock_t start_ticks = clock();
-    double start_ms = cli_now_ms(), batch = task->batch ? task->batch : 1;
+    double start_ms = anycl_now_ms(), batch = task->batch ? task->batch : 1;
     task->run(task->state, err);
     if (task->ctx) anycl_finish(task->ctx, err);
-    bench_sample sample = {.wall_ms = (cli_now_ms() - start_ms) / batch};
+    bench_sample sample = {.wall_ms = (anycl_now_ms() - start_ms) / batch};
     sample.cpu_ms = (double)(clock() - start_ticks) * 1e3 / CLOCKS_PER_SEC / batch;
     if (profiled) take_device_times(task->ctx, &sample, batch, err);
     choose_clock(task, &sample);
@@ -132,22 +132,22 @@ static bench_sample repeat_once(const bench_task *task, anycl_error *err) {
 
 /* An idle GPU lowers its clocks, and a CPU device's threads take a while to spread over the cores again. */
 static void warm_up(const bench_runner *runner, const bench_task *task, anycl_error *err) {
-    double start_ms = cli_now_ms(), idle_ms = task->ctx ? start_ms - runner->idle_since_ms : 0;
+    double start_ms = anycl_now_ms(), idle_ms = task->ctx ? start_ms - runner->idle_since_ms : 0;
     double end_ms = start_ms + fmin(least_warm_up_ms + warm_up_for_idleness * idle_ms, most_warm_up_ms);
     do repeat_once(task, err);
-    while (!err->code && cli_now_ms() < end_ms);
+    while (!err->code && anycl_now_ms() < end_ms);
 }
 
 void bench_measure(bench_runner *runner, bench_row *row, const bench_task *task, anycl_error *err) {
     if (!task->no_warm_up) warm_up(runner, task, err);
     bench_sample samples[MAX_SAMPLES];
     size_t count = 0;
-    double deadline_ms = cli_now_ms() + (runner->plan->quick && !row->hidden ? quick_budget_ms : budget_ms);
-    while (!err->code && count < MAX_SAMPLES && (!count || cli_now_ms() < deadline_ms)) {
+    double deadline_ms = anycl_now_ms() + (runner->plan->quick && !row->hidden ? quick_budget_ms : budget_ms);
+    while (!err->code && count < MAX_SAMPLES && (!count || anycl_now_ms() < deadline_ms)) {
         samples[count++] = repeat_once(task, err);
         if (count >= MIN_STEADY_SAMPLES && bench_samples_spread(samples, count) < steady_spread) break;
     }
-    if (task->ctx) runner->idle_since_ms = cli_now_ms();
+    if (task->ctx) runner->idle_since_ms = anycl_now_ms();
     if (task->check && !err->code) task->check(task->state, err);
     if (err->code)
         record_error(row, err);
@@ -215,12 +215,12 @@ static void run_pass(bench_runner *runner) {
 static void run_passes(bench_runner *runner) {
     const bench_plan *plan = runner->plan;
     bench_device *device = runner->device;
-    double deadline_ms = cli_now_ms() + (plan->quick ? quick_run_ms : run_ms);
+    double deadline_ms = anycl_now_ms() + (plan->quick ? quick_run_ms : run_ms);
     for (bool again = true; again && !runner->err->code; again &= device->rows != NULL) {
-        double start_ms = cli_now_ms();
+        double start_ms = anycl_now_ms();
         run_pass(runner);
         device->passes++;
-        bool has_time = 2 * cli_now_ms() - start_ms < deadline_ms;
+        bool has_time = 2 * anycl_now_ms() - start_ms < deadline_ms;
         again = device->passes < (plan->passes ? plan->passes : has_time ? MOST_PASSES : LEAST_PASSES);
     }
     if (isatty(STDERR_FILENO)) fputs("\r\033[K", stderr);

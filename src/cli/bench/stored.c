@@ -16,8 +16,8 @@ static cJSON *parse_file(const char *path, anycl_error *err) {
     if (!document) {
         size_t line = 1;
         for (const char *at = text; at < end; at++) line += *at == '\n';
-        cli_fail(err, ANYCL_ERROR_FORMAT, "%s:%zu: %s", path, line,
-                 end >= text + size ? "the JSON ends too soon" : "this is not JSON in UTF-8");
+        anycl_fail(err, ANYCL_ERROR_FORMAT, "%s:%zu: %s", path, line,
+                   end >= text + size ? "the JSON ends too soon" : "this is not JSON in UTF-8");
     }
     free(text);
     return document;
@@ -93,14 +93,16 @@ bool bench_stored_read(bench_stored *stored, const char *path, anycl_error *err)
     stored->context = cJSON_GetObjectItem(stored->document, "context");
     const cJSON *version = cJSON_GetObjectItem(stored->context, "format_version");
     if (version && !(cJSON_GetNumberValue(version) <= BENCH_FORMAT_VERSION))
-        return cli_fail(err, ANYCL_ERROR_FORMAT, "%s has a \"format_version\" other than %d; a later anycl may read it",
-                        path, BENCH_FORMAT_VERSION);
+        return anycl_fail(err, ANYCL_ERROR_FORMAT,
+                          "%s has a \"format_version\" other than %d; a later anycl may read it", path,
+                          BENCH_FORMAT_VERSION);
     const cJSON *entries = cJSON_GetObjectItem(stored->document, "benchmarks");
     const cJSON *first = cJSON_IsArray(entries) ? entries->child : NULL;
     while (first && !is_timing(first)) first = first->next;
     if (!first)
-        return cli_fail(err, ANYCL_ERROR_FORMAT, "%s has no \"benchmarks\"; write one with 'anycl bench --json'", path);
-    stored->rows = cli_allocate((uint64_t)cJSON_GetArraySize(entries), sizeof *stored->rows, err);
+        return anycl_fail(err, ANYCL_ERROR_FORMAT, "%s has no \"benchmarks\"; write one with 'anycl bench --json'",
+                          path);
+    stored->rows = anycl_allocate((uint64_t)cJSON_GetArraySize(entries), sizeof *stored->rows, err);
     if (!stored->rows) return false;
     size_t position = 0;
     for (const cJSON *entry = entries->child; entry; entry = entry->next, position++) {
@@ -108,8 +110,8 @@ bool bench_stored_read(bench_stored *stored, const char *path, anycl_error *err)
         bench_stored_row *row = &stored->rows[stored->row_count++];
         const char *problem = read_row(entry, row);
         if (problem)
-            return cli_fail(err, ANYCL_ERROR_FORMAT, "%s: benchmark %zu (%s) %s", path, position + 1,
-                            row->name ? row->name : "unnamed", problem);
+            return anycl_fail(err, ANYCL_ERROR_FORMAT, "%s: benchmark %zu (%s) %s", path, position + 1,
+                              row->name ? row->name : "unnamed", problem);
     }
     merge_repetitions(stored);
     return true;

@@ -35,7 +35,7 @@ static void keep_timeline(bench_device *device, const anycl_profile *profile, an
     for (const anycl_event *event; (event = anycl_profile_event(profile, count)); count++)
         if (is_drawn(event)) origin_ms = fmin(origin_ms, event->start_ms);
     free(device->timeline);
-    device->timeline = cli_allocate(count, sizeof *device->timeline, err);
+    device->timeline = anycl_allocate(count, sizeof *device->timeline, err);
     device->span_count = 0;
     for (size_t i = 0; device->timeline && i < count; i++) {
         const anycl_event *event = anycl_profile_event(profile, i);

@@ -1,6 +1,6 @@
 /* Shapes, text and axes. */
 #include "cli/bench/svg.h"
-#include "cli/formats/xml.h"
+#include "io/xml.h"
 #include <math.h>
 
 enum { LEAST_TICK_GAP_X = 44, LEAST_TICK_GAP_Y = 24 };
@@ -10,16 +10,16 @@ void svg_begin(FILE *stream, const bench_device *device, const svg_heading *head
             "<svg xmlns='http://www.w3.org/2000/svg' id='%s-%zu' width='%.0f' height='%.0f' viewBox='0 0 %.0f %.0f' "
             "role='img' font-family='system-ui,Segoe UI,Helvetica,Arial,sans-serif' font-size='12' aria-label='",
             heading->name, device->info->index, width, height, width, height);
-    cli_xml_write_text(stream, heading->title);
+    io_xml_write_text(stream, heading->title);
     fprintf(stream, "'>\n<rect x='.5' y='.5' width='%.0f' height='%.0f' rx='10' fill='#fff' stroke='#d9dee6'/>\n",
             width - 1, height - 1);
     svg_text(stream, SVG_MARGIN, 26, SVG_START " font-size='16' font-weight='600'", heading->title);
     fprintf(stream, "<text x='%d' y='51' %s>", SVG_MARGIN, SVG_NOTE);
     if (heading->names_device) {
-        cli_xml_write_text(stream, device->info->name);
+        io_xml_write_text(stream, device->info->name);
         fputs(" · ", stream);
     }
-    cli_xml_write_text(stream, heading->subtitle);
+    io_xml_write_text(stream, heading->subtitle);
     fputs("</text>\n", stream);
 }
 
@@ -27,7 +27,7 @@ void svg_end(FILE *stream) { fputs("</svg>\n", stream); }
 
 void svg_text(FILE *stream, double x, double y, const char *attributes, const char *text) {
     fprintf(stream, "<text x='%.1f' y='%.1f' %s>", x, y + 4, attributes);
-    cli_xml_write_text(stream, text);
+    io_xml_write_text(stream, text);
     fputs("</text>\n", stream);
 }
 
@@ -39,7 +39,7 @@ void svg_line(FILE *stream, double x1, double y1, double x2, double y2, const ch
 static void end_shape(FILE *stream, const char *element, const char *tip) {
     if (tip) {
         fputs("<title>", stream);
-        cli_xml_write_text(stream, tip);
+        io_xml_write_text(stream, tip);
         fputs("</title>", stream);
     }
     fprintf(stream, "</%s>\n", element);

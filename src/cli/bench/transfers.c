@@ -79,7 +79,7 @@ void bench_grow_ring(bench_runner *runner, uint64_t bytes, anycl_error *err) {
     enum { LEAST_BYTES = 1 << 20, PIECE_BYTES = 32 << 20, PIECES = 32 };
     if (runner->ring_is_grown || runner->traits->unified || bytes < LEAST_BYTES) return;
     uint64_t piece_bytes = bench_fitting_bytes(runner, PIECE_BYTES, 8);
-    void *zeros = cli_allocate(piece_bytes, 1, err);
+    void *zeros = anycl_allocate(piece_bytes, 1, err);
     anycl_buffer *buffer = bench_buffer(runner->ctx, ANYCL_U8, piece_bytes, err);
     for (int i = 0; i < PIECES; i++) anycl_write(buffer, zeros, piece_bytes, err);
     anycl_buffer_free(buffer);
@@ -137,7 +137,7 @@ static void measure(transfer_test *test, bench_row *row, const struct transfer_k
 static void change_hands(void *state, anycl_error *err) {
     transfer_test *test = state;
     const void *mapped = anycl_map(test->buffer, ANYCL_READ_WRITE, err);
-    if (mapped && mapped != test->source) cli_fail(err, ANYCL_ERROR_DEVICE, "wrong result: the mapping is a copy");
+    if (mapped && mapped != test->source) anycl_fail(err, ANYCL_ERROR_DEVICE, "wrong result: the mapping is a copy");
     anycl_unmap(test->buffer, err);
 }
 

@@ -1,8 +1,8 @@
 /* anycl bench */
 #include "cli/bench/runner.h"
 #include "cli/bench/writers.h"
-#include "cli/formats/output.h"
 #include "cli/session.h"
+#include "io/output.h"
 #include <stdlib.h>
 #include <time.h>
 
@@ -18,7 +18,7 @@ static bool open_outputs(cli_call *call, FILE *streams[FORMAT_COUNT]) {
     bool free_for_table = true;
     for (size_t i = 0; i < FORMAT_COUNT; i++) {
         const char *path = cli_value(call, formats[i].option);
-        streams[i] = path ? cli_output(path, call->err) : NULL;
+        streams[i] = path ? io_output(path, call->err) : NULL;
         if (streams[i] == stdout && !free_for_table) cli_misuse(call, "only one format can go to standard output");
         free_for_table &= streams[i] != stdout;
     }
@@ -33,7 +33,7 @@ static anycl_device_list *choose_devices(cli_call *call) {
 static void measure(cli_call *call, const bench_plan *plan, const anycl_device_list *devices, bench_results *results) {
     struct tm utc;
     strftime(results->date, sizeof results->date, "%Y-%m-%dT%H:%M:%S+00:00", gmtime_r(&(time_t){time(NULL)}, &utc));
-    results->devices = cli_allocate(anycl_device_count(devices), sizeof *results->devices, call->err);
+    results->devices = anycl_allocate(anycl_device_count(devices), sizeof *results->devices, call->err);
     bool selected = false;
     while (!call->err->code && results->device_count < anycl_device_count(devices)) {
         bench_device *device = &results->devices[results->device_count];
@@ -41,7 +41,7 @@ static void measure(cli_call *call, const bench_plan *plan, const anycl_device_l
         bench_run_device(plan, device, call->err);
         selected |= device->rows != NULL;
     }
-    results->elapsed_ms = cli_now_ms() - call->start_ms;
+    results->elapsed_ms = anycl_now_ms() - call->start_ms;
     if (!selected && plan->filtered)
         cli_misuse(call, "--filter '%s' matches no row of this run; names are like workloads/scan/resident/1024",
                    cli_value(call, "filter"));
@@ -54,8 +54,8 @@ static void report_failures(const bench_results *results, anycl_error *err) {
     for (size_t i = 0; i < results->device_count; i++)
         for (const bench_row *row = results->devices[i].rows; row; row = row->next)
             if (row->status == BENCH_FAILED && !count++) first = row;
-    if (first && !err->code && cli_outputs_commit(err))
-        cli_fail(err, ANYCL_ERROR_DEVICE, "%zu failed, starting with %s: %s", count, first->name, first->reason);
+    if (first && !err->code && io_outputs_commit(err))
+        anycl_fail(err, ANYCL_ERROR_DEVICE, "%zu failed, starting with %s: %s", count, first->name, first->reason);
 }
 
 static void run(cli_call *call) {

@@ -1,24 +1,24 @@
 /* anycl collatz */
-#include "cli/formats/array.h"
-#include "cli/formats/number.h"
 #include "cli/schedule.h"
+#include "io/array.h"
+#include "io/number.h"
 #include <string.h>
 
 /* The numbers are an array, or else `array.count` of them from `start`, with no data. */
 typedef struct numbers {
-    cli_array array;
+    io_array array;
     uint64_t start;
 } numbers;
 
-static void read_operands(cli_call *call, cli_array *array, anycl_type type) {
-    cli_array_new(array, type, call->operand_count, call->err);
+static void read_operands(cli_call *call, io_array *array, anycl_type type) {
+    io_array_new(array, type, call->operand_count, call->err);
     for (size_t i = 0; i < call->operand_count && !call->err->code; i++) {
         const char *text = call->operands[i];
-        cli_parsed parsed = cli_parse_number(text, type, (char *)array->data + i * anycl_type_size(type));
-        bool fits_wider = parsed == CLI_OUT_OF_RANGE && cli_parse_number(text, ANYCL_U64, &(uint64_t){0}) == CLI_PARSED;
-        if (parsed != CLI_PARSED)
-            cli_fail(call->err, ANYCL_ERROR_FORMAT, "operand %zu: '%.40s' is %s%s", i + 1, text,
-                     cli_parse_problem(parsed), fits_wider ? " for u32; add --type u64" : "");
+        io_parsed parsed = io_parse_number(text, type, (char *)array->data + i * anycl_type_size(type));
+        bool fits_wider = parsed == IO_OUT_OF_RANGE && io_parse_number(text, ANYCL_U64, &(uint64_t){0}) == IO_PARSED;
+        if (parsed != IO_PARSED)
+            anycl_fail(call->err, ANYCL_ERROR_FORMAT, "operand %zu: '%.40s' is %s%s", i + 1, text,
+                       io_parse_problem(parsed), fits_wider ? " for u32; add --type u64" : "");
     }
 }
 
@@ -33,11 +33,11 @@ static void read_range(cli_call *call, numbers *read, anycl_type type) {
 }
 
 /* An .npy file may hold any integers, since NumPy's own default is i64. */
-static void read_input(cli_call *call, cli_array *array, anycl_type type) {
+static void read_input(cli_call *call, io_array *array, anycl_type type) {
     const char *path = cli_value(call, "input");
-    cli_array_read_any(array, path, type, call->err);
+    io_array_read_any(array, path, type, &cli_warnings, call->err);
     if (array->type == ANYCL_U64 && !cli_flag(call, "type")) type = ANYCL_U64;
-    cli_array_convert(array, type, strcmp(path, "-") == 0 ? "standard input" : path, call->err);
+    io_array_convert(array, type, strcmp(path, "-") == 0 ? "standard input" : path, call->err);
 }
 
 static numbers read_numbers(cli_call *call) {
@@ -68,24 +68,24 @@ static void run(cli_call *call) {
     numbers all = read_numbers(call);
     uint64_t total = all.array.count, count = CLI_PART_BYTES / sizeof(uint32_t);
     if (count > total) count = total;
-    cli_array model = all.array, room, steps;
+    io_array model = all.array, room, steps;
     model.type = ANYCL_U32;
-    cli_writer writer;
-    cli_writer_open(&writer, &model, cli_value(call, "output"), err);
+    io_writer writer;
+    io_writer_open(&writer, &model, cli_value(call, "output"), err);
     writer.all_ones = "overflow";
-    cli_array_new(&room, all.array.type, all.array.data ? 0 : count, err);
-    cli_array_new(&steps, ANYCL_U32, count, err);
+    io_array_new(&room, all.array.type, all.array.data ? 0 : count, err);
+    io_array_new(&steps, ANYCL_U32, count, err);
     anycl_scheduler *scheduler = cli_schedule_open(call, cli_flag(call, "explain"));
     for (uint64_t first = 0; first < total && !err->code; first += count) {
         if (count > total - first) count = total - first;
         cli_schedule_part(scheduler, first, count, total);
         anycl_host_collatz(scheduler, all.array.type, part_of(&all, first, count, room.data), steps.data, count, err);
-        cli_writer_add(&writer, steps.data, count, err);
+        io_writer_add(&writer, steps.data, count, err);
     }
     cli_schedule_close(call, scheduler);
-    cli_array_free(&all.array);
-    cli_array_free(&room);
-    cli_array_free(&steps);
+    io_array_free(&all.array);
+    io_array_free(&room);
+    io_array_free(&steps);
 }
 
 const cli_command cli_command_collatz = {

@@ -2,7 +2,7 @@
 #include "cli/bench/stored.h"
 #include "cli/bench/words.h"
 #include "cli/command.h"
-#include "cli/formats/number.h"
+#include "io/number.h"
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,7 +24,7 @@ static double read_threshold(cli_call *call) {
     size_t length = strcspn(text, "%");
     bool marked = strcmp(text + length, "%") == 0;
     double percent = -1;
-    bool parsed = cli_parse_number(bench_format("%.*s", (int)length, text).text, ANYCL_F64, &percent) == CLI_PARSED;
+    bool parsed = io_parse_number(bench_format("%.*s", (int)length, text).text, ANYCL_F64, &percent) == IO_PARSED;
     if (!parsed || !isfinite(percent) || percent < 0 || (text[length] && !marked))
         cli_misuse(call, "--threshold takes a percentage, such as 5%%, not '%s'", text);
     else if (!marked && percent > 0 && percent < 1)
@@ -35,8 +35,8 @@ static double read_threshold(cli_call *call) {
 static void warn_of_change(const char *group, const char *key, const cJSON *old, const cJSON *new) {
     if ((!old && !new) || cJSON_Compare(old, new, true)) return;
     char *before = cJSON_PrintUnformatted(old), *after = cJSON_PrintUnformatted(new);
-    fprintf(stderr, "anycl: warning: %s differ: %s was %s, and is %s\n", group, key, before ? before : "absent",
-            after ? after : "absent");
+    cli_message("warning: %s differ: %s was %s, and is %s", group, key, before ? before : "absent",
+                after ? after : "absent");
     cJSON_free(before);
     cJSON_free(after);
 }
@@ -112,8 +112,8 @@ static void compare_files(const bench_stored *old, const bench_stored *new, doub
     printf("%zu slower, %zu faster, %zu lost, %zu new, %zu within %g%% or the noise\n", found.slower, found.faster,
            found.lost, found.added, found.unchanged, 100 * threshold);
     if (found.slower || found.lost)
-        cli_fail(err, ANYCL_ERROR_DEVICE, "regressions: %zu slower, and %zu missing, failed or newly skipped",
-                 found.slower, found.lost);
+        anycl_fail(err, ANYCL_ERROR_DEVICE, "regressions: %zu slower, and %zu missing, failed or newly skipped",
+                   found.slower, found.lost);
 }
 
 static void run(cli_call *call) {

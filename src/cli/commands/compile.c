@@ -1,7 +1,7 @@
 /* anycl compile: a program as a bundle of its source, its signatures and a binary for each chosen device. */
-#include "cli/formats/output.h"
 #include "cli/run/program.h"
 #include "cli/session.h"
+#include "io/output.h"
 #include <stdlib.h>
 
 static void write_bundle(anycl_program *const *programs, size_t count, FILE *stream, anycl_error *err) {
@@ -15,8 +15,8 @@ static void compile_for(cli_call *call, const anycl_device_list *devices, FILE *
     anycl_error *err = call->err;
     size_t count = anycl_device_count(devices);
     anycl_options options = cli_context_options(call);
-    anycl_context **contexts = (anycl_context **)cli_allocate(count, sizeof(anycl_context *), err);
-    anycl_program **programs = (anycl_program **)cli_allocate(count, sizeof(anycl_program *), err);
+    anycl_context **contexts = (anycl_context **)anycl_allocate(count, sizeof(anycl_context *), err);
+    anycl_program **programs = (anycl_program **)anycl_allocate(count, sizeof(anycl_program *), err);
     for (size_t i = 0; i < count && !err->code; i++) {
         const anycl_device_info *device = anycl_device_at(devices, i);
         char selector[24];
@@ -38,7 +38,7 @@ static void run(cli_call *call) {
     anycl_device_list *devices = cli_devices(call, cli_value(call, "device"));
     if (devices && anycl_device_count(devices) > 1 && (cli_value(call, "profile-json") || cli_value(call, "trace")))
         cli_misuse(call, "--profile-json and --trace describe one device, and several are chosen");
-    FILE *stream = cli_output(cli_value(call, "output"), call->err);
+    FILE *stream = io_output(cli_value(call, "output"), call->err);
     if (!call->err->code) compile_for(call, devices, stream);
     anycl_device_list_free(devices);
 }

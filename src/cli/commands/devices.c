@@ -1,6 +1,6 @@
 /* anycl devices */
-#include "cli/formats/json.h"
 #include "cli/session.h"
+#include "io/json.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -26,11 +26,11 @@ static void print_table(const anycl_device_list *devices, const anycl_device_inf
 static void write_json(const anycl_device_list *devices, const anycl_device_info *chosen, anycl_error *err) {
     cJSON *array = cJSON_CreateArray();
     for (size_t i = 0; i < anycl_device_count(devices); i++) {
-        cJSON *object = cli_json_append(array);
-        cli_json_describe_device(object, anycl_device_at(devices, i));
+        cJSON *object = io_json_append(array);
+        io_json_describe_device(object, anycl_device_at(devices, i));
         cJSON_AddBoolToObject(object, "default", chosen && chosen->index == i);
     }
-    cli_json_write(array, NULL, err);
+    io_json_write(array, NULL, err);
 }
 
 static void run(cli_call *call) {

@@ -1,10 +1,10 @@
 /* anycl histogram */
-#include "cli/formats/array.h"
-#include "cli/formats/number.h"
 #include "cli/schedule.h"
+#include "io/array.h"
+#include "io/number.h"
 #include <math.h>
 
-static double extreme(anycl_scheduler *scheduler, const cli_array *input, anycl_op op, anycl_error *err) {
+static double extreme(anycl_scheduler *scheduler, const io_array *input, anycl_op op, anycl_error *err) {
     union {
         uint64_t bits;
         float f32;
@@ -13,16 +13,16 @@ static double extreme(anycl_scheduler *scheduler, const cli_array *input, anycl_
     int64_t whole = 0;
     if (anycl_host_reduce(scheduler, input->type, input->data, input->count, &value, op, err)) return 0;
     if (input->type >= ANYCL_F32) return input->type == ANYCL_F32 ? value.f32 : value.f64;
-    return cli_convert_integer(input->type, &value, ANYCL_I64, &whole) ? (double)whole : (double)value.bits;
+    return io_convert_integer(input->type, &value, ANYCL_I64, &whole) ? (double)whole : (double)value.bits;
 }
 
 /* NumPy's choice: the data's own range, or 0 to 1 for no data. */
-static void find_range(cli_call *call, anycl_scheduler *scheduler, const cli_array *input, double range[2]) {
+static void find_range(cli_call *call, anycl_scheduler *scheduler, const io_array *input, double range[2]) {
     range[0] = input->count ? extreme(scheduler, input, ANYCL_MIN, call->err) : 0;
     range[1] = input->count ? extreme(scheduler, input, ANYCL_MAX, call->err) : 1;
     if (!isfinite(range[0]) || !isfinite(range[1]))
-        cli_fail(call->err, ANYCL_ERROR_FORMAT, "%s holds NaN or infinity, so it has no range of its own; give --range",
-                 cli_value(call, "input"));
+        anycl_fail(call->err, ANYCL_ERROR_FORMAT,
+                   "%s holds NaN or infinity, so it has no range of its own; give --range", cli_value(call, "input"));
 }
 
 static void run(cli_call *call) {
@@ -33,21 +33,21 @@ static void run(cli_call *call) {
     if (!isfinite(range[0]) || !isfinite(range[1]) || range[0] > range[1])
         cli_misuse(call, "--range takes two finite numbers, the lower first, not '%s'", cli_value(call, "range"));
     if (!cli_flag(call, "input")) cli_misuse(call, "--input is needed; - is standard input");
-    cli_array input, counts;
-    cli_writer writer;
-    cli_array_read(&input, cli_value(call, "input"), cli_type(call, "type", ANYCL_RECORD), err);
-    cli_array_new(&counts, ANYCL_U64, bins, err);
-    cli_writer_open(&writer, &counts, cli_value(call, "output"), err);
+    io_array input, counts;
+    io_writer writer;
+    io_array_read(&input, cli_value(call, "input"), cli_type(call, "type", ANYCL_RECORD), &cli_warnings, err);
+    io_array_new(&counts, ANYCL_U64, bins, err);
+    io_writer_open(&writer, &counts, cli_value(call, "output"), err);
     anycl_scheduler *scheduler = cli_schedule_open(call, cli_flag(call, "explain"));
     if (!has_range) find_range(call, scheduler, &input, range);
     /* As in NumPy, a range of no width is widened to 1. */
     double margin = range[0] == range[1] ? 0.5 : 0;
     anycl_host_histogram(scheduler, input.type, input.data, input.count, counts.data, bins, range[0] - margin,
                          range[1] + margin, err);
-    cli_writer_add(&writer, counts.data, bins, err);
+    io_writer_add(&writer, counts.data, bins, err);
     cli_schedule_close(call, scheduler);
-    cli_array_free(&input);
-    cli_array_free(&counts);
+    io_array_free(&input);
+    io_array_free(&counts);
 }
 
 const cli_command cli_command_histogram = {

@@ -1,26 +1,26 @@
 /* anycl layout: positions for the nodes of an edge list, as a picture or an array. */
-#include "cli/formats/array.h"
-#include "cli/formats/output.h"
-#include "cli/formats/svg.h"
 #include "cli/session.h"
+#include "io/array.h"
+#include "io/output.h"
+#include "io/svg.h"
 #include <anycl/layout.h>
 #include <errno.h>
 #include <string.h>
 
-static void read_graph(cli_graph *graph, const char *path, cli_header header, anycl_error *err) {
+static void read_graph(io_graph *graph, const char *path, io_header header, anycl_error *err) {
     bool piped = strcmp(path, "-") == 0;
     FILE *stream = piped ? stdin : fopen(path, "rb");
     if (!stream) {
-        cli_fail(err, ANYCL_ERROR_IO, "cannot read %s: %s", path, strerror(errno));
+        anycl_fail(err, ANYCL_ERROR_IO, "cannot read %s: %s", path, strerror(errno));
         return;
     }
-    cli_graph_read(graph, stream, piped ? "standard input" : path, header, err);
+    io_graph_read(graph, stream, piped ? "standard input" : path, header, &cli_warnings, err);
     if (!piped) fclose(stream);
 }
 
-static void lay_out(cli_call *call, const cli_graph *graph, const anycl_layout_options *options, cli_array *positions) {
+static void lay_out(cli_call *call, const io_graph *graph, const anycl_layout_options *options, io_array *positions) {
     anycl_error *err = call->err;
-    if (!cli_array_new(positions, ANYCL_F32, 2 * graph->node_count, err)) return;
+    if (!io_array_new(positions, ANYCL_F32, 2 * graph->node_count, err)) return;
     positions->dimensions = 2;
     positions->shape[0] = graph->node_count;
     positions->shape[1] = 2;
@@ -37,23 +37,23 @@ static void run(cli_call *call) {
     options.iterations = (uint32_t)cli_count(call, "iterations", options.iterations, 0, UINT32_MAX);
     options.seed = cli_count(call, "seed", options.seed, 0, UINT64_MAX);
     options.gravity = cli_real(call, "gravity", options.gravity);
-    cli_header header = (cli_header)cli_choice(call, "header", headers, CLI_HEADER_IF_USUAL);
+    io_header header = (io_header)cli_choice(call, "header", headers, IO_HEADER_IF_USUAL);
     const char *output = cli_value(call, "output");
-    bool as_array = cli_has_extension(output, ".npy");
+    bool as_array = io_has_extension(output, ".npy");
     if (call->operand_count != 1) cli_misuse(call, "name one edge list, or - for standard input");
-    if (output && !as_array && strcmp(output, "-") != 0 && !cli_has_extension(output, ".svg"))
+    if (output && !as_array && strcmp(output, "-") != 0 && !io_has_extension(output, ".svg"))
         cli_misuse(call, "--output must end in .svg or .npy");
     if (call->err->code) return;
 
-    cli_graph graph = {0};
-    cli_array positions = {0};
+    io_graph graph = {0};
+    io_array positions = {0};
     read_graph(&graph, call->operands[0], header, call->err);
-    FILE *picture = as_array ? NULL : cli_output(output, call->err);
+    FILE *picture = as_array ? NULL : io_output(output, call->err);
     if (!call->err->code) lay_out(call, &graph, &options, &positions);
-    if (!call->err->code && as_array) cli_array_write(&positions, output, call->err);
-    if (!call->err->code && picture) cli_svg_write_graph(picture, &graph, positions.data);
-    cli_array_free(&positions);
-    cli_graph_free(&graph);
+    if (!call->err->code && as_array) io_array_write(&positions, output, call->err);
+    if (!call->err->code && picture) io_svg_write_graph(picture, &graph, positions.data);
+    io_array_free(&positions);
+    io_graph_free(&graph);
 }
 
 static const cli_option options[] = {

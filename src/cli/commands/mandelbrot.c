@@ -1,8 +1,8 @@
 /* anycl mandelbrot */
-#include "cli/formats/array.h"
-#include "cli/formats/output.h"
-#include "cli/formats/png.h"
 #include "cli/schedule.h"
+#include "io/array.h"
+#include "io/output.h"
+#include "io/png.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,15 +21,15 @@ static void colour_of(uint32_t count, uint8_t *colour) {
 }
 
 typedef struct painter {
-    cli_png *png;
+    io_png *png;
     uint8_t *table; /* the colours of the lower counts */
     uint8_t *row;
 } painter;
 
 static painter start_painting(const anycl_mandelbrot_options *picture, const char *path, anycl_error *err) {
-    painter started = {.png = cli_png_open(path, picture->columns, picture->rows, err)};
-    started.table = cli_allocate(TABLE_COUNTS, CHANNELS, err);
-    started.row = cli_allocate(picture->columns, CHANNELS, err);
+    painter started = {.png = io_png_open(path, picture->columns, picture->rows, err)};
+    started.table = anycl_allocate(TABLE_COUNTS, CHANNELS, err);
+    started.row = anycl_allocate(picture->columns, CHANNELS, err);
     for (uint32_t count = 1; started.table && count < TABLE_COUNTS && count < picture->iterations; count++)
         colour_of(count, started.table + CHANNELS * count);
     return started;
@@ -48,7 +48,7 @@ static void paint(const painter *with, const anycl_mandelbrot_options *picture, 
             else
                 colour_of(count, pixel);
         }
-        cli_png_add_row(with->png, with->row, err);
+        io_png_add_row(with->png, with->row, err);
     }
 }
 
@@ -75,7 +75,7 @@ static anycl_mandelbrot_options read_picture(cli_call *call) {
 static void refuse_other_pictures(cli_call *call, const char *path) {
     static const char *const extensions[] = {".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"};
     for (size_t i = 0; i < sizeof extensions / sizeof *extensions; i++)
-        if (cli_has_extension(path, extensions[i]))
+        if (io_has_extension(path, extensions[i]))
             cli_misuse(call, "a picture is written as .png, not %s", extensions[i]);
 }
 
@@ -83,8 +83,7 @@ static void warn_if_too_deep(const anycl_mandelbrot_options *picture) {
     double reach = fmax(fabs(picture->center_real), fabs(picture->center_imaginary));
     bool single = picture->precision == ANYCL_F32;
     if (picture->width / picture->columns < ldexp(reach, single ? -24 : -53))
-        fprintf(stderr, "anycl: neighbouring pixels are the same point in %s\n",
-                single ? "f32; add --type f64" : "f64");
+        cli_message("neighbouring pixels are the same point in %s", single ? "f32; add --type f64" : "f64");
 }
 
 static void run(cli_call *call) {
@@ -93,19 +92,19 @@ static void run(cli_call *call) {
     const char *path = cli_value(call, "output");
     refuse_other_pictures(call, path);
     if (err->code) return;
-    cli_array whole = {.type = ANYCL_U32, .count = (uint64_t)picture.rows * picture.columns, .dimensions = 2}, band;
+    io_array whole = {.type = ANYCL_U32, .count = (uint64_t)picture.rows * picture.columns, .dimensions = 2}, band;
     whole.shape[0] = picture.rows;
     whole.shape[1] = picture.columns;
     uint64_t rows = CLI_PART_BYTES / sizeof(uint32_t) / picture.columns;
     rows = rows < 1 ? 1 : rows;
     rows = rows > picture.rows ? picture.rows : rows;
     painter colours = {0};
-    cli_writer writer = {0};
-    if (cli_has_extension(path, ".png"))
+    io_writer writer = {0};
+    if (io_has_extension(path, ".png"))
         colours = start_painting(&picture, path, err);
     else
-        cli_writer_open(&writer, &whole, path, err);
-    cli_array_new(&band, ANYCL_U32, rows * picture.columns, err);
+        io_writer_open(&writer, &whole, path, err);
+    io_array_new(&band, ANYCL_U32, rows * picture.columns, err);
     anycl_scheduler *scheduler = cli_schedule_open(call, cli_flag(call, "explain"));
     for (; picture.first_row < picture.rows && !err->code; picture.first_row += rows) {
         if (rows > picture.rows - picture.first_row) rows = picture.rows - picture.first_row;
@@ -114,12 +113,12 @@ static void run(cli_call *call) {
         if (colours.png)
             paint(&colours, &picture, band.data, rows, err);
         else
-            cli_writer_add(&writer, band.data, rows * picture.columns, err);
+            io_writer_add(&writer, band.data, rows * picture.columns, err);
     }
     cli_schedule_close(call, scheduler);
     if (!err->code) warn_if_too_deep(&picture);
-    cli_array_free(&band);
-    cli_png_free(colours.png);
+    io_array_free(&band);
+    io_png_free(colours.png);
     free(colours.table);
     free(colours.row);
 }

@@ -1,7 +1,7 @@
 /* anycl query */
-#include "cli/formats/output.h"
-#include "cli/formats/table.h"
 #include "cli/schedule.h"
+#include "io/output.h"
+#include "io/table.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,11 +21,12 @@ static anycl_query *prepare(cli_call *call) {
         return NULL;
     }
     if (strcmp(call->operands[0], "-") != 0) return anycl_query_new(call->operands[0], call->err);
-    char *sql = cli_allocate(MOST_BYTES + 1, 1, call->err);
+    char *sql = anycl_allocate(MOST_BYTES + 1, 1, call->err);
     if (!sql) return NULL;
     size_t length = fread(sql, 1, MOST_BYTES, stdin);
-    if (ferror(stdin)) cli_fail(call->err, ANYCL_ERROR_IO, "cannot read standard input: %s", strerror(errno));
-    if (strlen(sql) < length) cli_fail(call->err, ANYCL_ERROR_FORMAT, "the query holds a zero byte; save it as UTF-8");
+    if (ferror(stdin)) anycl_fail(call->err, ANYCL_ERROR_IO, "cannot read standard input: %s", strerror(errno));
+    if (strlen(sql) < length)
+        anycl_fail(call->err, ANYCL_ERROR_FORMAT, "the query holds a zero byte; save it as UTF-8");
     anycl_query *query = anycl_query_new(sql, call->err);
     free(sql);
     return query;
@@ -40,82 +41,82 @@ static char delimiter_of(cli_call *call) {
 }
 
 /* Release `nulls` with free(). */
-static cli_csv_options csv_options(cli_call *call) {
-    cli_csv_options options = {.delimiter = delimiter_of(call)};
+static io_csv_options csv_options(cli_call *call) {
+    io_csv_options options = {.delimiter = delimiter_of(call), .warnings = &cli_warnings};
     options.decimal = "\0.,"[1 + cli_choice(call, "decimal", (const char *const[]){"point", "comma", NULL}, -1)];
     options.date_order = "\0dm"[1 + cli_choice(call, "date-order", (const char *const[]){"dmy", "mdy", NULL}, -1)];
-    options.nulls = cli_allocate(call->setting_count, sizeof *options.nulls, call->err);
+    options.nulls = anycl_allocate(call->setting_count, sizeof *options.nulls, call->err);
     for (size_t i = 0; options.nulls && i < call->setting_count; i++)
         if (strcmp(call->settings[i].name, "null") == 0) options.nulls[options.null_count++] = call->settings[i].value;
     return options;
 }
 
-static void write_result(cli_call *call, const cli_result *result) {
+static void write_result(cli_call *call, const io_result *result) {
     const char *path = cli_value(call, "output");
     if (path && *path && (path[strlen(path) - 1] == '/' || is_folder(path))) {
-        cli_folder_write(result, path, call->err);
+        io_folder_write(result, path, call->err);
         return;
     }
-    FILE *stream = cli_output(path, call->err);
+    FILE *stream = io_output(path, call->err);
     if (!stream) return;
-    bool tabs = cli_has_extension(path, ".tsv"), for_spreadsheets = tabs || cli_has_extension(path, ".csv");
+    bool tabs = io_has_extension(path, ".tsv"), for_spreadsheets = tabs || io_has_extension(path, ".csv");
     if (!path && isatty(STDOUT_FILENO))
-        cli_aligned_write(result, stream, call->err);
+        io_aligned_write(result, stream, call->err);
     else
-        cli_csv_write(result, stream, tabs ? '\t' : ',', for_spreadsheets && !cli_flag(call, "raw-strings"));
+        io_csv_write(result, stream, tabs ? '\t' : ',', for_spreadsheets && !cli_flag(call, "raw-strings"));
 }
 
-static void compute(anycl_scheduler *scheduler, const anycl_query *query, const cli_table *input, cli_result *result,
+static void compute(anycl_scheduler *scheduler, const anycl_query *query, const io_table *input, io_result *result,
                     anycl_error *err) {
     struct ArrowArrayStream stream;
     if (anycl_host_query(scheduler, query, &input->schema, &input->batch, &stream, err)) return;
     if (stream.get_schema(&stream, &result->schema))
-        cli_fail(err, ANYCL_ERROR_MEMORY, "%s", stream.get_last_error(&stream));
+        anycl_fail(err, ANYCL_ERROR_MEMORY, "%s", stream.get_last_error(&stream));
     struct ArrowArray batch;
-    while (!err->code && stream.get_next(&stream, &batch) == 0 && batch.release) cli_result_append(result, &batch, err);
+    while (!err->code && stream.get_next(&stream, &batch) == 0 && batch.release) io_result_append(result, &batch, err);
     stream.release(&stream);
 }
 
 /* A table that is larger than the device is explained by its first rows. */
-static void write_source(cli_call *call, anycl_query *query, const cli_table *input, anycl_context *ctx) {
+static void write_source(cli_call *call, anycl_query *query, const io_table *input, anycl_context *ctx) {
     if (!ctx) return;
     struct ArrowArray rows = input->batch;
     uint64_t fitting = anycl_context_device(ctx)->traits->max_alloc / sizeof(uint64_t);
     if ((uint64_t)rows.length > fitting) rows.length = (int64_t)fitting;
     anycl_table *table = anycl_table_from_arrow(ctx, &input->schema, &rows, query, call->err);
     const char *source = anycl_query_explain(query, table, call->err);
-    FILE *stream = cli_output(cli_value(call, "output"), call->err);
+    FILE *stream = io_output(cli_value(call, "output"), call->err);
     if (source && stream) fputs(source, stream);
     anycl_table_free(table);
 }
 
-static void answer(cli_call *call, anycl_query *query, const cli_table *input) {
+static void answer(cli_call *call, anycl_query *query, const io_table *input) {
     const char *selector = cli_value(call, "device");
     bool explains = cli_flag(call, "explain"), predicts = explains && selector && strcasestr(selector, "auto");
     anycl_scheduler *scheduler = cli_schedule_open(call, predicts);
-    cli_result result = {0};
+    io_result result = {0};
     if (!explains || predicts) compute(scheduler, query, input, &result, call->err);
     if (explains)
         write_source(call, query, input, anycl_scheduler_context(scheduler, call->err));
     else if (!call->err->code)
         write_result(call, &result);
-    cli_result_free(&result);
+    io_result_free(&result);
     cli_schedule_close(call, scheduler);
 }
 
 static void run(cli_call *call) {
-    cli_csv_options options = csv_options(call);
-    if (cli_has_extension(cli_value(call, "output"), ".npy"))
+    io_csv_options options = csv_options(call);
+    if (io_has_extension(cli_value(call, "output"), ".npy"))
         cli_misuse(call, "a result is one .npy for each column: name a folder, as in --output result/");
     anycl_query *query = prepare(call);
     const char *source = anycl_query_source(query);
-    cli_table input = {0};
+    io_table input = {0};
     if (source && is_folder(source))
-        cli_folder_read(&input, source, query, call->err);
+        io_folder_read(&input, source, query, call->err);
     else if (source)
-        cli_csv_read(&input, source, query, &options, call->err);
+        io_csv_read(&input, source, query, &options, call->err);
     answer(call, query, &input);
-    cli_table_free(&input);
+    io_table_free(&input);
     anycl_query_free(query);
     free(options.nulls);
 }

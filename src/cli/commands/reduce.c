@@ -1,25 +1,25 @@
 /* anycl reduce */
-#include "cli/formats/array.h"
 #include "cli/schedule.h"
+#include "io/array.h"
 
 static void run(cli_call *call) {
     static const char *const ops[] = {"sum", "min", "max", "argmin", "argmax", NULL};
     anycl_error *err = call->err;
     anycl_op op = (anycl_op)cli_choice(call, "op", ops, ANYCL_SUM);
     if (!cli_flag(call, "input")) cli_misuse(call, "--input is needed; - is standard input");
-    cli_array input;
-    cli_array_read(&input, cli_value(call, "input"), cli_type(call, "type", ANYCL_RECORD), err);
+    io_array input;
+    io_array_read(&input, cli_value(call, "input"), cli_type(call, "type", ANYCL_RECORD), &cli_warnings, err);
     uint64_t value = 0;
     /* The library's identity would look like an element, or like an index. */
-    cli_array result = {.type = anycl_reduce_type(input.type, op), .count = input.count || op == ANYCL_SUM};
-    cli_writer writer;
-    cli_writer_open(&writer, &result, cli_value(call, "output"), err);
+    io_array result = {.type = anycl_reduce_type(input.type, op), .count = input.count || op == ANYCL_SUM};
+    io_writer writer;
+    io_writer_open(&writer, &result, cli_value(call, "output"), err);
     anycl_scheduler *scheduler = cli_schedule_open(call, cli_flag(call, "explain"));
     anycl_host_reduce(scheduler, input.type, input.data, input.count, &value, op, err);
-    cli_writer_add(&writer, &value, result.count, err);
+    io_writer_add(&writer, &value, result.count, err);
     cli_schedule_close(call, scheduler);
-    if (!err->code && !result.count) fprintf(stderr, "anycl: the input is empty, so it has no %s\n", ops[op]);
-    cli_array_free(&input);
+    if (!err->code && !result.count) cli_message("the input is empty, so it has no %s", ops[op]);
+    io_array_free(&input);
 }
 
 const cli_command cli_command_reduce = {

@@ -1,27 +1,27 @@
 /* anycl run: a user's kernels with no host code. Each device gets a child process; this side judges the results. */
-#include "cli/formats/output.h"
-#include "cli/run/check.h"
-#include "cli/run/compare.h"
+#include "check/compare.h"
 #include "cli/run/device.h"
+#include "cli/run/oclgrind.h"
+#include "cli/run/outcomes.h"
 #include "cli/run/program.h"
 #include "cli/run/value.h"
-#include "cli/run/verdicts.h"
+#include "io/output.h"
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct trial {
+typedef struct run_state {
     run_request request;
-    run_verdicts verdicts;
+    run_outcomes outcomes;
     cli_child baseline; /* the first device on which the kernels ran to their end */
     const char *baseline_device;
-} trial;
+} run_state;
 
-static const char *name_of(const trial *state, const run_result *result) {
+static const char *name_of(const run_state *state, const run_result *result) {
     return state->request.arguments.items[result->argument].name;
 }
 
 /* The child has checked the name, so there is one. */
-static const run_result *result_named(const trial *state, const cli_child *child, const char *name) {
+static const run_result *result_named(const run_state *state, const cli_child *child, const char *name) {
     const run_result *result = run_next_result(child, NULL);
     while (!result->is_last || strcmp(name_of(state, result), name) != 0) result = run_next_result(child, result);
     return result;
@@ -30,49 +30,49 @@ static const run_result *result_named(const trial *state, const cli_child *child
 /* The path, if the file holds plain bytes: as written with raw:, and for structs unless it is an .npy file. */
 static const char *raw_path(const char *text, const run_result *result) {
     if (run_after(text, "raw:")) return run_after(text, "raw:");
-    return result->record_size && !cli_has_extension(text, ".npy") && strcmp(text, "-") != 0 ? text : NULL;
+    return result->record_size && !io_has_extension(text, ".npy") && strcmp(text, "-") != 0 ? text : NULL;
 }
 
-static void check_expectation(trial *state, const cli_child *child, const char *device, const run_pair *expect) {
+static void check_expectation(run_state *state, const cli_child *child, const char *device, const run_pair *expect) {
     const run_result *result = result_named(state, child, expect->name);
     const char *raw = raw_path(expect->text, result);
-    run_verdict verdict = {.device = device};
-    char subject[RUN_VERDICT_NAME_LENGTH];
-    snprintf(verdict.name, sizeof verdict.name, "%s matches %s", expect->name, expect->text);
+    run_outcome outcome = {.device = device};
+    char subject[RUN_OUTCOME_NAME_LENGTH];
+    snprintf(outcome.name, sizeof outcome.name, "%s matches %s", expect->name, expect->text);
     snprintf(subject, sizeof subject, "'%s' differs from %s", expect->name, expect->text);
-    cli_array expected = {0};
-    if (raw ? run_read_raw(&expected, raw, result->array.type, &verdict.error)
-            : cli_array_read(&expected, expect->text, result->array.type, &verdict.error))
-        run_compare(&result->array, &expected, &state->request.tolerance, subject, &verdict.error);
-    cli_array_free(&expected);
-    run_verdicts_add(&state->verdicts, &verdict, state->request.call->err);
+    io_array expected = {0};
+    if (raw ? run_read_raw(&expected, raw, result->array.type, &outcome.error)
+            : io_array_read(&expected, expect->text, result->array.type, &cli_warnings, &outcome.error))
+        check_compare_arrays(&result->array, &expected, &state->request.tolerance, subject, &outcome.error);
+    io_array_free(&expected);
+    run_outcomes_add(&state->outcomes, &outcome, state->request.call->err);
 }
 
-static void compare_with_baseline(trial *state, const cli_child *child, const char *device) {
+static void compare_with_baseline(run_state *state, const cli_child *child, const char *device) {
     for (const run_result *result = NULL; (result = run_next_result(child, result));) {
         if (!result->compared) continue;
         const run_result *first = run_next_result(&state->baseline, NULL);
         while (first && first->argument != result->argument) first = run_next_result(&state->baseline, first);
-        run_verdict verdict = {.device = device};
-        char subject[RUN_VERDICT_NAME_LENGTH];
-        snprintf(verdict.name, sizeof verdict.name, "%s matches %s", name_of(state, result), state->baseline_device);
+        run_outcome outcome = {.device = device};
+        char subject[RUN_OUTCOME_NAME_LENGTH];
+        snprintf(outcome.name, sizeof outcome.name, "%s matches %s", name_of(state, result), state->baseline_device);
         snprintf(subject, sizeof subject, "'%s' differs from %s", name_of(state, result), state->baseline_device);
         if (first)
-            run_compare(&result->array, &first->array, &state->request.tolerance, subject, &verdict.error);
+            check_compare_arrays(&result->array, &first->array, &state->request.tolerance, subject, &outcome.error);
         else
-            cli_fail(&verdict.error, ANYCL_ERROR_DEVICE, "%s, where it is read only", subject);
-        run_verdicts_add(&state->verdicts, &verdict, state->request.call->err);
+            anycl_fail(&outcome.error, ANYCL_ERROR_DEVICE, "%s, where it is read only", subject);
+        run_outcomes_add(&state->outcomes, &outcome, state->request.call->err);
     }
 }
 
-static void try_device(trial *state, const cli_child_device *device) {
+static void try_device(run_state *state, const cli_child_device *device) {
     const run_request *request = &state->request;
     anycl_error *err = request->call->err;
     cli_child child;
     run_on_device(&child, request, device->selector, err);
-    run_verdict verdict = {.device = device->name, .seconds = child.seconds, .error = child.error};
-    snprintf(verdict.name, sizeof verdict.name, "%s", request->list ? "builds" : "runs");
-    run_verdicts_add(&state->verdicts, &verdict, err);
+    run_outcome outcome = {.device = device->name, .seconds = child.seconds, .error = child.error};
+    snprintf(outcome.name, sizeof outcome.name, "%s", request->list ? "builds" : "runs");
+    run_outcomes_add(&state->outcomes, &outcome, err);
     bool ran = !err->code && !child.error.code;
     for (size_t i = 0; ran && i < request->expects.count; i++)
         check_expectation(state, &child, device->name, &request->expects.items[i]);
@@ -85,20 +85,20 @@ static void try_device(trial *state, const cli_child_device *device) {
     cli_child_free(&child);
 }
 
-static void save(const trial *state, const run_pair *pair, anycl_error *err) {
+static void save(const run_state *state, const run_pair *pair, anycl_error *err) {
     const run_result *result = result_named(state, &state->baseline, pair->name);
     const char *raw = raw_path(pair->text, result);
-    FILE *stream = raw ? cli_output(raw, err) : NULL;
+    FILE *stream = raw ? io_output(raw, err) : NULL;
     if (stream) fwrite(result->array.data, 1, run_array_bytes(&result->array), stream);
-    if (!raw) cli_array_write(&result->array, pair->text, err);
+    if (!raw) io_array_write(&result->array, pair->text, err);
 }
 
 /* Being unable to try at all is a failure that --junit records too. */
-static cli_child_device *choose_devices(trial *state, size_t *count) {
+static cli_child_device *choose_devices(run_state *state, size_t *count) {
     cli_call *call = state->request.call;
     const char *selector = cli_value(call, "device");
-    if (state->request.check && run_check_enter(call, call->err)) {
-        if (selector) fprintf(stderr, "anycl: --check runs on Oclgrind's own device, not on '%s'\n", selector);
+    if (state->request.check && run_oclgrind_enter(call, call->err)) {
+        if (selector) cli_message("--check runs on Oclgrind's own device, not on '%s'", selector);
         selector = "platform=oclgrind";
     }
     cli_child_device *devices = cli_child_devices(call, selector, count);
@@ -106,24 +106,24 @@ static cli_child_device *choose_devices(trial *state, size_t *count) {
     if (*count > 1 && (cli_value(call, "profile-json") || cli_value(call, "trace")))
         cli_misuse(call, "--profile-json and --trace describe one device, and several are chosen");
     if (call->err->code && !call->misused) {
-        run_verdict verdict = {.device = "anycl", .name = "finds a device", .error = *call->err};
+        run_outcome outcome = {.device = "anycl", .name = "finds a device", .error = *call->err};
         *call->err = (anycl_error){0};
-        run_verdicts_add(&state->verdicts, &verdict, call->err);
+        run_outcomes_add(&state->outcomes, &outcome, call->err);
     }
     return devices;
 }
 
 static void run(cli_call *call) {
-    trial state = {0};
+    run_state state = {0};
     size_t count = 0;
     cli_child_device *devices = run_request_parse(&state.request, call) ? choose_devices(&state, &count) : NULL;
     for (size_t i = 0; i < count && !call->err->code; i++) try_device(&state, &devices[i]);
-    for (size_t i = 0; i < state.request.saves.count && !call->err->code && !state.verdicts.failures; i++)
+    for (size_t i = 0; i < state.request.saves.count && !call->err->code && !state.outcomes.failures; i++)
         save(&state, &state.request.saves.items[i], call->err);
-    if (!call->err->code) run_verdicts_conclude(&state.verdicts, call, count > 1);
+    if (!call->err->code) run_outcomes_conclude(&state.outcomes, call, count > 1);
     if (!call->err->code && count > 1 && !state.request.list) fprintf(stderr, "%zu devices agree\n", count);
     cli_child_free(&state.baseline);
-    free(state.verdicts.items);
+    free(state.outcomes.list.items);
     free(devices);
     run_request_free(&state.request);
 }

@@ -1,29 +1,29 @@
 /* anycl scan */
-#include "cli/formats/array.h"
 #include "cli/schedule.h"
+#include "io/array.h"
 #include <inttypes.h>
 #include <string.h>
 
-static void open_inputs(cli_call *call, cli_reader *input, cli_reader *heads) {
+static void open_inputs(cli_call *call, io_reader *input, io_reader *heads) {
     const char *path = cli_value(call, "input"), *heads_path = cli_value(call, "heads");
     if (!path) cli_misuse(call, "--input is needed; - is standard input");
     if (path && heads_path && strcmp(path, "-") == 0 && strcmp(heads_path, "-") == 0)
         cli_misuse(call, "--input and --heads cannot both be standard input");
-    cli_reader_open(input, path, cli_type(call, "type", ANYCL_RECORD), call->err);
+    io_reader_open(input, path, cli_type(call, "type", ANYCL_RECORD), &cli_warnings, call->err);
     if (anycl_type_size(input->array.type) < sizeof(uint32_t))
-        cli_fail(call->err, ANYCL_ERROR_FORMAT, "%s holds %s, and a scan takes 32- or 64-bit integers or floats",
-                 input->path, input->array.is_bool ? "bool" : anycl_type_name(input->array.type));
-    if (!heads_path || !cli_reader_open(heads, heads_path, ANYCL_RECORD, call->err)) return;
+        anycl_fail(call->err, ANYCL_ERROR_FORMAT, "%s holds %s, and a scan takes 32- or 64-bit integers or floats",
+                   input->path, input->array.is_bool ? "bool" : anycl_type_name(input->array.type));
+    if (!heads_path || !io_reader_open(heads, heads_path, ANYCL_RECORD, &cli_warnings, call->err)) return;
     if (heads->array.count != input->array.count)
-        cli_fail(call->err, ANYCL_ERROR_FORMAT, "%s has %" PRIu64 " heads, and %s has %" PRIu64 " elements",
-                 heads->path, heads->array.count, input->path, input->array.count);
+        anycl_fail(call->err, ANYCL_ERROR_FORMAT, "%s has %" PRIu64 " heads, and %s has %" PRIu64 " elements",
+                   heads->path, heads->array.count, input->path, input->array.count);
 }
 
 /* Narrows heads of any type to a byte each, where they are. */
-static const uint8_t *next_heads(cli_reader *heads, uint64_t count, anycl_error *err) {
+static const uint8_t *next_heads(io_reader *heads, uint64_t count, anycl_error *err) {
     anycl_type type = heads->array.type;
     size_t size = anycl_type_size(type);
-    uint8_t *bytes = heads->path ? cli_reader_next(heads, count, err) : NULL;
+    uint8_t *bytes = heads->path ? io_reader_next(heads, count, err) : NULL;
     /* The sign of a float does not count, so that -0 is 0. */
     uint64_t mask = type >= ANYCL_F32 ? UINT64_MAX >> (65 - 8 * size) : UINT64_MAX;
     for (uint64_t i = 0; bytes && size > 1 && i < count; i++) {
@@ -41,25 +41,25 @@ static void run(cli_call *call) {
     options.op = (anycl_op)cli_choice(call, "op", (const char *[]){"sum", "min", "max", NULL}, ANYCL_SUM);
     options.exclusive = cli_flag(call, "exclusive");
     options.total = &carry;
-    cli_reader input, heads = {0};
-    cli_writer writer;
+    io_reader input, heads = {0};
+    io_writer writer;
     open_inputs(call, &input, &heads);
-    cli_writer_open(&writer, &input.array, cli_value(call, "output"), err);
+    io_writer_open(&writer, &input.array, cli_value(call, "output"), err);
     anycl_scheduler *scheduler = cli_schedule_open(call, cli_flag(call, "explain"));
     anycl_type type = input.array.type;
     for (uint64_t first = 0, total = input.array.count, count; first < total && !err->code; first += count) {
         count = CLI_PART_BYTES / anycl_type_size(type);
         if (count > total - first) count = total - first;
         cli_schedule_part(scheduler, first, count, total);
-        void *part = cli_reader_next(&input, count, err);
+        void *part = io_reader_next(&input, count, err);
         options.heads = next_heads(&heads, count, err);
         anycl_host_scan(scheduler, type, part, part, count, &options, err);
         options.initial = &carry;
-        cli_writer_add(&writer, part, count, err);
+        io_writer_add(&writer, part, count, err);
     }
     cli_schedule_close(call, scheduler);
-    cli_reader_close(&input);
-    cli_reader_close(&heads);
+    io_reader_close(&input);
+    io_reader_close(&heads);
 }
 
 const cli_command cli_command_scan = {

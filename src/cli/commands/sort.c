@@ -1,13 +1,13 @@
 /* anycl sort */
-#include "cli/formats/array.h"
 #include "cli/session.h"
+#include "io/array.h"
 #include <inttypes.h>
 
 /* Sorting is of all the elements, whatever their shape. */
-static void write_flat(cli_array *array, anycl_buffer *buffer, const char *path, anycl_error *err) {
+static void write_flat(io_array *array, anycl_buffer *buffer, const char *path, anycl_error *err) {
     array->dimensions = 0;
     anycl_map(buffer, ANYCL_READ, err);
-    cli_array_write(array, path, err);
+    io_array_write(array, path, err);
 }
 
 static void run(cli_call *call) {
@@ -16,23 +16,24 @@ static void run(cli_call *call) {
     if (!cli_flag(call, "input")) cli_misuse(call, "give the keys with --input");
     if (cli_flag(call, "values") != cli_flag(call, "values-output"))
         cli_misuse(call, "--values and --values-output go together");
-    cli_array keys = {0}, values = {0};
-    cli_array_read(&keys, cli_value(call, "input"), cli_type(call, "type", ANYCL_RECORD), err);
-    if (values_path && cli_array_read(&values, values_path, ANYCL_RECORD, err) && values.count != keys.count)
-        cli_fail(err, ANYCL_ERROR_FORMAT, "%s holds %" PRIu64 " values, but there are %" PRIu64 " keys", values_path,
-                 values.count, keys.count);
+    io_array keys = {0}, values = {0};
+    io_array_read(&keys, cli_value(call, "input"), cli_type(call, "type", ANYCL_RECORD), &cli_warnings, err);
+    if (values_path && io_array_read(&values, values_path, ANYCL_RECORD, &cli_warnings, err) &&
+        values.count != keys.count)
+        anycl_fail(err, ANYCL_ERROR_FORMAT, "%s holds %" PRIu64 " values, but there are %" PRIu64 " keys", values_path,
+                   values.count, keys.count);
 
     anycl_context *ctx = cli_open(call);
     anycl_sort_options options = ANYCL_SORT_OPTIONS_INIT;
     options.descending = cli_flag(call, "descending");
-    if (values_path) options.values = options.sorted_values = cli_array_input(ctx, &values, err);
-    anycl_buffer *sorted = cli_array_input(ctx, &keys, err);
+    if (values_path) options.values = options.sorted_values = io_array_input(ctx, &values, err);
+    anycl_buffer *sorted = io_array_input(ctx, &keys, err);
     anycl_sort(sorted, sorted, &options, err);
     if (values_path) write_flat(&values, options.values, cli_value(call, "values-output"), err);
     write_flat(&keys, sorted, cli_value(call, "output"), err);
     cli_close(call, ctx);
-    cli_array_free(&values);
-    cli_array_free(&keys);
+    io_array_free(&values);
+    io_array_free(&keys);
 }
 
 const cli_command cli_command_sort = {

@@ -36,12 +36,12 @@ static void print_values(FILE *stream, const anycl_context *ctx, const tune_job 
 
 /* The fastest run, since interference only ever adds time. */
 static double time_job(const search *state, anycl_error *err) {
-    double best_ms = INFINITY, end_ms = cli_now_ms() + TIMING_MS;
-    for (int run = 0; run < MAX_RUNS && !err->code && (run < MIN_RUNS || cli_now_ms() < end_ms); run++) {
-        double start_ms = cli_now_ms();
+    double best_ms = INFINITY, end_ms = anycl_now_ms() + TIMING_MS;
+    for (int run = 0; run < MAX_RUNS && !err->code && (run < MIN_RUNS || anycl_now_ms() < end_ms); run++) {
+        double start_ms = anycl_now_ms();
         state->job->queue(state->data, err);
         anycl_finish(state->data->ctx, err);
-        best_ms = fmin(best_ms, cli_now_ms() - start_ms);
+        best_ms = fmin(best_ms, anycl_now_ms() - start_ms);
     }
     return best_ms;
 }

@@ -1,8 +1,8 @@
-/* anycl verify: the property checks of cli/checks/, each case in a child process that may crash or hang. */
-#include "cli/checks/checks.h"
+/* anycl verify: the property checks of check/properties/, each case in a child process that may crash or hang. */
+#include "check/properties/checks.h"
 #include "cli/child.h"
-#include "cli/formats/junit.h"
-#include "cli/formats/output.h"
+#include "io/junit.h"
+#include "io/output.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,7 +59,7 @@ static void try_case(campaign *run, attempt *wanted) {
     anycl_error *err = run->call->err;
     outcome *outcomes = realloc(run->outcomes, (run->count + 1) * sizeof *outcomes);
     if (!outcomes) {
-        cli_fail(err, ANYCL_ERROR_MEMORY, "not enough memory for the results");
+        anycl_fail(err, ANYCL_ERROR_MEMORY, "not enough memory for the results");
         return;
     }
     run->outcomes = outcomes;
@@ -74,7 +74,7 @@ static void try_case(campaign *run, attempt *wanted) {
             result->problem = result->skipped ? strdup(child.error.message)
                                               : describe_failure(run, wanted, result->name, child.error.message);
         if (child.error.code && !result->problem)
-            cli_fail(err, ANYCL_ERROR_MEMORY, "not enough memory for the results");
+            anycl_fail(err, ANYCL_ERROR_MEMORY, "not enough memory for the results");
         run->skipped += result->skipped;
         run->failed += child.error.code && !result->skipped;
         const char *verdict = result->skipped ? "skipped" : "FAILED";
@@ -96,19 +96,19 @@ static bool is_wanted(const cli_call *call, const check_case *which) {
 static void verify_device(campaign *run, const cli_child_device *device, uint64_t seed, double duration_s) {
     cli_call *call = run->call;
     bool once = cli_flag(call, "all") || cli_flag(call, "case");
-    double end_ms = cli_now_ms() + 1e3 * duration_s;
+    double end_ms = anycl_now_ms() + 1e3 * duration_s;
     size_t before = run->count;
     do {
         size_t count = 0;
         check_case *cases = check_cases(seed, &count, call->err);
         printf("%s, seed %" PRIu64 "\n", device->name, seed);
-        for (size_t i = 0; i < count && !call->err->code && (once || run->count == before || cli_now_ms() < end_ms);
+        for (size_t i = 0; i < count && !call->err->code && (once || run->count == before || anycl_now_ms() < end_ms);
              i++)
             if (is_wanted(call, &cases[i])) try_case(run, &(attempt){device, cases[i], seed});
         free(cases);
         seed++;
         if (run->count == before) cli_misuse(call, "no case has such a name; --list prints them");
-    } while (!once && !call->err->code && cli_now_ms() < end_ms);
+    } while (!once && !call->err->code && anycl_now_ms() < end_ms);
 }
 
 static void list_cases(cli_call *call, uint64_t seed) {
@@ -123,13 +123,13 @@ static void list_cases(cli_call *call, uint64_t seed) {
 }
 
 static void write_junit(const campaign *run, const char *path, anycl_error *err) {
-    cli_junit_case *cases = cli_allocate(run->count, sizeof *cases, err);
+    io_junit_case *cases = anycl_allocate(run->count, sizeof *cases, err);
     for (size_t i = 0; cases && i < run->count; i++) {
         const outcome *result = &run->outcomes[i];
-        cases[i] = (cli_junit_case){result->device, result->name, result->seconds,
-                                    result->skipped ? NULL : result->problem, result->skipped ? result->problem : NULL};
+        cases[i] = (io_junit_case){result->device, result->name, result->seconds,
+                                   result->skipped ? NULL : result->problem, result->skipped ? result->problem : NULL};
     }
-    if (cases && cli_junit_write(path, "anycl verify", cases, run->count, err)) cli_outputs_commit(err);
+    if (cases && io_junit_write(path, "anycl verify", cases, run->count, err)) io_outputs_commit(err);
     free(cases);
 }
 
@@ -150,7 +150,7 @@ static void run(cli_call *call) {
     if (!call->err->code)
         printf("%zu passed, %zu failed, %zu skipped\n", all.count - all.failed - all.skipped, all.failed, all.skipped);
     if (cli_flag(call, "junit")) write_junit(&all, cli_value(call, "junit"), call->err);
-    if (all.failed) cli_fail(call->err, ANYCL_ERROR_DEVICE, "%zu of %zu cases failed", all.failed, all.count);
+    if (all.failed) anycl_fail(call->err, ANYCL_ERROR_DEVICE, "%zu of %zu cases failed", all.failed, all.count);
     for (size_t i = 0; i < all.count; i++) free(all.outcomes[i].problem);
     free(all.outcomes);
     free(devices);

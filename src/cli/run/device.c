@@ -1,10 +1,10 @@
 /* The child's side of `anycl run`: build, load, launch, and reply with the buffers that the parent needs. */
 #include "cli/run/device.h"
-#include "cli/formats/output.h"
-#include "cli/run/check.h"
+#include "cli/run/oclgrind.h"
 #include "cli/run/pipeline.h"
 #include "cli/run/program.h"
 #include "cli/session.h"
+#include "io/output.h"
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,7 +16,7 @@ typedef struct device_job {
     const char *selector;
 } device_job;
 
-static size_t padded_bytes(const cli_array *array) {
+static size_t padded_bytes(const io_array *array) {
     return (run_array_bytes(array) + REPLY_ALIGNMENT - 1) / REPLY_ALIGNMENT * REPLY_ALIGNMENT;
 }
 
@@ -36,20 +36,20 @@ static bool is_named_in(const run_pairs *pairs, const char *name) {
 }
 
 static void reply_with(const run_pipeline *pipeline, size_t argument, FILE *reply, anycl_error *err) {
-    const run_wiring *wiring = pipeline->wiring;
-    const run_request *request = wiring->request;
+    const run_bindings *bindings = pipeline->bindings;
+    const run_request *request = bindings->request;
     const char *name = request->arguments.items[argument].name;
-    size_t target = wiring->targets[argument];
-    const run_value *value = &wiring->values[target];
+    size_t target = bindings->targets[argument];
+    const run_value *value = &bindings->values[target];
     bool wanted = is_named_in(&request->saves, name) || is_named_in(&request->expects, name);
     run_result result = {.argument = argument, .record_size = value->record_size, .array = value->array};
-    result.is_last = wanted && run_wiring_find(wiring, name, "save", err) == target;
+    result.is_last = wanted && run_bindings_find(bindings, name, "save", err) == target;
     result.compared = request->several_devices && value->writable && target == argument;
     if (!result.is_last && !result.compared) return;
     result.array.block = NULL;
     result.array.is_bool &= !value->writable; /* a kernel may have stored any byte */
-    void *data = cli_allocate(padded_bytes(&value->array), 1, err);
-    if (data && run_resident_read(&pipeline->residents[target], data, err)) {
+    void *data = anycl_allocate(padded_bytes(&value->array), 1, err);
+    if (data && run_device_copy_read(&pipeline->copies[target], data, err)) {
         fwrite(&result, sizeof result, 1, reply);
         fwrite(data, 1, padded_bytes(&value->array), reply);
     }
@@ -65,22 +65,22 @@ static anycl_context *open_device(const device_job *job, bool profile, anycl_err
 }
 
 /* On a context of its own, so that it changes neither the results nor the profile. */
-static void time_launches(const device_job *job, run_wiring *wiring, anycl_error *err) {
+static void time_launches(const device_job *job, run_bindings *bindings, anycl_error *err) {
     run_pipeline pipeline = {0};
     anycl_context *ctx = open_device(job, true, err);
     anycl_program *program = run_build_program(job->request->call, ctx, err);
     cli_child_doing("a launch that was being timed");
-    if (program && run_pipeline_create(&pipeline, wiring, ctx, program, err)) run_pipeline_time(&pipeline, err);
+    if (program && run_pipeline_create(&pipeline, bindings, ctx, program, err)) run_pipeline_time(&pipeline, err);
     run_pipeline_free(&pipeline);
     anycl_close(ctx);
 }
 
-static void run_launches(run_wiring *wiring, anycl_context *ctx, anycl_program *program, FILE *reply,
+static void run_launches(run_bindings *bindings, anycl_context *ctx, anycl_program *program, FILE *reply,
                          anycl_error *err) {
-    const run_request *request = wiring->request;
+    const run_request *request = bindings->request;
     run_pipeline pipeline = {0};
     if (isatty(STDERR_FILENO)) anycl_set_slicing(ctx, 0, cli_draw_progress, NULL, err);
-    if (run_pipeline_create(&pipeline, wiring, ctx, program, err)) {
+    if (run_pipeline_create(&pipeline, bindings, ctx, program, err)) {
         cli_child_limit(request->timeout_seconds);
         run_pipeline_run(&pipeline, err);
         cli_child_limit(0);
@@ -93,30 +93,30 @@ static void work(void *input, FILE *reply, anycl_error *err) {
     const device_job *job = input;
     const run_request *request = job->request;
     request->call->err = err;
-    run_wiring wiring = {0};
+    run_bindings bindings = {0};
     anycl_context *ctx = open_device(job, false, err);
     anycl_program *program = run_build_program(request->call, ctx, err);
     cli_child_doing("loading the arguments");
     if (program && request->list) {
         if (request->several_devices) printf("# %s\n", anycl_context_device(ctx)->name);
         run_list_kernels(program);
-    } else if (program && run_wiring_build(&wiring, request, program, anycl_context_device(ctx)->traits, err)) {
-        run_launches(&wiring, ctx, program, reply, err);
+    } else if (program && run_bindings_build(&bindings, request, program, anycl_context_device(ctx)->traits, err)) {
+        run_launches(&bindings, ctx, program, reply, err);
     }
     /* After a stray write, the driver's own memory cannot be trusted, and it may never finish. */
     if (!err->code) cli_close(request->call, ctx);
-    if (request->time && !request->list && !err->code) time_launches(job, &wiring, err);
-    if (!err->code) cli_outputs_commit(err);
-    cli_outputs_discard();
-    if (!err->code) run_wiring_free(&wiring);
+    if (request->time && !request->list && !err->code) time_launches(job, &bindings, err);
+    if (!err->code) io_outputs_commit(err);
+    io_outputs_discard();
+    if (!err->code) run_bindings_free(&bindings);
 }
 
 bool run_on_device(cli_child *child, const run_request *request, const char *selector, anycl_error *err) {
     for (;; cli_child_free(child)) {
-        FILE *log = request->check ? run_check_open_log(err) : NULL;
+        FILE *log = request->check ? run_oclgrind_open_log(err) : NULL;
         cli_child_run(child, work, &(device_job){request, selector}, 0, err);
-        bool settled = !log || run_check_read_log(log, &child->error);
+        bool finished = !log || run_oclgrind_read_log(log, &child->error);
         if (log) fclose(log);
-        if (settled) return !err->code;
+        if (finished) return !err->code;
     }
 }

@@ -3,8 +3,8 @@
 #define ANYCL_CLI_RUN_DEVICE_H
 
 #include "cli/child.h"
-#include "cli/formats/array.h"
 #include "cli/run/request.h"
+#include "io/array.h"
 
 /* A buffer or an image after the last round. A reply is a series of these, each followed by its data. */
 typedef struct run_result {
@@ -12,7 +12,7 @@ typedef struct run_result {
     bool is_last;    /* of those with that name, it is the one that --save and --expect mean */
     bool compared;   /* between devices */
     size_t record_size;
-    cli_array array; /* borrows the reply's memory */
+    io_array array; /* borrows the reply's memory */
 } run_result;
 
 /* Runs the request on the device that `selector` names, which may be NULL as for anycl_open. */

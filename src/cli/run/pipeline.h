@@ -2,18 +2,18 @@
 #ifndef ANYCL_CLI_RUN_PIPELINE_H
 #define ANYCL_CLI_RUN_PIPELINE_H
 
-#include "cli/run/resident.h"
-#include "cli/run/wiring.h"
+#include "cli/run/bindings.h"
+#include "cli/run/device_copy.h"
 
 typedef struct run_pipeline {
-    run_wiring *wiring;
+    run_bindings *bindings;
     anycl_context *ctx;
     anycl_kernel **kernels;  /* one for each launch */
-    run_resident *residents; /* one for each value; a swap exchanges two */
+    run_device_copy *copies; /* one for each value; a swap exchanges two */
 } run_pipeline;
 
 /* Puts the values on the device. Free the pipeline even after a failure; its context frees the rest. */
-bool run_pipeline_create(run_pipeline *pipeline, run_wiring *wiring, anycl_context *ctx, anycl_program *program,
+bool run_pipeline_create(run_pipeline *pipeline, run_bindings *bindings, anycl_context *ctx, anycl_program *program,
                          anycl_error *err);
 void run_pipeline_free(run_pipeline *pipeline);
 

@@ -7,7 +7,7 @@
 
 /* Every value of an option, ending in NULL. */
 static const char **all_values(const cli_call *call, const char *name, anycl_error *err) {
-    const char **values = (const char **)cli_allocate(call->setting_count + 1, sizeof *values, err);
+    const char **values = (const char **)anycl_allocate(call->setting_count + 1, sizeof *values, err);
     for (size_t i = 0, count = 0; values && i < call->setting_count; i++)
         if (strcmp(call->settings[i].name, name) == 0) values[count++] = call->settings[i].value;
     return values;
@@ -17,7 +17,7 @@ static char *joined_values(const cli_call *call, const char *name, anycl_error *
     const char **values = all_values(call, name, err);
     size_t size = 1, length = 0;
     for (size_t i = 0; values && values[i]; i++) size += strlen(values[i]) + 1;
-    char *joined = cli_allocate(size, 1, err);
+    char *joined = anycl_allocate(size, 1, err);
     for (size_t i = 0; joined && values && values[i]; i++)
         length += (size_t)snprintf(joined + length, size - length, "%s%s", i ? " " : "", values[i]);
     free((void *)values);
@@ -26,7 +26,7 @@ static char *joined_values(const cli_call *call, const char *name, anycl_error *
 
 static void print_further_errors(anycl_context *ctx) {
     const char *log = anycl_build_log(ctx), *first = strstr(log, "error:");
-    if (first && strstr(first + 1, "error:")) fprintf(stderr, "%s\n", log);
+    if (first && strstr(first + 1, "error:")) cli_print(stderr, "%s\n", log);
 }
 
 anycl_program *run_build_program(const cli_call *call, anycl_context *ctx, anycl_error *err) {
@@ -34,7 +34,7 @@ anycl_program *run_build_program(const cli_call *call, anycl_context *ctx, anycl
     options.defines = all_values(call, "define", err);
     options.include_dirs = all_values(call, "include", err);
     options.build_options = joined_values(call, "build-options", err);
-    anycl_source *sources = cli_allocate(call->operand_count, sizeof *sources, err);
+    anycl_source *sources = anycl_allocate(call->operand_count, sizeof *sources, err);
     for (size_t i = 0; sources && i < call->operand_count; i++) sources[i].name = call->operands[i];
     anycl_program *program = anycl_program_new(ctx, sources, call->operand_count, &options, err);
     if (sources && err->code == ANYCL_ERROR_BUILD) print_further_errors(ctx);

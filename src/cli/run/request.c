@@ -1,6 +1,6 @@
 /* Parsing the options of `anycl run`, where order matters: --then starts another launch. */
 #include "cli/run/request.h"
-#include "cli/formats/number.h"
+#include "io/number.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,10 +10,10 @@ const char *run_after(const char *text, const char *prefix) {
 
 uint32_t run_parse_sizes(const char *text, uint64_t sizes[3]) {
     for (uint32_t count = 0; count < 3;) {
-        char number[CLI_NUMBER_LENGTH] = {0};
+        char number[IO_NUMBER_LENGTH] = {0};
         size_t length = strcspn(text, "x,:");
         if (length >= sizeof number) return 0;
-        if (cli_parse_number(memcpy(number, text, length), ANYCL_U64, &sizes[count++]) != CLI_PARSED) return 0;
+        if (io_parse_number(memcpy(number, text, length), ANYCL_U64, &sizes[count++]) != IO_PARSED) return 0;
         if (!text[length] || text[length] == ':') return count;
         text += length + 1;
     }
@@ -42,7 +42,7 @@ static void add_pair(run_request *request, run_pairs *pairs, const cli_setting *
                    setting->value);
         return;
     }
-    char *name = cli_allocate(length + 1, 1, request->call->err);
+    char *name = anycl_allocate(length + 1, 1, request->call->err);
     if (!name) return;
     pairs->items[pairs->count++] =
         (run_pair){memcpy(name, setting->value, length), split ? split + 1 : fallback, request->launch_count - 1};
@@ -108,8 +108,8 @@ bool run_request_parse(run_request *request, cli_call *call) {
     if (!call->operand_count) cli_misuse(call, "name the .cl files, or a bundle");
 
     run_pairs *lists[] = {&request->arguments, &request->saves, &request->expects, &request->swaps};
-    for (size_t i = 0; i < 4; i++) lists[i]->items = cli_allocate(call->setting_count, sizeof(run_pair), call->err);
-    request->launches = cli_allocate(call->setting_count + 1, sizeof *request->launches, call->err);
+    for (size_t i = 0; i < 4; i++) lists[i]->items = anycl_allocate(call->setting_count, sizeof(run_pair), call->err);
+    request->launches = anycl_allocate(call->setting_count + 1, sizeof *request->launches, call->err);
     for (size_t i = 0; i < call->setting_count && !call->err->code; i++) take_setting(request, &call->settings[i]);
     for (size_t i = 0; i < request->launch_count && !request->list && !call->err->code; i++)
         complete_launch(request, i);

@@ -2,6 +2,7 @@
 #ifndef ANYCL_CLI_RUN_REQUEST_H
 #define ANYCL_CLI_RUN_REQUEST_H
 
+#include "check/compare.h"
 #include "cli/command.h"
 
 /* NAME=TEXT. The name is a copy, and the text points into the command line. */
@@ -23,12 +24,6 @@ typedef struct run_launch {
     bool independent;
 } run_launch;
 
-/* Floats agree if they are within either bound. */
-typedef struct run_tolerance {
-    double relative, absolute;
-    uint64_t ulp;
-} run_tolerance;
-
 typedef struct run_request {
     cli_call *call;
     run_launch *launches;
@@ -38,7 +33,7 @@ typedef struct run_request {
     uint64_t rounds;  /* UINT64_MAX for no limit */
     uint64_t seed;
     double timeout_seconds; /* 0 for none */
-    run_tolerance tolerance;
+    check_tolerance tolerance;
     bool list, check, time;
     bool several_devices;
 } run_request;

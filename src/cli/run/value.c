@@ -1,6 +1,7 @@
 /* Values of --arg: numbers, files, and generated buffers. docs/run.md lists them. */
 #include "cli/run/value.h"
-#include "cli/formats/number.h"
+#include "base/random.h"
+#include "io/number.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -20,37 +21,30 @@ typedef struct loading {
     const anycl_parameter *parameter;
     const anycl_traits *traits;
     const char *text; /* after any written type */
-    anycl_type type;  /* of a lane: as written, or else the parameter's */
+    anycl_type type;  /* of one component: as written, or else the parameter's */
     anycl_error *err;
 } loading;
 
-uint64_t run_random(uint64_t *state) {
-    uint64_t bits = *state += UINT64_C(0x9E3779B97F4A7C15);
-    bits = (bits ^ bits >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
-    bits = (bits ^ bits >> 27) * UINT64_C(0x94D049BB133111EB);
-    return bits ^ bits >> 31;
-}
-
-bool run_read_raw(cli_array *array, const char *path, anycl_type type, anycl_error *err) {
+bool run_read_raw(io_array *array, const char *path, anycl_type type, anycl_error *err) {
     FILE *file = fopen(path, "rb");
     struct stat status;
     size_t size = anycl_type_size(type);
     if (!file || fstat(fileno(file), &status) != 0)
-        cli_fail(err, ANYCL_ERROR_IO, "cannot read %s: %s", path, strerror(errno));
+        anycl_fail(err, ANYCL_ERROR_IO, "cannot read %s: %s", path, strerror(errno));
     else if (!S_ISREG(status.st_mode))
-        cli_fail(err, ANYCL_ERROR_IO, "cannot read %s as raw bytes: it is not a regular file", path);
+        anycl_fail(err, ANYCL_ERROR_IO, "cannot read %s as raw bytes: it is not a regular file", path);
     else if ((uint64_t)status.st_size % size)
-        cli_fail(err, ANYCL_ERROR_FORMAT, "%s has %jd bytes, which is no whole number of %s", path,
-                 (intmax_t)status.st_size, anycl_type_name(type));
-    else if (cli_array_new(array, type, (uint64_t)status.st_size / size, err) &&
+        anycl_fail(err, ANYCL_ERROR_FORMAT, "%s has %jd bytes, which is no whole number of %s", path,
+                   (intmax_t)status.st_size, anycl_type_name(type));
+    else if (io_array_new(array, type, (uint64_t)status.st_size / size, err) &&
              fread(array->data, size, array->count, file) != array->count)
-        cli_fail(err, ANYCL_ERROR_IO, "cannot read all of %s", path);
+        anycl_fail(err, ANYCL_ERROR_IO, "cannot read all of %s", path);
     if (file) fclose(file);
     return !err->code;
 }
 
 static bool refuse(const loading *load, const char *what_it_takes) {
-    return cli_fail(load->err, ANYCL_ERROR_ARGUMENT, "'%s' takes %s", load->parameter->declaration, what_it_takes);
+    return anycl_fail(load->err, ANYCL_ERROR_ARGUMENT, "'%s' takes %s", load->parameter->declaration, what_it_takes);
 }
 
 static bool is_struct(const loading *load) { return load->type == ANYCL_RECORD && load->parameter->size; }
@@ -59,32 +53,30 @@ static bool is_struct(const loading *load) { return load->type == ANYCL_RECORD &
 static anycl_type array_type(const loading *load) { return load->type == ANYCL_RECORD ? ANYCL_U8 : load->type; }
 
 static bool is_number_list(const char *text) {
-    char first[CLI_NUMBER_LENGTH] = {0};
+    char first[IO_NUMBER_LENGTH] = {0};
     size_t length = strcspn(text, ",");
-    return length < sizeof first &&
-           cli_parse_number(memcpy(first, text, length), ANYCL_F64, &(double){0}) == CLI_PARSED;
+    return length < sizeof first && io_parse_number(memcpy(first, text, length), ANYCL_F64, &(double){0}) == IO_PARSED;
 }
 
 static bool load_numbers(const loading *load) {
     uint64_t count = 1;
     for (const char *at = load->text; *at; at++) count += *at == ',' && at[1];
-    cli_array *array = &load->value->array;
-    char *copy = cli_allocate(strlen(load->text) + 1, 1, load->err), *number = copy;
+    io_array *array = &load->value->array;
+    char *copy = anycl_allocate(strlen(load->text) + 1, 1, load->err), *number = copy;
     if (copy) memcpy(copy, load->text, strlen(load->text) + 1);
-    if (copy) cli_array_new(array, array_type(load), count, load->err);
+    if (copy) io_array_new(array, array_type(load), count, load->err);
     for (uint64_t i = 0; number && i < count && !load->err->code; i++, number += strlen(number) + 1) {
         number[strcspn(number, ",")] = '\0';
-        cli_parsed parsed =
-            cli_parse_number(number, array->type, (char *)array->data + i * anycl_type_size(array->type));
-        if (parsed != CLI_PARSED)
-            cli_fail(load->err, ANYCL_ERROR_ARGUMENT, "'%s' is %s for '%s'", number, cli_parse_problem(parsed),
-                     load->parameter->declaration);
+        io_parsed parsed = io_parse_number(number, array->type, (char *)array->data + i * anycl_type_size(array->type));
+        if (parsed != IO_PARSED)
+            anycl_fail(load->err, ANYCL_ERROR_ARGUMENT, "'%s' is %s for '%s'", number, io_parse_problem(parsed),
+                       load->parameter->declaration);
     }
     free(copy);
     return !load->err->code;
 }
 
-static void store(cli_array *array, uint64_t index, uint64_t whole, double real) {
+static void store(io_array *array, uint64_t index, uint64_t whole, double real) {
     switch (array->type) {
     case ANYCL_F32: ((float *)array->data)[index] = (float)real; break;
     case ANYCL_F64: ((double *)array->data)[index] = real; break;
@@ -99,7 +91,7 @@ static void store(cli_array *array, uint64_t index, uint64_t whole, double real)
 }
 
 static void generate(const loading *load, generator kind) {
-    cli_array *array = &load->value->array;
+    io_array *array = &load->value->array;
     bool is_float = array->type == ANYCL_F32 || array->type == ANYCL_F64;
     if (kind == ZEROS || kind == POISON) {
         memset(array->data, kind == ZEROS ? 0 : is_float ? 0xFF : POISON_BYTE, run_array_bytes(array));
@@ -107,25 +99,25 @@ static void generate(const loading *load, generator kind) {
     }
     /* Seeding by name keeps two buffers apart, and each the same whatever else is on the command line. */
     uint64_t state = load->request->seed;
-    for (const char *at = load->value->name; *at; at++) state = run_random(&state) + (unsigned char)*at;
+    for (const char *at = load->value->name; *at; at++) state = anycl_random(&state) + (unsigned char)*at;
     for (uint64_t i = 0; i < array->count; i++) {
-        uint64_t bits = kind == IOTA ? i : run_random(&state);
+        uint64_t bits = kind == IOTA ? i : anycl_random(&state);
         double below_one = array->type == ANYCL_F32 ? (double)(bits >> 40) * 0x1p-24 : (double)(bits >> 11) * 0x1p-53;
         store(array, i, bits, kind == IOTA ? (double)i : below_one);
     }
 }
 
 static bool load_generated(const loading *load, generator kind, const char *count_text) {
-    uint64_t count = 0, lane_size = anycl_type_size(array_type(load));
-    uint64_t lanes = load->parameter->size ? load->parameter->size / lane_size : 1;
-    if (cli_parse_number(count_text, ANYCL_U64, &count) != CLI_PARSED)
-        return cli_fail(load->err, ANYCL_ERROR_ARGUMENT, "'%s' is not a count of elements", count_text);
+    uint64_t count = 0, component_size = anycl_type_size(array_type(load));
+    uint64_t components = load->parameter->size ? load->parameter->size / component_size : 1;
+    if (io_parse_number(count_text, ANYCL_U64, &count) != IO_PARSED)
+        return anycl_fail(load->err, ANYCL_ERROR_ARGUMENT, "'%s' is not a count of elements", count_text);
     if (is_struct(load) && (kind == IOTA || kind == RANDOM)) return refuse(load, "zeros:N, poison:N or raw:FILE");
-    if (count > load->traits->max_alloc / (lanes * lane_size))
-        return cli_fail(load->err, ANYCL_ERROR_LIMIT,
-                        "%" PRIu64 " elements are over this device's limit of %" PRIu64 " bytes in one buffer", count,
-                        load->traits->max_alloc);
-    if (!cli_array_new(&load->value->array, array_type(load), count * lanes, load->err)) return false;
+    if (count > load->traits->max_alloc / (components * component_size))
+        return anycl_fail(load->err, ANYCL_ERROR_LIMIT,
+                          "%" PRIu64 " elements are over this device's limit of %" PRIu64 " bytes in one buffer", count,
+                          load->traits->max_alloc);
+    if (!io_array_new(&load->value->array, array_type(load), count * components, load->err)) return false;
     load->value->poisoned = kind == POISON;
     generate(load, kind);
     return true;
@@ -136,11 +128,11 @@ static bool load_file(const loading *load) {
     struct stat status;
     if (load->request->several_devices &&
         (strcmp(path, "-") == 0 || (!stat(path, &status) && S_ISFIFO(status.st_mode))))
-        return cli_fail(load->err, ANYCL_ERROR_ARGUMENT,
-                        "each device reads the input, so it must be a file, not a pipe");
+        return anycl_fail(load->err, ANYCL_ERROR_ARGUMENT,
+                          "each device reads the input, so it must be a file, not a pipe");
     if (strchr(path, ':') && stat(path, &status) != 0)
         return refuse(load, "a file that exists, zeros:N, iota:N, random:N, poison:N, raw:FILE or @NAME");
-    return cli_array_read(&load->value->array, path, is_struct(load) ? ANYCL_U8 : load->type, load->err);
+    return io_array_read(&load->value->array, path, is_struct(load) ? ANYCL_U8 : load->type, &cli_warnings, load->err);
 }
 
 static bool load_elements(const loading *load) {
@@ -158,19 +150,19 @@ static bool load_elements(const loading *load) {
 /* Vectors and structs become rows, unless the file had a shape of its own. */
 static bool load_buffer(const loading *load) {
     if (!load_elements(load)) return false;
-    cli_array *array = &load->value->array;
-    uint64_t size = load->parameter->size, lanes = size / anycl_type_size(array->type);
-    if (lanes > 1 && array->count % lanes)
-        return cli_fail(load->err, ANYCL_ERROR_FORMAT,
-                        "'%s' has elements of %" PRIu64 " bytes, and %zu bytes are no whole number of them",
-                        load->parameter->declaration, size, run_array_bytes(array));
+    io_array *array = &load->value->array;
+    uint64_t size = load->parameter->size, components = size / anycl_type_size(array->type);
+    if (components > 1 && array->count % components)
+        return anycl_fail(load->err, ANYCL_ERROR_FORMAT,
+                          "'%s' has elements of %" PRIu64 " bytes, and %zu bytes are no whole number of them",
+                          load->parameter->declaration, size, run_array_bytes(array));
     if (load->parameter->width == 3 && array->dimensions > 1 && array->shape[array->dimensions - 1] == 3)
         return refuse(load, "rows of 4, since a vector of 3 is padded to that");
     if (is_struct(load)) load->value->record_size = size;
-    if (lanes > 1 && !array->dimensions) {
+    if (components > 1 && !array->dimensions) {
         array->dimensions = 2;
-        array->shape[0] = array->count / lanes;
-        array->shape[1] = lanes;
+        array->shape[0] = array->count / components;
+        array->shape[1] = components;
     }
     return true;
 }
@@ -182,14 +174,14 @@ static bool load_scalar(const loading *load) {
     if (is_struct(load)) value->record_size = load->parameter->size;
     if (raw) return run_read_raw(&value->array, raw, array_type(load), load->err);
     if (is_struct(load)) return refuse(load, "the struct's bytes, as raw:FILE");
-    return value->kind == RUN_ROUND ? cli_array_new(&value->array, load->type, 1, load->err) : load_numbers(load);
+    return value->kind == RUN_ROUND ? io_array_new(&value->array, load->type, 1, load->err) : load_numbers(load);
 }
 
 static bool load_local(const loading *load) {
     const char *count = run_after(load->text, "local:");
     run_value *value = load->value;
     value->kind = RUN_LOCAL;
-    return (count && cli_parse_number(count, ANYCL_U64, &value->local_count) == CLI_PARSED) ||
+    return (count && io_parse_number(count, ANYCL_U64, &value->local_count) == IO_PARSED) ||
            refuse(load, "local:N, where N counts elements");
 }
 
@@ -197,11 +189,11 @@ static bool take_written_type(loading *load) {
     char name[sizeof "f32"] = {0};
     size_t length = strcspn(load->text, ":");
     anycl_type written =
-        length < sizeof name && load->text[length] ? cli_type_named(memcpy(name, load->text, length)) : ANYCL_RECORD;
+        length < sizeof name && load->text[length] ? io_type_named(memcpy(name, load->text, length)) : ANYCL_RECORD;
     if (written == ANYCL_RECORD) return true;
     if (written != load->type && load->parameter->size)
-        return cli_fail(load->err, ANYCL_ERROR_ARGUMENT, "'%s' takes %s, not %s", load->parameter->declaration,
-                        is_struct(load) ? "a struct" : anycl_type_name(load->type), name);
+        return anycl_fail(load->err, ANYCL_ERROR_ARGUMENT, "'%s' takes %s, not %s", load->parameter->declaration,
+                          is_struct(load) ? "a struct" : anycl_type_name(load->type), name);
     load->type = written;
     load->text += length + 1;
     return true;
@@ -227,5 +219,5 @@ bool run_value_load(run_value *value, const run_request *request, const run_pair
     anycl_error cause = {0};
     *value = (run_value){.kind = RUN_BUFFER, .name = argument->name};
     return load_value(&(loading){value, request, parameter, traits, argument->text, parameter->type, &cause}) ||
-           cli_fail(err, cause.code, "--arg %s=%.200s: %s", argument->name, argument->text, cause.message);
+           anycl_fail(err, cause.code, "--arg %s=%.200s: %s", argument->name, argument->text, cause.message);
 }

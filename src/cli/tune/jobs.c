@@ -1,7 +1,7 @@
 /* One call of each built-in. */
 #include "cli/tune/jobs.h"
+#include "base/error.h"
 #include "base/random.h"
-#include "cli/error.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -10,7 +10,7 @@ enum { BINS = 256, HEAVY_SHARE = 8 };
 
 tune_data tune_data_new(anycl_context *ctx, uint64_t count, anycl_error *err) {
     tune_data data = {.ctx = ctx};
-    uint32_t *words = cli_allocate(count, sizeof *words, err);
+    uint32_t *words = anycl_allocate(count, sizeof *words, err);
     if (!words) return data;
     anycl_random_bytes(&(uint64_t){1}, words, count * sizeof *words);
     data.input = anycl_buffer_from(ctx, ANYCL_U32, words, count, err);

@@ -2,7 +2,7 @@
 #ifndef ANYCL_CLI_TUNE_JOBS_H
 #define ANYCL_CLI_TUNE_JOBS_H
 
-#include "cli/checks/checks.h"
+#include "check/properties/checks.h"
 
 /* Random u32 data on the device, and room for results. Freed with the context. */
 typedef struct tune_data {

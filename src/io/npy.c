@@ -1,0 +1,202 @@
+/* NumPy's .npy format, versions 1 to 3: a magic string, a Python dictionary that describes the array, then its bytes.
+ */
+#include "io/array.h"
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+enum { MAX_HEADER_BYTES = 65535, HEADER_ALIGNMENT = 64, MAGIC_BYTES = 6 };
+
+typedef struct layout {
+    bool is_column, big_endian, fortran_order;
+} layout;
+
+static char kind_of(anycl_type type) {
+    if (type <= ANYCL_I64) return 'i';
+    return type <= ANYCL_U64 ? 'u' : 'f';
+}
+
+static const char *name_kind(char kind) {
+    switch (kind) {
+    case 'c': return "complex numbers";
+    case 'f': return "floats of another width";
+    case 'O': return "Python objects";
+    case 'S':
+    case 'U': return "strings";
+    case 'M':
+    case 'm': return "dates or durations";
+    default: return "elements of an unknown type";
+    }
+}
+
+/* What follows `'key':`, or "" if the key is missing. */
+static const char *value_of(const char *header, const char *key) {
+    const char *at = strstr(header, key);
+    return at ? at + strlen(key) + strspn(at + strlen(key), "'\": ") : "";
+}
+
+static void parse_column_type(io_array *array, const char *kind) {
+    array->is_date = strncmp(kind, "M8[D]", 5) == 0;
+    if (*kind == 'U' && isdigit((unsigned char)kind[1]) && strspn(kind + 1, "0123456789") < 10)
+        array->characters = (uint32_t)strtoul(kind + 1, NULL, 10);
+    if (array->is_date) array->type = ANYCL_I64;
+    if (array->characters) array->type = ANYCL_U32;
+}
+
+static bool parse_type(io_array *array, layout *stored, const char *descr, const char *path, anycl_error *err) {
+    if (*descr == '[')
+        return anycl_fail(err, ANYCL_ERROR_FORMAT, "%s holds records; save each field as an array of its own", path);
+    int length = (int)strcspn(descr, "'\"");
+    const char *kind = descr + (*descr && strchr("<>|=", *descr));
+    stored->big_endian = *descr == '>';
+    array->is_bool = *kind == 'b';
+    for (anycl_type type = ANYCL_I8; type <= ANYCL_F64 && kind + 2 == descr + length; type++) {
+        bool same_kind = array->is_bool ? type == ANYCL_U8 : *kind == kind_of(type);
+        if (same_kind && kind[1] - '0' == (int)anycl_type_size(type)) array->type = type;
+    }
+    if (stored->is_column) parse_column_type(array, kind);
+    if (array->type != ANYCL_RECORD) return true;
+    return anycl_fail(err, ANYCL_ERROR_FORMAT,
+                      "%s holds %s ('%.*s'); anycl reads %sbool, integers, float32 and float64", path, name_kind(*kind),
+                      length < 32 ? length : 32, descr, stored->is_column ? "datetime64[D], str, " : "");
+}
+
+/* shape = "(" { digits [ "L" ] "," } ")" */
+static bool parse_shape(io_array *array, const char *at, const char *path, anycl_error *err) {
+    array->count = array->characters ? array->characters : 1;
+    uint64_t bytes = array->count * anycl_type_size(array->type);
+    for (at += 1 + strspn(at + 1, " "); isdigit((unsigned char)*at); at += strspn(at, "L, ")) {
+        if (array->dimensions == IO_MAX_DIMENSIONS)
+            return anycl_fail(err, ANYCL_ERROR_LIMIT, "%s has over %d dimensions", path, IO_MAX_DIMENSIONS);
+        char *end = NULL;
+        uint64_t extent = array->shape[array->dimensions++] = strtoull(at, &end, 10);
+        /* As in NumPy, an extent of 0 does not excuse the others. */
+        if (extent && bytes > INT64_MAX / extent)
+            return anycl_fail(err, ANYCL_ERROR_FORMAT, "%s claims an impossible size", path);
+        if (extent) bytes *= extent;
+        array->count *= extent;
+        at = end;
+    }
+    return *at == ')' || anycl_fail(err, ANYCL_ERROR_FORMAT, "%s has a malformed shape in its .npy header", path);
+}
+
+static bool read_header(io_array *array, layout *stored, FILE *stream, const char *path, anycl_error *err) {
+    uint8_t version[2];
+    uint32_t length = 0;
+    bool whole = fread(version, sizeof version, 1, stream) == 1;
+    if (whole && (version[0] < 1 || version[0] > 3))
+        return anycl_fail(err, ANYCL_ERROR_FORMAT, "%s is version %d of .npy; anycl reads versions 1 to 3", path,
+                          version[0]);
+    whole = whole && fread(&length, version[0] == 1 ? 2 : 4, 1, stream) == 1;
+    if (length > MAX_HEADER_BYTES)
+        return anycl_fail(err, ANYCL_ERROR_LIMIT, "%s has an .npy header of over %d bytes", path, MAX_HEADER_BYTES);
+    char header[MAX_HEADER_BYTES + 1];
+    if (!whole || fread(header, 1, length, stream) != length)
+        return anycl_fail(err, ANYCL_ERROR_FORMAT, "%s is cut short in its .npy header", path);
+    header[length] = '\0';
+    const char *descr = value_of(header, "descr"), *order = value_of(header, "fortran_order"),
+               *shape = value_of(header, "shape");
+    stored->fortran_order = strncmp(order, "True", 4) == 0;
+    if (*descr != '[' && (!*descr || *shape != '(' || (!stored->fortran_order && strncmp(order, "False", 5) != 0)))
+        return anycl_fail(err, ANYCL_ERROR_FORMAT, "%s has a malformed .npy header", path);
+    return parse_type(array, stored, descr, path, err) && parse_shape(array, shape, path, err);
+}
+
+static bool fail_length(const char *path, uint64_t wanted, uint64_t present, anycl_error *err) {
+    return anycl_fail(err, ANYCL_ERROR_FORMAT,
+                      "%s %s: its header promises %" PRIu64 " bytes of data, and %" PRIu64 " follow", path,
+                      present < wanted ? "is cut short" : "holds more than one array", wanted, present);
+}
+
+/* A file is left to be read in parts, or is mapped, so that its pages are read only when used and can be dropped again.
+ * A pipe is read at once, since only its end shows whether it is whole. */
+static bool read_elements(io_array *array, FILE *stream, const char *path, bool in_parts, anycl_error *err) {
+    uint64_t bytes = array->count * anycl_type_size(array->type);
+    struct stat status;
+    off_t start = ftello(stream);
+    if (start >= 0 && fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode)) {
+        if ((uint64_t)(status.st_size - start) != bytes)
+            return fail_length(path, bytes, (uint64_t)(status.st_size - start), err);
+        if (in_parts) return true;
+        void *mapping = start % 8 ? MAP_FAILED
+                                  : mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE,
+                                         MAP_PRIVATE | MAP_NORESERVE, fileno(stream), 0);
+        if (mapping != MAP_FAILED) {
+            array->block = mapping;
+            array->mapped_bytes = (size_t)status.st_size;
+            array->data = (char *)mapping + start;
+            return true;
+        }
+    }
+    if (!io_array_like(array, array, array->type, &(anycl_error){0}))
+        return anycl_fail(err, ANYCL_ERROR_MEMORY, "%s promises %" PRIu64 " bytes of data, more than memory holds",
+                          path, bytes);
+    uint64_t present = fread(array->data, 1, bytes, stream);
+    if (ferror(stream)) return anycl_fail(err, ANYCL_ERROR_IO, "cannot read %s: %s", path, strerror(errno));
+    if (present == bytes && getc(stream) != EOF)
+        return anycl_fail(err, ANYCL_ERROR_FORMAT, "%s holds more than one array", path);
+    return present == bytes || fail_length(path, bytes, present, err);
+}
+
+static void swap_bytes(io_array *array) {
+    size_t size = anycl_type_size(array->type);
+    for (char *element = array->data, *end = element + array->count * size; element < end; element += size) {
+        for (size_t i = 0; i < size / 2; i++) {
+            char kept = element[i];
+            element[i] = element[size - 1 - i];
+            element[size - 1 - i] = kept;
+        }
+    }
+}
+
+static void to_c_order(io_array *array, anycl_error *err) {
+    io_array ordered = {0};
+    if (!io_array_like(&ordered, array, array->type, err)) return;
+    size_t size = anycl_type_size(array->type);
+    for (uint64_t place = 0; place < array->count; place++) {
+        uint64_t stored_place = 0, rest = place;
+        for (size_t axis = array->dimensions; axis-- > 0; rest /= array->shape[axis])
+            stored_place = stored_place * array->shape[axis] + rest % array->shape[axis];
+        memcpy((char *)ordered.data + place * size, (char *)array->data + stored_place * size, size);
+    }
+    io_array_free(array);
+    *array = ordered;
+}
+
+bool io_npy_open(io_reader *reader, bool in_parts, anycl_error *err) {
+    io_array *array = &reader->array;
+    layout stored = {.is_column = reader->is_column};
+    if (!read_header(array, &stored, reader->stream, reader->path, err)) return false;
+    bool reordered = stored.fortran_order && array->dimensions > 1 && !stored.is_column;
+    reader->big_endian = stored.big_endian;
+    if (!read_elements(array, reader->stream, reader->path, in_parts && !reordered, err)) return false;
+    if (stored.big_endian && array->data) swap_bytes(array);
+    if (reordered) to_c_order(array, err);
+    return !err->code;
+}
+
+bool io_npy_read_part(io_reader *reader, io_array *part, anycl_error *err) {
+    if (fread(part->data, anycl_type_size(part->type), part->count, reader->stream) != part->count)
+        return anycl_fail(err, ANYCL_ERROR_IO, "cannot read %s: %s", reader->path,
+                          ferror(reader->stream) ? strerror(errno) : "it was cut short while in use");
+    if (reader->big_endian) swap_bytes(part);
+    return true;
+}
+
+void io_npy_write_header(const io_array *array, FILE *stream) {
+    char header[512];
+    size_t size = anycl_type_size(array->type), dimensions = array->dimensions ? array->dimensions : 1;
+    int length = snprintf(header, sizeof header, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
+                          size == 1 ? '|' : '<', array->is_bool ? 'b' : kind_of(array->type), size);
+    for (size_t axis = 0; axis < dimensions; axis++)
+        length += snprintf(header + length, sizeof header - (size_t)length, "%" PRIu64 ",",
+                           array->dimensions ? array->shape[axis] : array->count);
+    length += snprintf(header + length, sizeof header - (size_t)length, "), }");
+    int lead = MAGIC_BYTES + 4,
+        padded = (lead + length + HEADER_ALIGNMENT) / HEADER_ALIGNMENT * HEADER_ALIGNMENT - lead;
+    fprintf(stream, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, padded % 256, padded / 256, padded - 1, header);
+}

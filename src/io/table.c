@@ -1,0 +1,95 @@
+/* Handing columns to the library, and taking a result back, as Arrow record batches. */
+#include "io/table.h"
+#include <stdlib.h>
+#include <string.h>
+
+const char *io_arrow_format(anycl_type type) {
+    static const char *const formats[] = {"n", "c", "s", "i", "l", "C", "S", "I", "L", "f", "g"};
+    return formats[type];
+}
+
+/* The library borrows these structs and never releases them, but one with no callback would count as released. */
+static void release_schema(struct ArrowSchema *schema) { schema->release = NULL; }
+static void release_array(struct ArrowArray *array) { array->release = NULL; }
+
+bool io_table_describe(io_table *table, anycl_error *err) {
+    int64_t rows = (int64_t)table->rows, count = (int64_t)table->count;
+    table->schema = (struct ArrowSchema){"+s", .n_children = count, .release = release_schema};
+    table->batch = (struct ArrowArray){rows, .n_children = count, .release = release_array};
+    table->schema.children = anycl_allocate(table->count, sizeof(void *), err);
+    table->batch.children = anycl_allocate(table->count, sizeof(void *), err);
+    if (!table->schema.children || !table->batch.children) return false;
+    for (size_t i = 0; i < table->count; i++) {
+        io_column *column = &table->columns[i];
+        const char *format = column->format ? column->format : "n";
+        column->schema = (struct ArrowSchema){format, column->name, .release = release_schema};
+        column->array = (struct ArrowArray){rows, .null_count = -1, .n_buffers = *format == 'U' ? 3 : 2,
+                                            .buffers = column->buffers, .release = release_array};
+        table->schema.children[i] = &column->schema;
+        table->batch.children[i] = &column->array;
+    }
+    return true;
+}
+
+void io_table_free(io_table *table) {
+    for (size_t i = 0; i < table->count; i++) {
+        io_column *column = &table->columns[i];
+        for (size_t buffer = 0; buffer < 3; buffer++) free(column->owned[buffer]);
+        io_array_free(&column->stored);
+        free(column->name);
+    }
+    free(table->schema.children);
+    free(table->batch.children);
+    free(table->columns);
+}
+
+struct io_result_batch {
+    struct ArrowArray array;
+    uint64_t first_row;
+};
+
+static io_result_column describe_column(const struct ArrowSchema *schema) {
+    if (schema->dictionary) return (io_result_column){schema->name, ANYCL_COLUMN_STRING, ANYCL_I32};
+    for (anycl_type type = ANYCL_I8; type <= ANYCL_F64; type++)
+        if (strcmp(schema->format, io_arrow_format(type)) == 0)
+            return (io_result_column){schema->name, ANYCL_COLUMN_NUMBER, type};
+    if (strcmp(schema->format, "b") == 0) return (io_result_column){schema->name, ANYCL_COLUMN_BOOLEAN, ANYCL_U8};
+    return (io_result_column){schema->name, ANYCL_COLUMN_DATE, ANYCL_I32};
+}
+
+bool io_result_append(io_result *result, struct ArrowArray *batch, anycl_error *err) {
+    struct io_result_batch *batches = realloc(result->batches, (result->batch_count + 1) * sizeof *batches);
+    if (!batches) {
+        batch->release(batch);
+        return anycl_fail(err, ANYCL_ERROR_MEMORY, "out of memory for the result");
+    }
+    result->batches = batches;
+    batches[result->batch_count++] = (struct io_result_batch){*batch, result->rows};
+    result->rows += (uint64_t)batch->length;
+    if (!result->columns) result->columns = anycl_allocate((uint64_t)batch->n_children, sizeof *result->columns, err);
+    for (; result->columns && result->count < (size_t)batch->n_children; result->count++)
+        result->columns[result->count] = describe_column(result->schema.children[result->count]);
+    return !err->code;
+}
+
+void io_result_free(io_result *result) {
+    if (result->schema.release) result->schema.release(&result->schema);
+    for (size_t i = 0; i < result->batch_count; i++) result->batches[i].array.release(&result->batches[i].array);
+    free(result->batches);
+    free(result->columns);
+}
+
+io_cell io_result_cell(const io_result *result, size_t column, uint64_t row) {
+    const struct io_result_batch *batch = result->batches;
+    for (size_t span = result->batch_count; span > 1; span -= span / 2)
+        if (batch[span / 2].first_row <= row) batch += span / 2;
+    row -= batch->first_row;
+    const struct ArrowArray *array = batch->array.children[column];
+    if (array->null_count && !io_bit(array->buffers[0], row)) return (io_cell){0};
+    if (result->columns[column].kind == ANYCL_COLUMN_BOOLEAN)
+        return (io_cell){io_bit(array->buffers[1], row) ? "\1" : "", 1};
+    size_t size = anycl_type_size(result->columns[column].type);
+    if (!array->dictionary) return (io_cell){(const char *)array->buffers[1] + row * size, size};
+    const int64_t *offsets = (const int64_t *)array->dictionary->buffers[1] + ((const int32_t *)array->buffers[1])[row];
+    return (io_cell){(const char *)array->dictionary->buffers[2] + offsets[0], (size_t)(offsets[1] - offsets[0])};
+}

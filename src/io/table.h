@@ -1,0 +1,91 @@
+/* Tables in files: CSV (csv_read.c), a folder of one .npy for each column (folder.c), and text (table_write.c). They
+ * pass to and from the library as Arrow data (table.c). */
+#ifndef ANYCL_IO_TABLE_H
+#define ANYCL_IO_TABLE_H
+
+#include "io/array.h"
+#include <anycl/arrow.h>
+#include <anycl/query.h>
+#include <stdio.h>
+
+/* What the user says about a CSV file. Zero leaves it to be worked out. */
+typedef struct io_csv_options {
+    char delimiter;
+    char decimal;    /* '.' or ',' */
+    char date_order; /* 'd' or 'm': which comes first in 03/04/2024 */
+    const char **nulls;
+    size_t null_count;
+    const io_warnings *warnings;
+} io_csv_options;
+
+/* A column in Arrow's layout. */
+typedef struct io_column {
+    char *name;
+    const char *format;     /* NULL for one that was not read, or has only NULLs */
+    const void *buffers[3]; /* they point into `owned` or `stored` */
+    void *owned[3];
+    io_array stored;
+    struct ArrowSchema schema;
+    struct ArrowArray array;
+} io_column;
+
+/* Start as {0}, and free it even after an error. */
+typedef struct io_table {
+    io_column *columns;
+    size_t count;
+    uint64_t rows;
+    struct ArrowSchema schema;
+    struct ArrowArray batch;
+} io_table;
+
+/* Both read only the columns that the query names. The path "-" is CSV on standard input. */
+bool io_csv_read(io_table *table, const char *path, const anycl_query *query, const io_csv_options *options,
+                 anycl_error *err);
+bool io_folder_read(io_table *table, const char *path, const anycl_query *query, anycl_error *err);
+
+/* Fills in the schema and the batch from the columns. */
+bool io_table_describe(io_table *table, anycl_error *err);
+void io_table_free(io_table *table);
+
+/* Arrow's format string for a number. */
+const char *io_arrow_format(anycl_type type);
+
+static inline void io_set_bit(uint8_t *bits, uint64_t index) { bits[index / 8] |= (uint8_t)(1 << index % 8); }
+static inline bool io_bit(const void *bits, uint64_t index) {
+    return ((const uint8_t *)bits)[index / 8] >> index % 8 & 1;
+}
+
+typedef struct io_result_column {
+    const char *name;
+    anycl_column_kind kind;
+    anycl_type type; /* of a number */
+} io_result_column;
+
+/* Record batches as anycl_table_to_arrow gives them. Start as {0}, and free it even after an error. */
+typedef struct io_result {
+    struct ArrowSchema schema;
+    io_result_column *columns;
+    size_t count;
+    struct io_result_batch *batches;
+    size_t batch_count;
+    uint64_t rows;
+} io_result;
+
+/* Takes over a batch, whether or not it succeeds. The schema must be set. */
+bool io_result_append(io_result *result, struct ArrowArray *batch, anycl_error *err);
+void io_result_free(io_result *result);
+
+/* One value of a result. `bytes` is NULL for SQL's NULL; a boolean is one byte. */
+typedef struct io_cell {
+    const char *bytes;
+    size_t length;
+} io_cell;
+
+io_cell io_result_cell(const io_result *result, size_t column, uint64_t row);
+
+/* With `for_spreadsheets`, text that a spreadsheet would run as a formula gets a leading apostrophe. */
+void io_csv_write(const io_result *result, FILE *stream, char delimiter, bool for_spreadsheets);
+void io_aligned_write(const io_result *result, FILE *stream, anycl_error *err);
+void io_folder_write(const io_result *result, const char *path, anycl_error *err);
+
+#endif
