@@ -20,6 +20,8 @@ jobs:
     steps:
       - run: apt-get update -qq && apt-get install -qq git ca-certificates
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # ci/compat builds the releases from the history
       - run: git config --global --add safe.directory "$PWD"
       - run: .ci/run
 
@@ -31,12 +33,14 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        implementation: [pocl7, intel, rusticl]
+        part: [pocl7, intel, rusticl, compat]
     steps:
       - run: apt-get update -qq && apt-get install -qq git ca-certificates bzip2
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # ci/compat builds the releases from the history
       - run: git config --global --add safe.directory "$PWD"
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
-      - run: ci/matrix ${{ matrix.implementation }}
+      - run: ci/matrix ${{ matrix.part }}
