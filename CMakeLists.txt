@@ -85,6 +85,7 @@ if(ANYCL_BUILD_TOOL)
   target_include_directories(anycl_cli PRIVATE ${PROJECT_BINARY_DIR}/generated)
   target_link_libraries(anycl_cli PRIVATE anycl_check anycl_io)
   set_target_properties(anycl_cli PROPERTIES OUTPUT_NAME anycl)
+  add_subdirectory(src/layer)
 endif()
 
 include(cmake/Install.cmake OPTIONAL)

@@ -19,6 +19,7 @@ install(FILES LICENSE TYPE DOC)
 
 if(ANYCL_BUILD_TOOL)
   install(TARGETS anycl_cli EXPORT anyclTargets)
+  install(TARGETS anycl_layer DESTINATION ${CMAKE_INSTALL_LIBDIR}/anycl)
   # The manual page is the tool's own help, so it cannot fall behind.
   if(NOT CMAKE_CROSSCOMPILING)
     add_custom_command(

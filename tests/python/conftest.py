@@ -60,3 +60,24 @@ def device(build_dir):
 def needs_fp64(device):
     if not device["traits"]["fp64"]:
         pytest.skip("needs fp64")
+
+
+@pytest.fixture
+def subject():
+    """Turns "basic add 3" into the command that runs that scenario of tests/exec/basic.c."""
+
+    def command(words):
+        name, *arguments = words.split()
+        return [str(BUILD / "exec-subjects" / f"subject-{name}"), *arguments]
+
+    return command
+
+
+@pytest.fixture
+def under(anycl, subject):
+    """Call with options of `anycl exec`, and with `run`: a scenario as for `subject`, or any command as a list."""
+
+    def run_under(*options, run, **settings):
+        return anycl("exec", *options, "--", *(subject(run) if isinstance(run, str) else run), **settings)
+
+    return run_under

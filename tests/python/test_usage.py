@@ -7,7 +7,8 @@ import shlex
 import pytest
 
 COMMANDS = (
-    "bench collatz compare compile devices histogram layout mandelbrot query reduce run scan select sort tune verify"
+    "bench collatz compare compile devices exec histogram layout mandelbrot query reduce run scan select sort tune "
+    "verify"
 )
 
 

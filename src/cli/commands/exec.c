@@ -1,0 +1,56 @@
+/* anycl exec: runs another program with the layer of src/layer/ between it and its OpenCL driver. */
+#include "cli/exec/exec.h"
+#include "cli/exec/findings.h"
+#include "cli/exec/process.h"
+#include "cli/message.h"
+#include "io/output.h"
+#include <stdlib.h>
+#include <sys/wait.h>
+
+static const cli_option options[] = {
+    {"require-kernels", NULL, "fail if no kernel was launched, and say why", 0},
+    {"junit", "FILE", "write the findings as JUnit XML, for a CI system", 0},
+    {0},
+};
+
+/* They prepare and conclude in this order. */
+static const exec_feature *const features[] = {
+    &exec_loader,
+};
+
+static size_t run_and_report(exec_run *run) {
+    for (size_t i = 0; i < ANYCL_COUNT_OF(features); i++)
+        if (features[i]->prepare && !run->call->err->code) features[i]->prepare(run);
+    if (!exec_run_program(run)) return 0;
+    for (size_t i = 0; i < ANYCL_COUNT_OF(features); i++)
+        if (features[i]->conclude) features[i]->conclude(run);
+    size_t finding_count = exec_report_findings(run);
+    io_outputs_commit(run->call->err);
+    return finding_count;
+}
+
+static void run_exec(cli_call *call) {
+    if (!call->operand_count) {
+        cli_misuse(call, "name the program to run, after --");
+        return;
+    }
+    exec_remember_signals();
+    exec_run run;
+    size_t finding_count = exec_open(&run, call) ? run_and_report(&run) : 0;
+    exec_close(&run);
+    if (run.wait_status == 0 && !finding_count) return;
+    /* The exit status is not one that main() would give. */
+    if (call->err->code) cli_message("%s", call->err->message);
+    exec_end_like(run.wait_status ? run.wait_status : W_EXITCODE(EXIT_FAILURE, 0));
+}
+
+const cli_command cli_command_exec = {
+    .name = "exec",
+    .summary = "test, profile and debug another OpenCL program, unmodified",
+    .operands = "-- PROGRAM [ARGUMENT...]",
+    .details = "The program's streams, signals and exit status pass through, and the report goes to standard error.\n"
+               "A finding makes the status 1 where the program's was 0.",
+    .example = "anycl exec --require-kernels -- ctest",
+    .options = options,
+    .run = run_exec,
+};

@@ -1,0 +1,138 @@
+/* The journal's warnings and findings on standard error and as JUnit XML, and why no kernel ran if none did. */
+#include "cli/exec/findings.h"
+#include "base/arena.h"
+#include "base/system.h"
+#include "base/text.h"
+#include "cli/message.h"
+#include "io/junit.h"
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+enum { MOST_PRINTED = 20 };
+
+static void append_indented(anycl_text *text, const char *lines) {
+    for (size_t length = 0; *lines; lines += length + (lines[length] == '\n')) {
+        length = strcspn(lines, "\n");
+        if (length) anycl_text_print(text, "\n    %.*s", (int)length, lines);
+    }
+}
+
+/* With no newline at the end. */
+static void append_note(anycl_text *text, const exec_run *run, const journal_entry *note) {
+    anycl_text_print(text, "%s", journal_title(run->journal, note));
+    if (note->count > 1) anycl_text_print(text, " (%" PRIu64 " times)", (uint64_t)note->count);
+    append_indented(text, journal_detail(run->journal, note));
+}
+
+/* Returns how many there are, printed or not. */
+static size_t print_notes(const exec_run *run, journal_kind kind, const char *label) {
+    size_t cursor = 0, count = 0;
+    for (const journal_entry *note; (note = journal_next(run->journal, kind, &cursor));) {
+        if (++count > MOST_PRINTED) continue;
+        anycl_text text = {0};
+        append_note(&text, run, note);
+        if (anycl_text_get(&text, run->call->err)) cli_message("%s%s", label, text.data);
+        anycl_text_free(&text);
+    }
+    if (count > MOST_PRINTED) cli_message("%sand %zu more", label, count - MOST_PRINTED);
+    return count;
+}
+
+static bool has_notes(const exec_run *run, journal_kind kind) { return journal_next(run->journal, kind, &(size_t){0}); }
+
+/* The last step that the program took towards a launch, as src/layer/progress.c counts them. */
+static const char *last_step(const exec_run *run) {
+    if (!exec_counter(run, "processes") && *run->unseen_driver) return "whatever the program did was out of sight";
+    if (!exec_counter(run, "processes"))
+        return "no device was asked for: the program never started an OpenCL loader, unless anycl could not get under "
+               "it\n(a program that clears its environment, runs in a container or calls a driver directly is out of "
+               "reach)";
+    if (exec_counter(run, "builds")) return "the program built its code, but then launched none of it";
+    if (exec_counter(run, "contexts"))
+        return has_notes(run, JOURNAL_REASON) ? "the program created a context, but no build succeeded"
+                                              : "the program created a context, but built nothing in it";
+    if (has_notes(run, JOURNAL_DEVICE)) return "the program declined every device that it was offered";
+    if (exec_counter(run, "unmet requests for a GPU")) return "the program asked for a GPU, and there is none";
+    if (exec_counter(run, "device requests")) return "the program asked for a device, but took none";
+    return "the program started OpenCL, but asked for no device";
+}
+
+static void append_notes(anycl_text *text, const exec_run *run, journal_kind kind, const char *label) {
+    size_t cursor = 0, count = 0;
+    for (const journal_entry *note; count++ < MOST_PRINTED && (note = journal_next(run->journal, kind, &cursor));) {
+        anycl_text_print(text, "\n%s", label);
+        if (kind == JOURNAL_DEVICE)
+            anycl_text_print(text, "%s", journal_title(run->journal, note));
+        else
+            append_note(text, run, note);
+    }
+}
+
+static void explain_no_launch(exec_run *run) {
+    anycl_text why = {0};
+    anycl_text_print(&why, "%s", last_step(run));
+    bool chose_no_device = !exec_counter(run, "builds") && !has_notes(run, JOURNAL_REASON);
+    if (chose_no_device) append_notes(&why, run, JOURNAL_DEVICE, "offered: ");
+    if (chose_no_device && !exec_counter(run, "GPUs offered") &&
+        (has_notes(run, JOURNAL_DEVICE) || exec_counter(run, "unmet requests for a GPU")))
+        anycl_text_print(
+            &why, "\nmany programs use only a GPU: with --pose, such as --pose intel-igpu, a CPU looks like one");
+    append_notes(&why, run, JOURNAL_REASON, "");
+    append_notes(&why, run, JOURNAL_FAILED_CALL, "failed call: ");
+    journal_kind kind = cli_flag(run->call, "require-kernels") ? JOURNAL_FINDING : JOURNAL_WARNING;
+    exec_note(run, kind, anycl_text_get(&why, run->call->err), "no kernel was launched");
+    anycl_text_free(&why);
+}
+
+/* Empty if the program succeeded. */
+static void describe_end(const exec_run *run, char *text, size_t size) {
+    int status = run->wait_status;
+    *text = '\0';
+    if (WIFSIGNALED(status))
+        snprintf(text, size, "the program was ended by signal %d (%s)", WTERMSIG(status), strsignal(WTERMSIG(status)));
+    else if (status)
+        snprintf(text, size, "the program exited with status %d", WEXITSTATUS(status));
+}
+
+/* The first case is the program's own outcome, and each finding is a failed case after it. */
+static void write_junit(const exec_run *run, const char *end) {
+    anycl_error *err = run->call->err;
+    const char *program = run->call->operands[0];
+    ANYCL_ARRAY(io_junit_case) cases = {0};
+    anycl_arena strings = {0};
+    io_junit_case outcome = {.group = program,
+                             .name = "the program succeeds",
+                             .seconds = (anycl_now_ms() - run->call->start_ms) / 1e3,
+                             .failure = *end ? end : NULL};
+    (void)ANYCL_APPEND(&cases, outcome, err);
+    size_t cursor = 0;
+    for (const journal_entry *note; (note = journal_next(run->journal, JOURNAL_FINDING, &cursor));) {
+        anycl_text text = {0};
+        append_note(&text, run, note);
+        io_junit_case finding = {.group = program, .name = journal_title(run->journal, note)};
+        if (anycl_text_get(&text, err)) finding.failure = anycl_arena_copy(&strings, text.data, text.length, err);
+        (void)ANYCL_APPEND(&cases, finding, err);
+        anycl_text_free(&text);
+    }
+    io_junit_write(cli_value(run->call, "junit"), "anycl exec", cases.items, cases.count, err);
+    anycl_arena_free(&strings);
+    free(cases.items);
+}
+
+size_t exec_report_findings(exec_run *run) {
+    uint64_t launches = exec_counter(run, "launches");
+    if (launches)
+        print_notes(run, JOURNAL_REASON, "warning: ");
+    else
+        explain_no_launch(run);
+    print_notes(run, JOURNAL_WARNING, "warning: ");
+    size_t count = print_notes(run, JOURNAL_FINDING, "");
+    char end[128];
+    describe_end(run, end, sizeof end);
+    cli_message("%" PRIu64 " kernel launch%s, %zu finding%s%s%s", launches, launches == 1 ? "" : "es", count,
+                count == 1 ? "" : "s", *end ? "; " : "", end);
+    if (cli_flag(run->call, "junit")) write_junit(run, end);
+    return count;
+}
