@@ -28,7 +28,7 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 # The library
 
-file(GLOB kernels CONFIGURE_DEPENDS cl/*.cl)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS cl/*.cl)
 add_custom_command(
   OUTPUT embedded.c
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/cl -DOUTPUT=embedded.c -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake

@@ -17,52 +17,15 @@ typedef union {
     uint words[LOOKBACK_WORDS];
 } lookback_parts;
 
-#if ANYCL_WARPS
-ANYCL_INLINE ulong lookback_load(global ulong *word) {
-    ulong value;
-    __asm__ volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(word));
-    return value;
-}
-ANYCL_INLINE void lookback_store(global ulong *word, ulong value) {
-    __asm__ volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(word), "l"(value));
-}
-#else
-ANYCL_INLINE ulong lookback_load(global ulong *word) { return atom_add(word, 0); }
-ANYCL_INLINE void lookback_store(global ulong *word, ulong value) { atom_xchg(word, value); }
-#endif
+/* These read and write one word of the state atomically. The file that is included below defines them. */
+ANYCL_INLINE ulong lookback_load(global ulong *word);
+ANYCL_INLINE void lookback_store(global ulong *word, ulong value);
 
 /* The next tile that no work-item has taken. `tickets` is how many calls the whole launch makes. */
 ANYCL_INLINE uint lookback_ticket(global ulong *state, uint tickets) {
     uint tile = (uint)atom_inc(state);
     if (tile == tickets - 1) atom_xchg(state, 0); /* ready for the next launch */
     return tile;
-}
-
-/* This group's tile, in a launch of one group for each. Every work-item calls it. Tiles are taken in the order that
- * groups start, so a group waits only for groups that are already running. */
-ANYCL_INLINE uint lookback_tile(global ulong *state, local uint *shared) {
-#if ANYCL_WARPS
-    return (uint)get_group_id(0); /* NVIDIA's cards start groups in order, as CUB also assumes */
-#else
-    if (anycl_item() == 0) *shared = lookback_ticket(state, (uint)get_num_groups(0));
-    barrier(CLK_LOCAL_MEM_FENCE); /* the ticket is written before it is read */
-    return *shared;
-#endif
-}
-
-/* A group that waits for earlier tiles has no loads in flight, which leaves memory idle. So each group starts fetching
- * into L2 a tile for a group that starts a little later: 32 KiB of the main input on, for each compute unit. The array
- * at `tile` has `left` elements of `size` bytes, and may be one that runs beside the main input. */
-ANYCL_INLINE void lookback_fetch_ahead(global const void *tile, uint length, ulong left, uint size, uint main_size) {
-#if ANYCL_WARPS
-    enum { LINE = 128 };
-    const uint distance = (ANYCL_UNITS << 15) / main_size;
-    if (left < distance + length) return;
-    global const char *own = (global const char *)tile + distance * size + anycl_item() * LINE;
-#pragma unroll
-    for (uint at = 0; at < length * size; at += ANYCL_GROUP * LINE)
-        if (at + anycl_item() * LINE < length * size) __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(own + at));
-#endif
 }
 
 ANYCL_INLINE void lookback_publish(global ulong *state, uint epoch, uint tile, uint kind, LOOKBACK_TYPE value) {
@@ -89,39 +52,15 @@ ANYCL_INLINE uint lookback_peek(global ulong *state, uint epoch, uint tile, LOOK
     return whole && tag / 4 == epoch ? tag % 4 : LOOKBACK_NOTHING;
 }
 
+/* Both files define:
+ *     lookback_tile         This group's tile, in a launch of one group for each. Every work-item calls it. Tiles are
+ *                           taken in the order that groups start, so a group waits only for groups that are running.
+ *     lookback_fetch_ahead  A hint that brings a later tile into the cache.
+ *     lookback_walk         What the tiles before one add up to. The first LOOKBACK_WORKERS work-items call it. */
 #if ANYCL_WARPS
-#define LOOKBACK_WORKERS ANYCL_WARP
-/* One warp reads 32 tiles at a time, the nearest in its last lane. */
-ANYCL_INLINE LOOKBACK_TYPE lookback_walk(global ulong *state, uint epoch, uint tile) {
-    LOOKBACK_TYPE prefix = LOOKBACK_IDENTITY;
-    /* The nearest tiles are rarely ready at once, and polling them slows their writers. */
-    if (tile >= ANYCL_UNITS) __asm__ volatile("nanosleep.u32 300;");
-    for (int other = (int)tile - ANYCL_WARP + (int)anycl_lane();; other -= ANYCL_WARP) {
-        LOOKBACK_TYPE value = LOOKBACK_IDENTITY;
-        uint kind = other < 0 ? LOOKBACK_PREFIX : LOOKBACK_NOTHING, prefixes, missing;
-        do {
-            if (kind == LOOKBACK_NOTHING) kind = lookback_peek(state, epoch, (uint)other, &value);
-            prefixes = anycl_warp_ballot(kind == LOOKBACK_PREFIX);
-            missing = anycl_warp_ballot(kind == LOOKBACK_NOTHING);
-        } while (missing > prefixes); /* tiles before the nearest prefix do not matter */
-        if (prefixes >> anycl_lane() > 1) value = LOOKBACK_IDENTITY;
-        value = ANYCL_JOIN(LOOKBACK_COLLECTIVES, _warp_scan)(value);
-        prefix = LOOKBACK_COMBINE(ANYCL_JOIN(LOOKBACK_COLLECTIVES, _shuffle)(value, ANYCL_WARP - 1), prefix);
-        if (prefixes) return prefix;
-    }
-}
+#include "anycl/lookback/warps.cl"
 #else
-#define LOOKBACK_WORKERS 1
-ANYCL_INLINE LOOKBACK_TYPE lookback_walk(global ulong *state, uint epoch, uint tile) {
-    LOOKBACK_TYPE prefix = LOOKBACK_IDENTITY, value;
-    for (uint kind = LOOKBACK_NOTHING; tile > 0 && kind != LOOKBACK_PREFIX;) {
-        kind = lookback_peek(state, epoch, tile - 1, &value);
-        if (kind == LOOKBACK_NOTHING) continue;
-        prefix = LOOKBACK_COMBINE(value, prefix);
-        tile--;
-    }
-    return prefix;
-}
+#include "anycl/lookback/atomics.cl"
 #endif
 
 /* What the tiles before `tile` add up to, given this one's `total`. The first LOOKBACK_WORKERS work-items call it. */

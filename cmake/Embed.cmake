@@ -1,5 +1,5 @@
-# A script that writes the .cl files of FOLDER to OUTPUT, as the table that src/runtime/programs/source.h declares.
-file(GLOB names RELATIVE ${FOLDER} ${FOLDER}/*.cl)
+# A script that writes the .cl files under FOLDER to OUTPUT, as the table that src/runtime/programs/source.h declares.
+file(GLOB_RECURSE names RELATIVE ${FOLDER} ${FOLDER}/*.cl)
 set(texts "")
 set(table "")
 foreach(name ${names})

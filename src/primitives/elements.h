@@ -1,4 +1,4 @@
-/* The host's side of cl/elements.cl: describing elements to a kernel, and fitting its tiles to the device. */
+/* The host's side of cl/elements/: describing elements to a kernel, and fitting its tiles to the device. */
 #ifndef ANYCL_PRIMITIVES_ELEMENTS_H
 #define ANYCL_PRIMITIVES_ELEMENTS_H
 

@@ -1,4 +1,4 @@
-/* The host's side of cl/histogram.cl: turning NumPy's edges, which are floats, into bounds of the elements' own type.
+/* The host's side of cl/histogram/: turning NumPy's edges, which are floats, into bounds of the elements' own type.
  */
 #include "primitives/elements.h"
 #include "primitives/reference.h"
@@ -128,7 +128,7 @@ static anycl_tiled get_module(anycl_context *ctx, const binning *plan, anycl_err
              copies = on_cpu ? CPU_COPIES : GPU_COPIES;
     while (copies * (plan->last_bin + 2) > counters) copies /= 2;
     const char *distance = anycl_type_size(plan->type) == 8 ? "ulong" : "uint";
-    anycl_tiled_spec spec = {.file = "histogram.cl",
+    anycl_tiled_spec spec = {.file = "histogram",
                              .type = plan->type,
                              .element_size = anycl_type_size(plan->type),
                              .group = ANYCL_TUNE_HISTOGRAM_GROUP,

@@ -1,4 +1,4 @@
-/* The host's side of cl/reduce.cl. */
+/* The host's side of cl/reduce/. */
 #include "primitives/scan.h"
 
 /* With GROUPS_PER_UNIT, the partials of an exact reduction fit one group on the largest cards. */
@@ -20,7 +20,7 @@ static anycl_type accumulator_type(anycl_type type, anycl_op op) {
 }
 
 static anycl_tiled get_module(const anycl_buffer *input, anycl_op op, anycl_error *err) {
-    anycl_tiled_spec spec = {.file = "reduce.cl",
+    anycl_tiled_spec spec = {.file = "reduce",
                              .type = input->type,
                              .element_size = input->element_size,
                              .group = ANYCL_TUNE_REDUCE_GROUP,

@@ -1,4 +1,4 @@
-/* The host's side of cl/scan.cl. */
+/* The host's side of cl/scan/. */
 #include "primitives/scan.h"
 #include "runtime/memory/lookback.h"
 
@@ -15,7 +15,7 @@ static bool is_exact(anycl_type type, const anycl_scan_options *options) {
 static anycl_tiled get_module(const anycl_buffer *input, const anycl_scan_options *options, bool single_pass,
                               anycl_error *err) {
     size_t partial = partial_bytes(input, options);
-    anycl_tiled_spec spec = {.file = "scan.cl",
+    anycl_tiled_spec spec = {.file = "scan",
                              .type = input->type,
                              .element_size = input->element_size,
                              .definitions = options->definitions,

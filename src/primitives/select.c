@@ -1,4 +1,4 @@
-/* The host's side of cl/select.cl. */
+/* The host's side of cl/select/. */
 #include "primitives/elements.h"
 #include "runtime/memory/lookback.h"
 
@@ -16,7 +16,7 @@ static anycl_type moved_type(const anycl_buffer *input) {
 static anycl_tiled get_module(const anycl_buffer *input, const anycl_select_options *options, bool single_pass,
                               anycl_error *err) {
     size_t size = input->element_size;
-    anycl_tiled_spec spec = {.file = "select.cl",
+    anycl_tiled_spec spec = {.file = "select",
                              .type = options->flags ? moved_type(input) : input->type,
                              .element_size = size,
                              .definitions = options->predicate ? options->definitions : NULL,
@@ -28,10 +28,10 @@ static anycl_tiled get_module(const anycl_buffer *input, const anycl_select_opti
     if (options->predicate)
         anycl_text_print(&spec.preamble,
                          "ANYCL_INLINE bool predicate(element x, ulong index) { return (\n#line 1 "
-                         "\"predicate\"\n%s\n); }\n#define BY_PREDICATE\n",
+                         "\"predicate\"\n%s\n); }\n",
                          options->predicate);
-    else
-        anycl_text_print(&spec.preamble, "#define %s\n", options->flags ? "BY_FLAGS" : "UNIQUE");
+    anycl_text_print(&spec.preamble, "#define BY_FLAGS %d\n#define UNIQUE %d\n", options->flags != NULL,
+                     options->unique);
     anycl_text_print(&spec.preamble, "#define SINGLE_PASS %d\n#define PARTITION %d\n#define POSITION %s\n", single_pass,
                      options->partition, input->count > UINT32_MAX ? "ulong" : "uint");
     return anycl_tiled_get(input->ctx, &spec, err);

@@ -1,4 +1,4 @@
-/* The host's side of cl/sort.cl. Passes alternate between scratch memory and the output. Their number is even, so the
+/* The host's side of cl/sort/. Passes alternate between scratch memory and the output. Their number is even, so the
  * last one lands in the output, and the input is read only by the first. */
 #include "primitives/elements.h"
 #include "runtime/memory/lookback.h"
@@ -21,7 +21,7 @@ typedef struct sorter {
     bool single_pass;
 } sorter;
 
-/* What cl/sort_rank.cl and the kernel declare. */
+/* What cl/sort/rank.cl and the kernel declare. */
 static uint64_t local_bytes(const anycl_context *ctx, uint64_t group, uint64_t items, uint64_t widest) {
     uint64_t ranking = ctx->traits->warps && group >= 32 ? group / 32 * (DIGITS + 1) * 4 : group * 10 * 4 + DIGITS * 4;
     return group * items * widest + ranking + DIGITS * 8 + 64;
@@ -60,7 +60,7 @@ static sorter get_sorter(anycl_context *ctx, pairs input, bool descending, anycl
              made.single_pass, anycl_tuned(ctx, ANYCL_TUNE_SORT_LOOKBACK));
     char limit[ANYCL_OPTIONS_LENGTH];
     uint32_t registers = anycl_tuned(ctx, input.values ? ANYCL_TUNE_SORT_PAIRS_REGISTERS : ANYCL_TUNE_SORT_REGISTERS);
-    anycl_module_spec spec = {"sort.cl", preamble, anycl_register_options(ctx, registers, group, limit), group};
+    anycl_module_spec spec = {"sort", preamble, anycl_register_options(ctx, registers, group, limit), group};
     made.module = anycl_module_get(ctx, &spec, err);
     ctx->last_tile = made.tile = on_cpu ? MIN_CPU_STRETCH : (uint64_t)anycl_module_group(made.module) * items;
     return made;

@@ -1,4 +1,4 @@
-/* The host's side of cl/collatz.cl. */
+/* The host's side of cl/collatz/. */
 #include "workloads/collatz.h"
 #include "runtime/contexts/slice.h"
 #include "runtime/programs/module.h"
@@ -35,7 +35,7 @@ static void run(anycl_context *ctx, const anycl_buffer *numbers, const anycl_buf
     char preamble[128];
     snprintf(preamble, sizeof preamble, "#define NUMBER %s\n#define SIGNED %s\n#define RUN %u\n",
              wide ? "ulong" : "uint", wide ? "long" : "int", run_length);
-    anycl_module_spec spec = {"collatz.cl", preamble, NULL, on_cpu ? 1 : anycl_tuned(ctx, ANYCL_TUNE_COLLATZ_GROUP)};
+    anycl_module_spec spec = {"collatz", preamble, NULL, on_cpu ? 1 : anycl_tuned(ctx, ANYCL_TUNE_COLLATZ_GROUP)};
     collatz_work work = {.module = anycl_module_get(ctx, &spec, err)};
     work.per_group = (uint64_t)anycl_module_group(work.module) * run_length;
 

@@ -1,4 +1,4 @@
-/* Graph layout: the host side of cl/layout.cl, written on the public kernel API. */
+/* Graph layout: the host side of cl/layout/, written on the public kernel API. */
 #include "workloads/layout.h"
 #include "runtime/contexts/slice.h"
 #include "runtime/memory/buffer.h"
@@ -54,7 +54,7 @@ static void write_start(anycl_buffer *positions, const anycl_graph *graph, uint6
 static void create_kernels(layout_job *job, anycl_context *ctx, anycl_error *err) {
     bool gpu = ctx->traits->shape == ANYCL_SHAPE_GPU;
     anycl_program *program =
-        anycl_program_embedded(ctx, "layout.cl", gpu ? BUILD_OPTIONS(GPU_LANES) : BUILD_OPTIONS(CPU_LANES), err);
+        anycl_program_embedded(ctx, "layout", gpu ? BUILD_OPTIONS(GPU_LANES) : BUILD_OPTIONS(CPU_LANES), err);
     job->forces = anycl_kernel_new(program, "layout_forces", err);
     job->move = anycl_kernel_new(program, "layout_move", err);
 }

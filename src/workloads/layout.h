@@ -1,4 +1,4 @@
-/* What layout's kernels (layout.c, cl/layout.cl) and its plain C reference (layout_reference.c) share. */
+/* What layout's kernels (layout.c, cl/layout/) and its plain C reference (layout_reference.c) share. */
 #ifndef ANYCL_WORKLOADS_LAYOUT_H
 #define ANYCL_WORKLOADS_LAYOUT_H
 

@@ -1,4 +1,4 @@
-/* The host's side of cl/mandelbrot.cl. */
+/* The host's side of cl/mandelbrot/. */
 #include "runtime/contexts/slice.h"
 #include "runtime/programs/module.h"
 #include "workloads/reference.h"
@@ -71,8 +71,7 @@ static void run(anycl_context *ctx, const anycl_buffer *counts, const anycl_mand
              "#define REAL %s\n#define MASK %s\n#define STEPS %u\n#define PATCH_COLUMNS %u\n#define PATCH_ROWS %u\n",
              wide ? "double" : "float", wide ? "long" : "int", anycl_tuned(ctx, ANYCL_TUNE_MANDELBROT_STEPS),
              patch_columns, patch_rows);
-    anycl_module_spec spec = {"mandelbrot.cl", preamble, NULL,
-                              on_cpu ? 1 : anycl_tuned(ctx, ANYCL_TUNE_MANDELBROT_GROUP)};
+    anycl_module_spec spec = {"mandelbrot", preamble, NULL, on_cpu ? 1 : anycl_tuned(ctx, ANYCL_TUNE_MANDELBROT_GROUP)};
     uint64_t patch_pixels = (uint64_t)patch_columns * patch_rows;
     mandelbrot_work work = {anycl_module_get(ctx, &spec, err), counts, view,
                             anycl_divide_up(view->columns, patch_columns), on_cpu ? 1 : patch_pixels};

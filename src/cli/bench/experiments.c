@@ -52,7 +52,7 @@ static void check(void *state, anycl_error *err) {
 static anycl_program *program_for(experiment_test *test, bool images, anycl_error *err) {
     if (test->programs[images]) return test->programs[images];
     anycl_text source = {0};
-    anycl_source_append_embedded(&source, images ? "bench_images.cl" : "bench_experiments.cl", err);
+    anycl_source_append_embedded(&source, images ? "bench/images.cl" : "bench/experiments.cl", err);
     test->programs[images] = anycl_program_from_text(test->runner->ctx, anycl_text_get(&source, err), NULL, err);
     anycl_text_free(&source);
     return test->programs[images];

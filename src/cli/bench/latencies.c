@@ -17,7 +17,7 @@ typedef struct latency_test {
 static void build(latency_test *test, anycl_error *err) {
     char preamble[64];
     snprintf(preamble, sizeof preamble, "#define STEP %lluul\n", (unsigned long long)test->step);
-    test->module = bench_module(test->ctx, &(anycl_module_spec){"bench_tick.cl", preamble, NULL, 1}, err);
+    test->module = bench_module(test->ctx, &(anycl_module_spec){"bench/tick.cl", preamble, NULL, 1}, err);
 }
 
 static void launch(void *state, anycl_error *err) {

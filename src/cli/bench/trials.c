@@ -1,4 +1,4 @@
-/* The list of experiments, and a twin in C of each kernel of cl/bench_experiments.cl and cl/bench_images.cl. */
+/* The list of experiments, and a twin in C of each kernel of cl/bench/experiments.cl and cl/bench/images.cl. */
 #include "cli/bench/trials.h"
 
 enum { TILE_WORDS = 2048, CHANNELS = 4 };

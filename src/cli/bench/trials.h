@@ -22,7 +22,7 @@ typedef struct bench_trial {
 } bench_trial;
 
 typedef enum bench_apparatus {
-    BENCH_ONE_LAUNCH, /* of a kernel of cl/bench_experiments.cl */
+    BENCH_ONE_LAUNCH, /* of a kernel of cl/bench/experiments.cl */
     BENCH_FEW_ITEMS,  /* the same, with too few work-items to fill a large GPU */
     BENCH_IMAGE_2D,   /* `choice` is the anycl_filter */
     BENCH_IMAGE_3D,

@@ -22,7 +22,7 @@ void anycl_entry_combine(const sql_group_layout *layout, uint64_t *entry, size_t
     }
 }
 
-/* The inverse of add_scaled in the aggregation kernel. */
+/* The inverse of add_scaled in cl/query_aggregate/in_shared.cl. */
 static double unscale(slot_bits greatest, uint64_t high, uint64_t low) {
     enum { FRACTION_BITS = 52, GUARD_BITS = 9, LIMB_BITS = 31, BIAS = 1023 };
     if (isnan(greatest.real)) return NAN;

@@ -8,9 +8,9 @@
 #include "runtime/memory/buffer.h"
 
 /* The source is: the traits, ANYCL_GROUP, contraction off, cl/prelude.cl, `preamble`, then `file`. Either of the last
- * two may include other files of cl/ as "anycl/NAME.cl". */
+ * two may include other files of cl/ as "anycl/NAME". */
 typedef struct anycl_module_spec {
-    const char *file;     /* in cl/: "scan.cl" */
+    const char *file;     /* a file or a folder of cl/, as source.h describes: "scan" */
     const char *preamble; /* defines and generated functions; may be NULL */
     const char *options;  /* for the compiler; may be NULL */
     uint32_t group;       /* work-items wanted in a group; the module may get fewer, down to 1 */

@@ -207,12 +207,12 @@ anycl_program *anycl_program_embedded(anycl_context *ctx, const char *file, cons
         anycl_program *program = (anycl_program *)owned;
         if (owned->destroy == destroy_program && strcmp(program->name, file) == 0) return program;
     }
-    const anycl_embedded_file *embedded = anycl_embedded_files;
-    while (embedded->name && strcmp(embedded->name, file) != 0) embedded++;
+    anycl_text text = {0};
+    anycl_source_append_embedded(&text, file, err);
     anycl_program_options options = ANYCL_PROGRAM_OPTIONS_INIT;
     options.build_options = build_options;
-    anycl_program *program =
-        anycl_program_new(ctx, &(anycl_source){.name = embedded->name, .text = embedded->text}, 1, &options, err);
+    anycl_program *program = anycl_program_new(ctx, &(anycl_source){.name = file, .text = text.data}, 1, &options, err);
+    anycl_text_free(&text);
     if (program) anycl_keep(ctx, &program->owned);
     return program;
 }

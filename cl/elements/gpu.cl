@@ -1,26 +1,7 @@
-/* What the primitives share: the order of elements, and moving them in tiles.
- *
- * src/primitives/elements.c defines `element`, ELEMENT (its name, if a scalar), IS_FLOAT, LEAST and GREATEST; LANES,
- * the elements in one vector of up to 16 bytes, and RAW, a type of that size; and VECTORS, the vectors that each
- * work-item holds of a tile. In the GPU shape they are striped, so that neighbours touch neighbouring memory. In the
- * CPU shape a group is one work-item, and a tile is a run that fits its cache. */
+/* Tiles in the GPU shape. Each work-item holds VECTORS vectors of a tile in registers. They are striped: vector v of
+ * one work-item lies next to vector v of the next, so that the group's accesses to memory coalesce. */
 
-enum { TILE = ANYCL_GROUP * VECTORS * LANES };
-
-/* These work on vectors too. NaN is the largest value, and of two equal values the first is kept. */
-#if IS_FLOAT
-#define IS_LESS(a, b) (((a) < (b)) | (((a) == (a)) & ((b) != (b))))
-#else
-#define IS_LESS(a, b) ((a) < (b))
-#endif
-#define OP_SUM(a, b) ((a) + (b))
-#define OP_MIN(a, b) (IS_LESS(b, a) ? (b) : (a))
-#define OP_MAX(a, b) (IS_LESS(a, b) ? (b) : (a))
-
-/* The elements of tile `tile` that lie within `count`. */
-ANYCL_INLINE uint tile_length(ulong tile, ulong count) { return (uint)min((ulong)TILE, count - tile * TILE); }
-
-#if ANYCL_SHAPE_GPU
+/* One vector, which moves whole as `raw` and is worked on as `lanes`. */
 typedef union {
     RAW raw;
     element lanes[LANES];
@@ -101,17 +82,3 @@ ANYCL_INLINE bool is_flagged(uint flags, uint lane) { return (flags & 0xFFu << 8
         }                                                                                                              \
         return tile_total;                                                                                             \
     }
-
-#elif defined(ELEMENT)
-typedef ANYCL_JOIN(ELEMENT, 16) element16;
-
-/* One unaligned load or store. Drivers' vload16 and vstore16 are sometimes sixteen. */
-#if ANYCL_BUILTINS
-typedef element16 __attribute__((aligned(1))) loose_element16;
-ANYCL_INLINE element16 load16(global const element *place) { return *(global const loose_element16 *)place; }
-ANYCL_INLINE void store16(element16 values, global element *place) { *(global loose_element16 *)place = values; }
-#else
-ANYCL_INLINE element16 load16(global const element *place) { return vload16(0, place); }
-ANYCL_INLINE void store16(element16 values, global element *place) { vstore16(values, 0, place); }
-#endif
-#endif

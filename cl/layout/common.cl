@@ -10,13 +10,8 @@
 /* Forces are sums of rounded reciprocals, so no two devices agree to the bit anyway. */
 #pragma OPENCL FP_CONTRACT ON
 
-#if LAYOUT_LANES == 4
-typedef float4 lanes;
-#define store_lanes vstore4
-#else
-typedef float16 lanes;
-#define store_lanes vstore16
-#endif
+typedef ANYCL_JOIN(float, LAYOUT_LANES) lanes;
+#define store_lanes ANYCL_JOIN(vstore, LAYOUT_LANES)
 
 typedef struct {
     lanes x, y;
@@ -33,59 +28,13 @@ void repel(points *force, const points *own, float2 other) {
     force->y += dy * strength;
 }
 
-#if LAYOUT_LANES == 4
-
-void load_points(points *loaded, global const float2 *positions) {
-    float8 pairs = *(global const float8 *)positions;
-    loaded->x = pairs.even;
-    loaded->y = pairs.odd;
-}
-
-/* A group stages a tile of positions in local memory, from where each is broadcast to all its work-items. */
+/* gpu.cl and cpu.cl define these: loading a node into each lane, and adding the repulsion of nodes `first` to `end`. */
+void load_points(points *loaded, global const float2 *positions);
 void repel_range(points *force, const points *own, global const float2 *positions, uint first, uint end,
-                 local float2 *tile) {
-    uint item = get_local_id(0), group = get_local_size(0);
-    for (uint start = first; start < end; start += group) {
-        uint count = min(group, end - start);
-        if (item < count) tile[item] = positions[start + item];
-        barrier(CLK_LOCAL_MEM_FENCE); /* the tile is written before it is read */
-#pragma unroll 8
-        for (uint other = 0; other < count; other++) repel(force, own, tile[other]);
-        barrier(CLK_LOCAL_MEM_FENCE); /* and read before the next is written */
-    }
-}
+                 local float2 *tile);
 
-#else
-
-void load_points(points *loaded, global const float2 *positions) {
-    lanes low = vload16(0, (global const float *)positions), high = vload16(1, (global const float *)positions);
-    loaded->x = (lanes)(low.even, high.even);
-    loaded->y = (lanes)(low.odd, high.odd);
-}
-
-/* The cache is the tile. Division is the slowest step, so two nodes share one: 1/a = b/ab and 1/b = a/ab. */
-void repel_range(points *force, const points *own, global const float2 *positions, uint first, uint end,
-                 local float2 *tile) {
-    points second = {(lanes)0.0f, (lanes)0.0f};
-    uint other = first;
-    for (; other + 1 < end; other += 2) {
-        lanes ax = own->x - positions[other].x, ay = own->y - positions[other].y;
-        lanes bx = own->x - positions[other + 1].x, by = own->y - positions[other + 1].y;
-        lanes a = ax * ax + (ay * ay + LAYOUT_SOFTENING), b = bx * bx + (by * by + LAYOUT_SOFTENING);
-        lanes both = 1.0f / (a * b), over_a = b * both, over_b = a * both;
-        force->x += ax * over_a;
-        force->y += ay * over_a;
-        second.x += bx * over_b;
-        second.y += by * over_b;
-    }
-    if (other < end) repel(force, own, positions[other]);
-    force->x += second.x;
-    force->y += second.y;
-}
-
-#endif
-
-/* Attraction grows as distance squared. Each part takes its share of the neighbours, which spreads a hub's. */
+/* Attraction grows as distance squared. Each part takes a share of a node's neighbours, so that a node with very
+ * many does not hold up one work-item. */
 float2 attraction(uint node, global const float2 *positions, global const uint *starts, global const uint *neighbours) {
     float2 sum = 0.0f;
     for (uint edge = starts[node] + get_global_id(1); edge < starts[node + 1]; edge += get_global_size(1)) {
@@ -111,7 +60,7 @@ kernel void layout_forces(global const float2 *positions, uint node_count, globa
             (float2)(x[lane], y[lane]) + attraction(node + lane, positions, starts, neighbours);
 }
 
-/* A slight push that differs from node to node, and so parts those that coincide. */
+/* A slight push that differs from node to node, and so separates those that coincide. */
 float2 nudge(uint node) {
     uint2 turns = (uint2)(node * LAYOUT_NUDGE_X, node * LAYOUT_NUDGE_Y);
     return (convert_float2(turns) * 0x1p-32f - 0.5f) * LAYOUT_NUDGE;

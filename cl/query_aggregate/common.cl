@@ -1,0 +1,45 @@
+/* What the strategies of query_aggregate.cl share: combining words, and visiting rows. A strategy defines `struct
+ * visitor`, which is what a work-item remembers between rows, and the two functions that are only declared here. */
+
+/* The status comes before the tables. A table is its entries, then for a hash table the count of those in use. */
+enum { STATUS_WORDS = 16, ENTRY_WORDS = QUERY_KEY_WORDS + QUERY_WORDS + QUERY_LIMB_WORDS };
+
+ANYCL_INLINE ulong combine(int kind, ulong a, ulong b) {
+#if ANYCL_FP64
+    if (kind == WORD_REAL_SUM) return as_ulong(as_double(a) + as_double(b));
+#endif
+    return kind == WORD_GREATEST ? max(a, b) : a + b;
+}
+
+ANYCL_INLINE ulongv combine_lanes(int kind, ulongv a, ulongv b) {
+#if ANYCL_FP64
+    if (kind == WORD_REAL_SUM) return BITS_AS(ulong, BITS_AS(double, a) + BITS_AS(double, b));
+#endif
+    return kind == WORD_GREATEST ? (a > b ? a : b) : a + b;
+}
+
+ANYCL_INLINE ulong fold_lanes(int kind, ulong total, const ulong_lanes *words) {
+#pragma unroll
+    for (uint lane = 0; lane < QUERY_LANES; lane++) total = combine(kind, total, words->at[lane]);
+    return total;
+}
+
+typedef struct visitor visitor;
+
+/* Adds a vector of rows to their groups. A row that is not kept has words of zero, which change nothing. */
+ANYCL_INLINE void add_rows(visitor *state, const query_results *results, intv kept);
+
+/* Whether to stop early, because a hash table is full. */
+ANYCL_INLINE bool is_finished(const visitor *state);
+
+ANYCL_INLINE intv visit(visitor *state, const query_arguments *arguments, const query_inputs *inputs, ulong row,
+                        uint count) {
+    const intv live = first_lanes(count);
+    intv filter_failed, failed;
+    const intv kept = query_filter(arguments, inputs, &filter_failed) & live;
+    const query_results results = query_evaluate(arguments, inputs, kept, &failed);
+    add_rows(state, &results, kept);
+    return (filter_failed & live) | (failed & kept);
+}
+
+#include "anycl/query_walk.cl"

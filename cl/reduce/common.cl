@@ -1,0 +1,65 @@
+/* Sum, min, max, argmin and argmax. `reduce` leaves a partial result for each group, and `reduce_partials` does the
+ * same to those until one is left. These operators commute, so each work-item may gather from wherever is fastest.
+ * For float sums the host keeps every chain of additions short, which makes the error grow as log n.
+ *
+ * Defines: COMBINE(a, b), IDENTITY, ACCUMULATOR (the type to combine in), RESULT, PARTIALS_PER_ITEM and FINDS_INDEX;
+ * and for an index BEATS(a, b), whether a is strictly the better value. */
+#include "anycl/elements"
+
+/* A `partial` is the result for a part of the input. */
+#if FINDS_INDEX
+#define NO_INDEX ULONG_MAX
+typedef struct {
+    ulong index;
+    element value;
+} partial;
+ANYCL_INLINE partial partial_of(element value, ulong index) { return (partial){index, value}; }
+ANYCL_INLINE RESULT result_of(partial best) { return best.index; }
+ANYCL_INLINE partial join(partial a, partial b) {
+    return BEATS(b.value, a.value) || (!BEATS(a.value, b.value) && b.index < a.index) ? b : a;
+}
+#else
+#define NO_INDEX 0
+typedef ACCUMULATOR partial;
+ANYCL_INLINE partial partial_of(element value, ulong index) { return (partial)value; }
+ANYCL_INLINE RESULT result_of(partial total) { return (RESULT)total; }
+ANYCL_INLINE partial join(partial a, partial b) { return COMBINE(a, b); }
+#endif
+#define NOTHING partial_of(IDENTITY, NO_INDEX)
+
+ANYCL_DEFINE_COLLECTIVES(partials, partial, join, NOTHING)
+
+/* Combines `total` with this work-item's share of the tile at `first`. gpu.cl and cpu.cl define it. */
+ANYCL_INLINE partial take_tile(partial total, global const element *input, ulong first, uint length);
+
+/* Combines the group's totals and writes them as its partial, or as the result if it is the only group. */
+ANYCL_INLINE void write_total(partial total, local partial *scratch, global partial *partials, global RESULT *result) {
+    total = partials_reduce(total, scratch);
+    if (anycl_item() != 0) return;
+    if (get_num_groups(0) == 1)
+        *result = result_of(total);
+    else
+        partials[get_group_id(0)] = total;
+}
+
+ANYCL_KERNEL void reduce(global const element *input, ulong input_first, ulong count, uint tiles_per_group,
+                         global partial *partials, ulong partials_first, global RESULT *result, ulong result_first) {
+    local partial scratch[ANYCL_SCRATCH];
+    partial total = NOTHING;
+    ulong tile = get_group_id(0) * (ulong)tiles_per_group, end = min(tile + tiles_per_group, (count + TILE - 1) / TILE);
+    for (; tile < end; tile++) total = take_tile(total, input + input_first, tile * TILE, tile_length(tile, count));
+    write_total(total, scratch, partials + partials_first, result + result_first);
+}
+
+ANYCL_KERNEL void reduce_partials(global const partial *input, ulong input_first, ulong count, global partial *partials,
+                                  ulong partials_first, global RESULT *result, ulong result_first) {
+    local partial scratch[ANYCL_SCRATCH];
+    partial total = NOTHING;
+    ulong first = get_group_id(0) * (ulong)(ANYCL_GROUP * PARTIALS_PER_ITEM) + anycl_item();
+#pragma unroll 16
+    for (uint i = 0; i < PARTIALS_PER_ITEM; i++) {
+        ulong index = first + i * ANYCL_GROUP;
+        total = join(total, index < count ? input[input_first + index] : NOTHING);
+    }
+    write_total(total, scratch, partials + partials_first, result + result_first);
+}

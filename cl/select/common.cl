@@ -1,0 +1,33 @@
+/* Stable compaction, partition and unique. Each tile counts the elements that it keeps, learns how many the earlier
+ * tiles kept, and writes its own after those. This file has the rule that says what is kept. gpu.cl and cpu.cl each
+ * have two algorithms:
+ *
+ * - Look-back, with SINGLE_PASS. `select_elements` does all the work, and its `counts` are the look-back's state.
+ * - Count-then-write. `select_count` runs first, and the host gives `select_elements` the inclusive scan of its counts.
+ *   A partition always works this way, since it needs the grand total to place the elements that it rejects.
+ *
+ * Defines: SINGLE_PASS, PARTITION, POSITION (uint or ulong, whichever holds the count), BY_FLAGS and UNIQUE. If the
+ * last two are both 0, there is a function `bool predicate(element x, ulong index)`. */
+#include "anycl/elements"
+
+#if SINGLE_PASS
+#define LOOKBACK_TYPE POSITION
+#define LOOKBACK_COMBINE ANYCL_ADD
+#define LOOKBACK_IDENTITY 0
+#define LOOKBACK_COLLECTIVES ANYCL_JOIN(anycl_sum_, POSITION)
+#include "anycl/lookback.cl"
+#endif
+
+#if UNIQUE
+ANYCL_INLINE bool differs(element a, element b) { return IS_LESS(a, b) || IS_LESS(b, a); }
+#endif
+
+ANYCL_INLINE bool keeps(element value, global const element *input, global const uchar *flags, ulong index) {
+#if BY_FLAGS
+    return flags[index] != 0;
+#elif UNIQUE
+    return index == 0 || differs(input[index - 1], value);
+#else
+    return predicate(value, index);
+#endif
+}
