@@ -1,6 +1,7 @@
 /* A parameter takes the --arg of its name in its own launch, or else the latest in an earlier one. `@NAME` lends a
  * value under another name, for its own launch alone. */
 #include "cli/run/bindings.h"
+#include "base/array.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -69,7 +70,7 @@ static void add_binding(run_bindings *bindings, const anycl_signature *signature
     /* The first parameter to take a value gives it its type. */
     if (!bindings->values[value].name)
         run_value_load(&bindings->values[value], request, &request->arguments.items[value], parameter, traits, err);
-    bindings->items[bindings->count++] = (run_binding){launch, position, value};
+    ANYCL_APPEND(bindings, ((run_binding){launch, position, value}), err);
     bindings->values[value].writable |= parameter->writable;
 }
 
@@ -109,20 +110,11 @@ static void resolve_swap(run_bindings *bindings, size_t position, anycl_error *e
     a->writable = b->writable = a->writable || b->writable;
 }
 
-static size_t most_parameters(const anycl_program *program) {
-    size_t most = 0;
-    const anycl_signature *signature = NULL;
-    for (size_t i = 0; (signature = anycl_program_signature(program, i)); i++)
-        if (signature->parameter_count > most) most = signature->parameter_count;
-    return most;
-}
-
 bool run_bindings_build(run_bindings *bindings, const run_request *request, anycl_program *program,
                         const anycl_traits *traits, anycl_error *err) {
     *bindings = (run_bindings){.request = request, .flag = RUN_NONE};
     bindings->values = anycl_allocate(request->arguments.count, sizeof *bindings->values, err);
     bindings->targets = anycl_allocate(request->arguments.count, sizeof *bindings->targets, err);
-    bindings->items = anycl_allocate(request->launch_count * most_parameters(program), sizeof *bindings->items, err);
     bindings->swaps = anycl_allocate(request->swaps.count, sizeof *bindings->swaps, err);
     for (size_t i = 0; i < request->launch_count && !err->code; i++) resolve_launch(bindings, i, program, traits, err);
     for (size_t i = 0; i < request->swaps.count && !err->code; i++) resolve_swap(bindings, i, err);

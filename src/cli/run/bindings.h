@@ -18,7 +18,7 @@ typedef struct run_bindings {
     run_value *values;  /* an @NAME leaves its own empty */
     size_t *targets;    /* the value that each --arg stands for */
     run_binding *items; /* in order of launch */
-    size_t count;
+    size_t count, capacity;
     size_t (*swaps)[2];
     size_t flag; /* of --while, or RUN_NONE */
 } run_bindings;

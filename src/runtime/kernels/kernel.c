@@ -1,5 +1,6 @@
 /* Users' kernels, and binding their arguments by name, each checked against the signature. */
 #include "runtime/kernels/kernel.h"
+#include "runtime/programs/probe.h"
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -92,7 +93,8 @@ anycl_kernel *anycl_kernel_new(anycl_program *program, const char *name, anycl_e
     if (!program || !anycl_enter(program->ctx, err)) return NULL;
     anycl_context *ctx = program->ctx;
     const anycl_entry_point *entry = find_entry_point(program, name, err);
-    anycl_kernel *kernel = entry ? create_kernel(program, entry, err) : NULL;
+    anycl_kernel *kernel =
+        entry && anycl_resolve_types(program, entry, err) ? create_kernel(program, entry, err) : NULL;
     anycl_leave(ctx, err);
     return kernel;
 }

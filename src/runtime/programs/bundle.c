@@ -123,6 +123,7 @@ void anycl_target_encode(anycl_text *output, const anycl_signatures *signatures,
             const uint64_t numbers[] = {parameter->kind, parameter->type,      parameter->width,
                                         parameter->size, parameter->alignment, parameter->writable};
             for (size_t field = 0; field < ANYCL_COUNT_OF(numbers); field++) put_number(output, numbers[field]);
+            put_string(output, entry->unresolved[index] ? entry->unresolved[index] : "");
         }
     }
 }
@@ -150,8 +151,13 @@ static void take_entry_point(reader *input, anycl_entry_point *entry, anycl_erro
     for (size_t axis = 0; axis < 3; axis++) entry->signature.required_local[axis] = take_number(input, UINT32_MAX);
     size_t count = take_count(input);
     entry->parameters = anycl_allocate(count, sizeof *entry->parameters, err);
-    while (entry->parameters && entry->signature.parameter_count < count && !input->broken)
-        take_parameter(input, &entry->parameters[entry->signature.parameter_count++], err);
+    entry->unresolved = (char **)anycl_allocate(count, sizeof *entry->unresolved, err);
+    for (size_t index = 0; index < count && !err->code && !input->broken; index++) {
+        entry->signature.parameter_count++;
+        take_parameter(input, &entry->parameters[index], err);
+        const char *type = take_string(input);
+        if (*type) entry->unresolved[index] = anycl_duplicate(type, err);
+    }
 }
 
 bool anycl_target_decode(anycl_bytes target, anycl_signatures *signatures, anycl_bytes *binary) {

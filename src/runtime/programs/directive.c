@@ -2,8 +2,6 @@
 #include "runtime/programs/directive.h"
 #include <string.h>
 
-#define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
-
 static size_t continuation_length(const char *at) {
     if (at[0] != '\\') return 0;
     if (at[1] == '\n') return 2;
@@ -45,7 +43,7 @@ static const char *skip_token(const char *at) {
 
 static anycl_span word_after(const char *at) {
     at = skip_space(at);
-    return (anycl_span){at, strspn(at, WORD_CHARACTERS)};
+    return (anycl_span){at, strspn(at, ANYCL_WORD_CHARACTERS)};
 }
 
 anycl_line anycl_read_line(const char *text) {

@@ -4,6 +4,8 @@
 
 #include <anycl/base.h>
 
+#define ANYCL_WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
 typedef struct anycl_span {
     const char *start;
     size_t length;

@@ -4,6 +4,7 @@
 #include "runtime/programs/build.h"
 #include "runtime/programs/bundle.h"
 #include "runtime/programs/include.h"
+#include "runtime/programs/probe.h"
 #include "runtime/programs/source.h"
 #include <stdlib.h>
 #include <string.h>
@@ -82,9 +83,7 @@ static void store_cached(const anycl_program *program) {
 static void compile(anycl_program *program, anycl_error *err) {
     anycl_context *ctx = program->ctx;
     program->cl = anycl_build_source(ctx, program->name, program->text, program->options, err);
-    if (program->cl &&
-        anycl_signatures_read(&program->signatures, ctx, program->cl, program->text, program->options, err))
-        store_cached(program);
+    if (program->cl && anycl_signatures_read(&program->signatures, ctx, program->cl, err)) store_cached(program);
 }
 
 /* Plain sources come here too, as a bundle with no targets. */
@@ -225,7 +224,7 @@ static void add_to_bundle(anycl_text *bundle, anycl_program *const *programs, si
         if (anycl_hash_equal(programs[i]->key, program->key)) return;
     if (!anycl_enter(program->ctx, err)) return;
     anycl_text target = {0};
-    if (encode_target(program, &target, err))
+    if (anycl_resolve_all_types(program, err) && encode_target(program, &target, err))
         anycl_bundle_add(bundle, program->key, (anycl_bytes){(const unsigned char *)target.data, target.length});
     anycl_text_free(&target);
     anycl_leave(program->ctx, err);
@@ -255,5 +254,14 @@ void anycl_program_free(anycl_program *program) {
 bool anycl_program_precompiled(const anycl_program *program) { return program && program->precompiled; }
 
 const anycl_signature *anycl_program_signature(const anycl_program *program, size_t position) {
-    return program && position < program->signatures.count ? &program->signatures.kernels[position].signature : NULL;
+    if (!program || position >= program->signatures.count) return NULL;
+    /* If the device fails here, the sizes stay 0, and anycl_kernel_new tries again and reports it. */
+    anycl_error ignored = {0};
+    const anycl_entry_point *entry = &program->signatures.kernels[position];
+    if (anycl_enter(program->ctx, &ignored)) {
+        /* Those who ask go through every kernel, and one probe is quicker than one for each. */
+        if (anycl_has_unresolved_types(entry)) anycl_resolve_all_types(program, &ignored);
+        anycl_leave(program->ctx, &ignored);
+    }
+    return &entry->signature;
 }

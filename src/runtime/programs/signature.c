@@ -35,33 +35,19 @@ static bool resolve_by_name(anycl_parameter *parameter, const char *type) {
     return strcmp(type, "void") == 0;
 }
 
-/* The parameters met so far that need the probe. */
-typedef struct unresolved_list {
-    anycl_unresolved *items;
-    size_t count;
-} unresolved_list;
-
-static void leave_to_probe(unresolved_list *list, anycl_parameter *parameter, const char *type, bool dereference,
-                           anycl_error *err) {
+/* The type of a value, or of what a pointer points to. A pointer with no star is a typedef of the pointer itself. */
+static char *type_to_probe(const anycl_parameter *parameter, const char *type, bool starred, anycl_error *err) {
     anycl_text text = {0};
-    anycl_text_print(&text, dereference ? "*(%s)0" : "%s", type);
-    anycl_unresolved *items =
-        anycl_text_get(&text, err) ? realloc(list->items, (list->count + 1) * sizeof *items) : NULL;
-    if (!items) {
-        anycl_fail(err, ANYCL_ERROR_MEMORY, "the host is out of memory");
-        anycl_text_free(&text);
-        return;
-    }
-    list->items = items;
-    items[list->count++] = (anycl_unresolved){parameter, text.data};
+    anycl_text_print(&text, parameter->kind != ANYCL_PARAMETER_VALUE && !starred ? "*(%s)0" : "%s", type);
+    if (!anycl_text_get(&text, err)) anycl_text_free(&text);
+    return text.data;
 }
 
 /* pocl's headers put this in front of any identifier that is also a built-in function, such as `step` or `length`. */
 #define POCL_PREFIX "_cl_"
 
-static char *without_prefix(char *name) {
-    size_t length = strlen(POCL_PREFIX);
-    return strncmp(name, POCL_PREFIX, length) == 0 ? memmove(name, name + length, strlen(name) - length + 1) : name;
+static const char *without_prefix(const char *name) {
+    return strncmp(name, POCL_PREFIX, strlen(POCL_PREFIX)) == 0 ? name + strlen(POCL_PREFIX) : name;
 }
 
 cl_kernel anycl_create_driver_kernel(cl_program program, const char *name, anycl_error *err) {
@@ -85,7 +71,7 @@ static char *argument_text(cl_kernel kernel, cl_uint index, cl_kernel_arg_info w
     if (text)
         anycl_check_status(clGetKernelArgInfo(kernel, index, what, size, text, NULL), "reading a kernel's signature",
                            err);
-    return text ? without_prefix(text) : NULL;
+    return text;
 }
 
 typedef struct qualifiers {
@@ -146,9 +132,11 @@ static bool cut_star(char *type) {
     return starred;
 }
 
-static void read_parameter(anycl_parameter *parameter, cl_kernel kernel, cl_uint index, unresolved_list *unresolved,
-                           anycl_error *err) {
-    *parameter = (anycl_parameter){.name = argument_text(kernel, index, CL_KERNEL_ARG_NAME, err), .width = 1};
+static void read_parameter(const anycl_entry_point *entry, cl_kernel kernel, cl_uint index, anycl_error *err) {
+    anycl_parameter *parameter = &entry->parameters[index];
+    char *name = argument_text(kernel, index, CL_KERNEL_ARG_NAME, err);
+    *parameter = (anycl_parameter){.name = name ? anycl_duplicate(without_prefix(name), err) : NULL, .width = 1};
+    free(name);
     char *type = argument_text(kernel, index, CL_KERNEL_ARG_TYPE_NAME, err);
     qualifiers given = read_qualifiers(kernel, index, err);
     if (!err->code) {
@@ -159,19 +147,17 @@ static void read_parameter(anycl_parameter *parameter, cl_kernel kernel, cl_uint
         if (parameter->kind == ANYCL_PARAMETER_IMAGE_2D || parameter->kind == ANYCL_PARAMETER_IMAGE_3D)
             parameter->writable = given.access != CL_KERNEL_ARG_ACCESS_READ_ONLY;
         anycl_text declaration = {0};
-        anycl_text_print(&declaration, "%s%s %s%s", qualifier_words(parameter), type, starred ? "*" : "",
-                         parameter->name);
+        anycl_text_print(&declaration, "%s%s %s%s", qualifier_words(parameter), without_prefix(type),
+                         starred ? "*" : "", parameter->name);
         parameter->declaration = declaration.data;
-        /* A pointer with no star is a typedef of the pointer itself. */
         if (anycl_text_get(&declaration, err) && parameter->kind <= ANYCL_PARAMETER_LOCAL &&
             !resolve_by_name(parameter, type))
-            leave_to_probe(unresolved, parameter, type, parameter->kind != ANYCL_PARAMETER_VALUE && !starred, err);
+            entry->unresolved[index] = type_to_probe(parameter, type, starred, err);
     }
     free(type);
 }
 
-static void read_entry_point(anycl_entry_point *entry, const anycl_context *ctx, cl_program program,
-                             unresolved_list *unresolved, anycl_error *err) {
+static void read_entry_point(anycl_entry_point *entry, const anycl_context *ctx, cl_program program, anycl_error *err) {
     cl_kernel kernel = anycl_create_driver_kernel(program, entry->signature.name, err);
     if (!kernel) return;
     cl_uint count = 0;
@@ -183,9 +169,10 @@ static void read_entry_point(anycl_entry_point *entry, const anycl_context *ctx,
     anycl_check_status(status, "reading a kernel's signature", err);
     for (size_t axis = 0; axis < 3; axis++) entry->signature.required_local[axis] = required[axis];
     entry->parameters = anycl_allocate(count, sizeof *entry->parameters, err);
+    entry->unresolved = (char **)anycl_allocate(count, sizeof *entry->unresolved, err);
     for (cl_uint index = 0; index < count && !err->code; index++) {
         entry->signature.parameter_count++;
-        read_parameter(&entry->parameters[index], kernel, index, unresolved, err);
+        read_parameter(entry, kernel, index, err);
     }
     clReleaseKernel(kernel);
 }
@@ -214,15 +201,11 @@ static void read_names(anycl_signatures *signatures, cl_program program, anycl_e
     free(names);
 }
 
-bool anycl_signatures_read(anycl_signatures *signatures, anycl_context *ctx, cl_program program, const char *text,
-                           const char *options, anycl_error *err) {
-    unresolved_list unresolved = {0};
+bool anycl_signatures_read(anycl_signatures *signatures, const anycl_context *ctx, cl_program program,
+                           anycl_error *err) {
     read_names(signatures, program, err);
     for (size_t i = 0; i < signatures->count && !err->code; i++)
-        read_entry_point(&signatures->kernels[i], ctx, program, &unresolved, err);
-    if (unresolved.count && !err->code) anycl_probe_types(ctx, text, options, unresolved.items, unresolved.count, err);
-    for (size_t i = 0; i < unresolved.count; i++) free(unresolved.items[i].type);
-    free(unresolved.items);
+        read_entry_point(&signatures->kernels[i], ctx, program, err);
     return !err->code;
 }
 
@@ -232,7 +215,9 @@ void anycl_signatures_free(anycl_signatures *signatures) {
         for (size_t index = 0; index < entry->signature.parameter_count; index++) {
             free((void *)entry->parameters[index].name);
             free((void *)entry->parameters[index].declaration);
+            free(entry->unresolved[index]);
         }
+        free((void *)entry->unresolved);
         free(entry->parameters);
         free((void *)entry->signature.name);
     }
