@@ -113,7 +113,7 @@ ANYCL_INLINE intv first_lanes(uint count) { return LANE_NUMBERS < (int)count; }
 ANYCL_INLINE intv signs_int(intv a) { return a; }
 ANYCL_INLINE intv signs_long(longv a) { return CONVERT(int, a >> 32); }
 
-/* A rank is a word whose unsigned order is that of the values. */
+/* A rank is a sort key: an unsigned number whose order is that of the values. */
 #define DEFINE_SIGNED_AND_UNSIGNED(type, least)                                                                        \
     DEFINE_INTEGER(type, type)                                                                                         \
     DEFINE_INTEGER(u##type, type)                                                                                      \
@@ -248,22 +248,22 @@ ANYCL_INLINE longv month_of(intv days) {
     return CONVERT(long, months - months / 12 * 12 + 1);
 }
 
-/* What a row adds to a group's word: see query_aggregate.cl. */
-enum { WORD_SUM, WORD_GREATEST, WORD_REAL_SUM };
+/* The kinds of accumulator, which query_aggregate.cl describes. */
+enum { ACCUMULATE_SUM, ACCUMULATE_MAX, ACCUMULATE_REAL_SUM };
 
-ANYCL_INLINE ulongv word_where(intv mask, ulongv word) { return pick_ulong(mask, word, (ulongv)(0)); }
+ANYCL_INLINE ulongv zero_unless(intv mask, ulongv update) { return pick_ulong(mask, update, (ulongv)(0)); }
 
 /* The position of a key among `last` + 1 values, of which NULL, if it can be, is the last. */
 ANYCL_INLINE intv key_position(intv offset, intv valid, ulong last) {
     return BITS_AS(int, min(BITS_AS(uint, offset | ~valid), (uintv)((uint)last)));
 }
 
-/* 32 bits of a key, marked so that the word is never zero and a NULL differs from every value. */
-ANYCL_INLINE ulongv key_word(ulongv bits, intv valid) {
+/* 32 bits of a key, marked so that its slot is never zero and a NULL differs from every value. */
+ANYCL_INLINE ulongv key_slot(ulongv bits, intv valid) {
     return pick_ulong(valid, (bits & UINT_MAX) | (1ul << 32), (ulongv)(2ul << 32));
 }
 
-/* What a kernel tells the host, in words that start as zero. src/query/kernel.h has the same layout. */
+/* What a kernel tells the host, in fields that start as zero. src/query/codegen/kernel.h has the same layout. */
 enum { STATUS_FAILURE, STATUS_TABLE_FULL, STATUS_ROWS_KEPT };
 #define NO_ROW UINT_MAX
 

@@ -1,32 +1,32 @@
-/* What the strategies of query_aggregate.cl share: combining words, and visiting rows. A strategy defines `struct
- * visitor`, which is what a work-item remembers between rows, and the two functions that are only declared here. */
+/* What the strategies of query_aggregate.cl share: updating accumulators, and visiting rows. A strategy defines
+ * `struct visitor`, which is what a work-item remembers between rows, and the two functions only declared here. */
 
 /* The status comes before the tables. A table is its entries, then for a hash table the count of those in use. */
-enum { STATUS_WORDS = 16, ENTRY_WORDS = QUERY_KEY_WORDS + QUERY_WORDS + QUERY_LIMB_WORDS };
+enum { STATUS_SLOTS = 16, ENTRY_SLOTS = QUERY_KEY_SLOTS + QUERY_ACCUMULATORS + QUERY_LIMB_SLOTS };
 
 ANYCL_INLINE ulong combine(int kind, ulong a, ulong b) {
 #if ANYCL_FP64
-    if (kind == WORD_REAL_SUM) return as_ulong(as_double(a) + as_double(b));
+    if (kind == ACCUMULATE_REAL_SUM) return as_ulong(as_double(a) + as_double(b));
 #endif
-    return kind == WORD_GREATEST ? max(a, b) : a + b;
+    return kind == ACCUMULATE_MAX ? max(a, b) : a + b;
 }
 
 ANYCL_INLINE ulongv combine_lanes(int kind, ulongv a, ulongv b) {
 #if ANYCL_FP64
-    if (kind == WORD_REAL_SUM) return BITS_AS(ulong, BITS_AS(double, a) + BITS_AS(double, b));
+    if (kind == ACCUMULATE_REAL_SUM) return BITS_AS(ulong, BITS_AS(double, a) + BITS_AS(double, b));
 #endif
-    return kind == WORD_GREATEST ? (a > b ? a : b) : a + b;
+    return kind == ACCUMULATE_MAX ? (a > b ? a : b) : a + b;
 }
 
-ANYCL_INLINE ulong fold_lanes(int kind, ulong total, const ulong_lanes *words) {
+ANYCL_INLINE ulong fold_lanes(int kind, ulong total, const ulong_lanes *updates) {
 #pragma unroll
-    for (uint lane = 0; lane < QUERY_LANES; lane++) total = combine(kind, total, words->at[lane]);
+    for (uint lane = 0; lane < QUERY_LANES; lane++) total = combine(kind, total, updates->at[lane]);
     return total;
 }
 
 typedef struct visitor visitor;
 
-/* Adds a vector of rows to their groups. A row that is not kept has words of zero, which change nothing. */
+/* Adds a vector of rows to their groups. A row that is not kept has updates of zero, which change nothing. */
 ANYCL_INLINE void add_rows(visitor *state, const query_results *results, intv kept);
 
 /* Whether to stop early, because a hash table is full. */

@@ -4,12 +4,12 @@
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
 #include "anycl/query_aggregate/tables.cl"
 
-ANYCL_INLINE ulong claim(global ulong *word, ulong key) {
+ANYCL_INLINE ulong claim(global ulong *slot, ulong key) {
 #if ANYCL_WARPS
-    const ulong held = *(volatile global ulong *)word; /* a word that is set never changes */
-    return held ? held : atom_cmpxchg(word, 0, key);
+    const ulong held = *(volatile global ulong *)slot; /* a slot that is set never changes */
+    return held ? held : atom_cmpxchg(slot, 0, key);
 #else
-    return atom_cmpxchg(word, 0, key);
+    return atom_cmpxchg(slot, 0, key);
 #endif
 }
 
@@ -29,20 +29,20 @@ ANYCL_INLINE void add_scaled(global ulong *limbs, ulong greatest, ulong bits) {
     atom_add(limbs + 1, (ulong)scaled & ((1ul << LIMB_BITS) - 1));
 }
 
-ANYCL_INLINE void add_row(const visitor *state, global ulong *words, const query_results *results, uint lane) {
-    global ulong *limbs = words + QUERY_WORDS;
+ANYCL_INLINE void add_row(const visitor *state, global ulong *accumulators, const query_results *results, uint lane) {
+    global ulong *limbs = accumulators + QUERY_ACCUMULATORS;
 #pragma unroll
-    for (uint word = 0; word < QUERY_WORDS; word++) {
-        const int kind = query_word_kind(word);
-        const ulong value = results->words[word].at[lane];
+    for (uint i = 0; i < QUERY_ACCUMULATORS; i++) {
+        const int kind = query_accumulator_kind(i);
+        const ulong value = results->updates[i].at[lane];
         if (value && state->second_run) {
-            if (kind == WORD_REAL_SUM) add_scaled(limbs, words[word], value);
+            if (kind == ACCUMULATE_REAL_SUM) add_scaled(limbs, accumulators[i], value);
         } else if (value) {
-            if (kind == WORD_SUM)
-                atom_add(words + word, value);
+            if (kind == ACCUMULATE_SUM)
+                atom_add(accumulators + i, value);
             else
-                atom_max(words + word, kind == WORD_REAL_SUM ? value & LONG_MAX : value);
+                atom_max(accumulators + i, kind == ACCUMULATE_REAL_SUM ? value & LONG_MAX : value);
         }
-        if (kind == WORD_REAL_SUM) limbs += 2;
+        if (kind == ACCUMULATE_REAL_SUM) limbs += 2;
     }
 }

@@ -42,7 +42,7 @@ static void write_hash_key(sql_group_layout *layout) {
     for (size_t i = 0; i < plan->key_count; i++) {
         anycl_data_type type = plan->keys[i]->type;
         for (size_t shift = 0; shift < 8 * anycl_data_type_size(type); shift += 32)
-            anycl_text_print(&kernel->functions, "    results.keys[%zu].whole = key_word(rank_%s(%s) >> %zu, %s);\n",
+            anycl_text_print(&kernel->functions, "    results.keys[%zu].whole = key_slot(rank_%s(%s) >> %zu, %s);\n",
                              layout->key_slots++, anycl_sql_kernel_compute_type(kernel, type),
                              layout->keys[i].term.value, shift, layout->keys[i].term.valid);
     }
@@ -73,13 +73,13 @@ static const char *write_keys(sql_group_layout *layout) {
 static size_t add_accumulator(sql_group_layout *layout, sql_accumulator_kind kind, const char *mask,
                               const char *value) {
     sql_kernel *kernel = layout->kernel;
-    const char *source = PRINT("word_where(kept & %s, %s)", mask, value);
+    const char *source = PRINT("zero_unless(kept & %s, %s)", mask, value);
     for (size_t i = 0; i < layout->count; i++)
         if (layout->kinds[i] == kind && strcmp(layout->sources[i], source) == 0) return i;
     layout->kinds[layout->count] = kind;
     layout->sources[layout->count] = source;
     layout->real_count += kind == ACCUMULATE_REAL_SUM;
-    anycl_text_print(&kernel->functions, "    results.words[%zu].whole = %s;\n", layout->count, source);
+    anycl_text_print(&kernel->functions, "    results.updates[%zu].whole = %s;\n", layout->count, source);
     return layout->count++;
 }
 
@@ -119,13 +119,13 @@ static const char *write_aggregate(sql_group_layout *layout, const sql_node *nod
 }
 
 static void write_kinds(const sql_group_layout *layout) {
-    static const char *const names[] = {"WORD_SUM", "WORD_GREATEST", "WORD_REAL_SUM"};
+    static const char *const names[] = {"ACCUMULATE_SUM", "ACCUMULATE_MAX", "ACCUMULATE_REAL_SUM"};
     anycl_text *code = &layout->kernel->functions;
-    anycl_text_print(code, "ANYCL_INLINE int query_word_kind(uint word) {\n");
+    anycl_text_print(code, "ANYCL_INLINE int query_accumulator_kind(uint index) {\n");
     for (size_t i = 0; i < layout->count; i++)
         if (layout->kinds[i] != ACCUMULATE_SUM)
-            anycl_text_print(code, "    if (word == %zu) return %s;\n", i, names[layout->kinds[i]]);
-    anycl_text_print(code, "    return WORD_SUM;\n}\n\n");
+            anycl_text_print(code, "    if (index == %zu) return %s;\n", i, names[layout->kinds[i]]);
+    anycl_text_print(code, "    return ACCUMULATE_SUM;\n}\n\n");
 }
 
 sql_group_layout anycl_generate_aggregates(sql_kernel *kernel, size_t first) {
@@ -151,7 +151,7 @@ sql_group_layout anycl_generate_aggregates(sql_kernel *kernel, size_t first) {
     if (layout.count == 0)
         add_accumulator(&layout, ACCUMULATE_SUM, anycl_mask_all, "(ulongv)(1)"); /* C has no empty arrays */
     anycl_sql_kernel_end_evaluate(kernel, failed);
-    anycl_text_print(&kernel->results, "    ulong_lanes words[%zu];\n", layout.count);
+    anycl_text_print(&kernel->results, "    ulong_lanes updates[%zu];\n", layout.count);
     write_kinds(&layout);
     return layout;
 }

@@ -46,7 +46,7 @@ static void choose_strategy(aggregation *state) {
     } else if (gpu && slots && slots <= local_slots(kernel->ctx, group)) {
         state->where = IN_LOCAL;
         state->group = group;
-        anycl_text_print(&kernel->defines, "#define QUERY_LOCAL_WORDS %u\n", (unsigned)local_slots(kernel->ctx, group));
+        anycl_text_print(&kernel->defines, "#define QUERY_LOCAL_SLOTS %u\n", (unsigned)local_slots(kernel->ctx, group));
     } else if (gpu && anycl_has_extension(device, "cl_khr_int64_base_atomics") &&
                anycl_has_extension(device, "cl_khr_int64_extended_atomics")) {
         state->where = IN_SHARED;
@@ -62,8 +62,8 @@ static bool build(aggregation *state) {
     size_t limb_slots = state->where == IN_SHARED ? 2 * layout->real_count : 0;
     state->entry_slots = layout->key_slots + layout->count + limb_slots;
     anycl_text_print(&layout->kernel->defines,
-                     "#define QUERY_STRATEGY %s\n#define QUERY_WORDS %zu\n#define QUERY_KEY_WORDS %zu\n"
-                     "#define QUERY_LIMB_WORDS %zu\n",
+                     "#define QUERY_STRATEGY %s\n#define QUERY_ACCUMULATORS %zu\n#define QUERY_KEY_SLOTS %zu\n"
+                     "#define QUERY_LIMB_SLOTS %zu\n",
                      names[state->where], layout->count, layout->key_slots, limb_slots);
     return anycl_sql_kernel_build(layout->kernel, "query_aggregate.cl", state->group);
 }
