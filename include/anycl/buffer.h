@@ -14,10 +14,18 @@ typedef struct anycl_buffer_options {
     size_t record_size; /* bytes in one element of ANYCL_RECORD */
     void *wrap;         /* memory to borrow, as anycl_buffer_wrap does */
     bool uninitialized; /* the first contents do not matter: neither clear them nor upload `wrap` */
+
+    /* If set, this is called once, with `release_user`, when `wrap` is the caller's again: the buffer, its views and
+     * the tables and bindings that use it are gone, and so is the queued work. Freeing the buffer then does not wait
+     * for that work. The call comes at the end of a later call on the context, on that thread and with the context
+     * unlocked, and no later than the next anycl_finish or the end of the context. If the buffer could not be
+     * created, there is no call. */
+    void (*release)(void *release_user);
+    void *release_user;
 } anycl_buffer_options;
 
 #define ANYCL_BUFFER_OPTIONS_INIT                                                                                      \
-    { sizeof(anycl_buffer_options), 0, NULL, false }
+    { sizeof(anycl_buffer_options), 0, NULL, false, NULL, NULL }
 
 /* A buffer of zeros. */
 ANYCL_API anycl_buffer *anycl_buffer_new(anycl_context *ctx, anycl_type type, uint64_t count, anycl_error *err);
@@ -26,9 +34,9 @@ ANYCL_API anycl_buffer *anycl_buffer_new(anycl_context *ctx, anycl_type type, ui
 ANYCL_API anycl_buffer *anycl_buffer_from(anycl_context *ctx, anycl_type type, const void *data, uint64_t count,
                                           anycl_error *err);
 
-/* A buffer that borrows `data` until it and its views are freed. Where memory is unified nothing is ever copied;
- * elsewhere anycl keeps a device copy in step. Touch `data` only between anycl_map and anycl_unmap. To keep results
- * in `data`, map the buffer and then free it. */
+/* A buffer that borrows `data` until it, its views and the tables that have it as a column are freed. Where memory is
+ * unified nothing is ever copied; elsewhere anycl keeps a device copy in step. Touch `data` only between anycl_map and
+ * anycl_unmap. To keep results in `data`, map the buffer and then free it. */
 ANYCL_API anycl_buffer *anycl_buffer_wrap(anycl_context *ctx, anycl_type type, void *data, uint64_t count,
                                           anycl_error *err);
 

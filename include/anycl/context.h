@@ -9,6 +9,10 @@
 extern "C" {
 #endif
 
+/* For `flags` below. With this flag, anycl_close leaves the context's handles alive, and the context itself is freed
+ * with the last of them. A garbage collector can then close contexts and free schedulers and handles in any order. */
+#define ANYCL_DEFER_CLOSE UINT64_C(1)
+
 /* Start every options struct from its _INIT macro, which records the struct's size so that later versions can append
  * fields. A NULL pointer to options means the defaults. */
 typedef struct anycl_options {
@@ -20,15 +24,18 @@ typedef struct anycl_options {
     uint32_t threads;        /* host threads that copy for a transfer; 0 for one per core, up to 16 */
     bool profile;            /* record every transfer and kernel for anycl_profile_take */
     bool ignore_environment; /* read no ANYCL_* variable */
+    uint64_t flags;          /* 0 or ANYCL_DEFER_CLOSE */
 } anycl_options;
 
 #define ANYCL_OPTIONS_INIT                                                                                             \
-    { sizeof(anycl_options), NULL, NULL, UINT64_C(64) << 20, UINT64_MAX, 0, false, false }
+    { sizeof(anycl_options), NULL, NULL, UINT64_C(64) << 20, UINT64_MAX, 0, false, false, 0 }
 
 /* Opens the best device that matches the selector. NULL stands for ANYCL_DEVICE, or else the best device. */
 ANYCL_API anycl_context *anycl_open(const char *selector, const anycl_options *options, anycl_error *err);
 
-/* Waits for queued work, then frees the context and all that it still owns. Those handles are then dead. */
+/* Waits for queued work, then frees the context and all that it still owns. Those handles are then dead.
+ * Under ANYCL_DEFER_CLOSE they stay usable instead, and each must be freed, pinned memory included. `ctx` may then
+ * still be passed to other calls for as long as one of its handles lives. */
 ANYCL_API void anycl_close(anycl_context *ctx);
 
 /* Waits for all queued work. If some of it failed, the error names the operation. */

@@ -41,7 +41,7 @@ ANYCL_API anycl_scheduler *anycl_scheduler_new(const char *selector, const anycl
 ANYCL_API void anycl_scheduler_free(anycl_scheduler *scheduler);
 
 /* The context of the best-ranked device, which the scheduler owns. Use it to build programs, and for anycl_pinned_new:
- * arrays in such memory reach that device with no copy on the host. */
+ * arrays in such memory reach that device with no copy on the host. Freeing the scheduler closes it. */
 ANYCL_API anycl_context *anycl_scheduler_context(anycl_scheduler *scheduler, anycl_error *err);
 
 /* ---- Jobs. Each follows the contract of the call on buffers that it is named after. ---- */

@@ -157,10 +157,20 @@ anycl_scheduler *anycl_scheduler_new(const char *selector, const anycl_scheduler
     return NULL;
 }
 
+/* Under ANYCL_DEFER_CLOSE, the caller's handles may keep the context alive. It must then hold nothing of ours. */
+static void close_context(anycl_lane *lane) {
+    anycl_error ignored = {0};
+    if (!anycl_enter(lane->ctx, &ignored)) return;
+    anycl_lane_free_staging(lane);
+    for (size_t i = 0; i < ANYCL_LANE_PROGRAMS; i++) anycl_program_free(lane->programs[i]);
+    lane->ctx->shared_programs = NULL;
+    anycl_close(lane->ctx);
+    anycl_leave(lane->ctx, &ignored);
+}
+
 static void close_member(anycl_member *member) {
     for (anycl_lane *lane = member->lanes + member->max_lanes; lane-- > member->lanes;) {
-        anycl_lane_free_staging(lane);
-        anycl_close(lane->ctx);
+        close_context(lane);
         pthread_cond_destroy(&lane->wake);
     }
     pthread_mutex_destroy(&member->computing);

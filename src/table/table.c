@@ -5,8 +5,8 @@
 #include <string.h>
 
 static void free_column(anycl_device_column *column) {
-    anycl_buffer_release(column->public.values);
-    anycl_buffer_release(column->public.valid);
+    anycl_buffer_free(column->public.values);
+    anycl_buffer_free(column->public.valid);
     anycl_dictionary_release(column->dictionary);
     free(column->absent_reason);
     free(column);
@@ -52,12 +52,18 @@ static anycl_device_column *new_column(anycl_table *table, const char *name, any
 
 bool anycl_table_append(anycl_table *table, const char *name, anycl_data_type type, anycl_buffer *values,
                         anycl_buffer *valid, anycl_dictionary *dictionary, anycl_error *err) {
+    values = anycl_buffer_private_view(values, table->rows, err);
+    valid = valid ? anycl_buffer_private_view(valid, table->rows, err) : NULL;
     anycl_device_column *column = new_column(table, name, err);
-    if (!column) return false;
+    if (!column) {
+        anycl_buffer_free(values);
+        anycl_buffer_free(valid);
+        return false;
+    }
     column->type = type;
     column->dictionary = anycl_dictionary_retain(dictionary);
-    column->public.values = anycl_buffer_retain(values);
-    column->public.valid = anycl_buffer_retain(valid);
+    column->public.values = values;
+    column->public.valid = valid;
     if (type == TYPE_BOOLEAN) column->public.kind = ANYCL_COLUMN_BOOLEAN;
     if (type == TYPE_DATE) column->public.kind = ANYCL_COLUMN_DATE;
     if (type == TYPE_STRING) column->public.kind = ANYCL_COLUMN_STRING;
@@ -84,14 +90,7 @@ static void add_buffers(anycl_table *table, const char *name, anycl_column_kind 
     if (type == TYPE_NULL) anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the column %s cannot hold records", name);
     anycl_buffer_expect(table->ctx, values, "the column's values", anycl_data_type_storage(type), table->rows, err);
     if (valid) anycl_buffer_expect(table->ctx, valid, "the column's validity", ANYCL_U8, table->rows, err);
-
-    /* The table stores views, so that the handles which anycl_table_column returns belong to it and not to the caller.
-     */
-    anycl_buffer *own_values = anycl_buffer_view(values, 0, table->rows, err);
-    anycl_buffer *own_valid = valid ? anycl_buffer_view(valid, 0, table->rows, err) : NULL;
-    anycl_table_append(table, name, type, own_values, own_valid, NULL, err);
-    anycl_buffer_free(own_values);
-    anycl_buffer_free(own_valid);
+    anycl_table_append(table, name, type, values, valid, NULL, err);
 }
 
 anycl_code anycl_table_add(anycl_table *table, const char *name, anycl_column_kind kind, anycl_buffer *values,

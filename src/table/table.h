@@ -25,7 +25,8 @@ struct anycl_table {
     ANYCL_ARRAY(anycl_device_column *) columns;
 };
 
-/* Appends a column. The table takes its own references to the buffers and the dictionary. */
+/* Appends a column. The table takes its own views of the first `rows` elements of the buffers, and its own reference to
+ * the dictionary. */
 bool anycl_table_append(anycl_table *table, const char *name, anycl_data_type type, anycl_buffer *values,
                         anycl_buffer *valid, anycl_dictionary *dictionary, anycl_error *err);
 

@@ -167,12 +167,8 @@ static anycl_table *assemble(const projection *state, anycl_error *err) {
             const anycl_device_column *column = state->task->table->columns.items[plan->outputs[i].node->column];
             out = (output){column->public.values, column->public.valid, .dictionary = column->dictionary};
         }
-        anycl_buffer *values = anycl_buffer_view(out.values, 0, state->rows, err);
-        anycl_buffer *valid = out.valid ? anycl_buffer_view(out.valid, 0, state->rows, err) : NULL;
-        anycl_table_append(table, plan->outputs[i].name, plan->outputs[i].node->type, values, valid, out.dictionary,
-                           err);
-        anycl_buffer_free(values);
-        anycl_buffer_free(valid);
+        anycl_table_append(table, plan->outputs[i].name, plan->outputs[i].node->type, out.values, out.valid,
+                           out.dictionary, err);
     }
     if (!err->code) return table;
     anycl_table_free(table);

@@ -8,11 +8,37 @@ bool anycl_enter(anycl_context *ctx, anycl_error *err) {
     if (!ctx) return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the context is NULL");
     if (!anycl_check_not_forked(err)) return false;
     pthread_mutex_lock(&ctx->lock);
+    ctx->depth++;
     return true;
 }
 
+static bool is_empty(const anycl_owned *list) { return list->next == list; }
+
+/* Queued work ends first, since it may use the objects. */
+static void destroy_all(anycl_context *ctx, anycl_owned *list) {
+    if (ctx->queue) anycl_queue_settle(ctx->queue);
+    while (!is_empty(list)) list->next->destroy(list->next);
+}
+
+static void free_context(anycl_context *ctx) {
+    anycl_queue_free(ctx->queue);
+    if (ctx->cl) clReleaseContext(ctx->cl);
+    anycl_device_free(ctx->device);
+    free(ctx->build_log);
+    free(ctx->cache.folder);
+    pthread_mutex_destroy(&ctx->lock);
+    free(ctx);
+}
+
 anycl_code anycl_leave(anycl_context *ctx, const anycl_error *err) {
+    bool outermost = ctx->depth == 1;
+    bool ending = outermost && ctx->closed && is_empty(&ctx->handles);
+    if (ending) destroy_all(ctx, &ctx->parts);
+    anycl_callback *due = outermost ? anycl_callbacks_take_due(&ctx->callbacks, ctx->queue) : NULL;
+    ctx->depth--;
     pthread_mutex_unlock(&ctx->lock);
+    if (ending) free_context(ctx);
+    anycl_callbacks_run(due);
     return err->code;
 }
 
@@ -70,25 +96,12 @@ anycl_context *anycl_context_new(anycl_device *device, anycl_error *err) {
     return ctx;
 }
 
-/* Queued work ends first, since it may use the objects. */
-static void destroy_all(anycl_context *ctx, anycl_owned *list) {
-    if (ctx->queue) anycl_queue_settle(ctx->queue);
-    while (list->next != list) list->next->destroy(list->next);
-}
-
 void anycl_close(anycl_context *ctx) {
     anycl_error ignored = {0};
     if (!anycl_enter(ctx, &ignored)) return;
-    destroy_all(ctx, &ctx->handles);
-    destroy_all(ctx, &ctx->parts);
-    anycl_queue_free(ctx->queue);
-    if (ctx->cl) clReleaseContext(ctx->cl);
-    anycl_device_free(ctx->device);
-    free(ctx->build_log);
-    free(ctx->cache.folder);
+    if (!(ctx->options.flags & ANYCL_DEFER_CLOSE)) destroy_all(ctx, &ctx->handles);
+    ctx->closed = true;
     anycl_leave(ctx, &ignored);
-    pthread_mutex_destroy(&ctx->lock);
-    free(ctx);
 }
 
 anycl_code anycl_finish(anycl_context *ctx, anycl_error *err) {

@@ -4,7 +4,7 @@
 
 #include "base/cache.h"
 #include "runtime/devices/status.h"
-#include "runtime/queues/queue.h"
+#include "runtime/queues/callbacks.h"
 #include <pthread.h>
 
 /* The first member of every object that a context owns. Such an object is one of two kinds:
@@ -18,6 +18,8 @@ typedef struct anycl_owned {
 
 struct anycl_context {
     pthread_mutex_t lock; /* recursive; held for the length of each public call */
+    size_t depth;         /* how many times the thread that holds the lock has entered */
+    bool closed;          /* by anycl_close; the context is freed as soon as it has no handle */
     anycl_device *device;
     const anycl_traits *traits;
     anycl_options options; /* with its strings cleared: see `device` and `cache` */
@@ -26,6 +28,7 @@ struct anycl_context {
     cl_context cl;
     anycl_queue *queue;
     anycl_owned handles, parts; /* the heads of two circular lists */
+    anycl_callbacks callbacks;  /* for wrapped memory that queued work may still use */
     char *build_log;            /* of the last build that failed; may be NULL */
     uint64_t last_tile;         /* elements in a tile of the latest primitive, so that checks can probe its edges */
 
@@ -44,7 +47,8 @@ struct anycl_context {
 };
 
 /* Locks the context, unless `err` holds an error, `ctx` is NULL or this is a forked child. If it returns true, end
- * with anycl_leave, which returns the code. Public calls may be used in between. */
+ * with anycl_leave, which returns the code. Public calls may be used in between.
+ * The outermost anycl_leave runs the callbacks that are due, and frees a closed context whose last handle has gone. */
 bool anycl_enter(anycl_context *ctx, anycl_error *err);
 anycl_code anycl_leave(anycl_context *ctx, const anycl_error *err);
 

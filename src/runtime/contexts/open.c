@@ -5,6 +5,15 @@
 #include <anycl/opencl.h>
 #include <stdlib.h>
 
+_Static_assert(offsetof(anycl_options, flags) >= sizeof(struct {
+                   size_t size;
+                   const char *strings[2];
+                   uint64_t limits[2];
+                   uint32_t threads;
+                   bool switches[2];
+               }),
+               "callers built with 0.1.0 leave the padding at the end of its options uninitialised");
+
 char *anycl_cache_folder(const anycl_options *options, anycl_error *err) {
     const char *named = options->cache_dir ? options->cache_dir : anycl_environment(options, "ANYCL_CACHE_DIR");
     if (named) return *named ? anycl_duplicate(named, err) : NULL;
@@ -32,6 +41,8 @@ static anycl_context *create(anycl_device *device, cl_context context, cl_comman
     if (!ctx) return NULL;
     ctx->options = *options;
     ctx->options.traits = ctx->options.cache_dir = NULL;
+    if (options->flags & ~(uint64_t)ANYCL_DEFER_CLOSE)
+        anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the options have a flag that anycl " ANYCL_VERSION " does not know");
     ctx->cache.folder = anycl_cache_folder(options, err);
     if (anycl_driver_start_begin(err)) {
         ctx->cl = retain_or_create(context, device, err);

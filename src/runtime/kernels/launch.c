@@ -33,7 +33,7 @@ static bool check_bindings(const anycl_kernel *kernel, uint64_t *bytes, anycl_er
             return false;
         }
         const anycl_storage *storage = binding->buffer ? binding->buffer->storage : NULL;
-        if (storage && storage->wrapped && !storage->handles)
+        if (storage && anycl_storage_is_returned(storage))
             return anycl_fail(err, ANYCL_ERROR_ARGUMENT,
                               "%s: the wrapped buffer bound to '%s' was freed, which gave its memory back", name,
                               parameter->name);

@@ -31,8 +31,10 @@ static void destroy(anycl_owned *owned) {
     anycl_buffer *buffer = (anycl_buffer *)owned;
     anycl_disown(owned);
     if (buffer->storage->mapping.by == buffer) abandon_mapping(buffer);
+    buffer->storage->handles--;
     /* Queued work may be running in the caller's own memory. */
-    if (--buffer->storage->handles == 0 && buffer->storage->zero_copy) anycl_queue_settle(buffer->ctx->queue);
+    if (buffer->storage->zero_copy && anycl_storage_is_returned(buffer->storage))
+        anycl_queue_settle(buffer->ctx->queue);
     anycl_buffer_release(buffer);
 }
 
@@ -95,6 +97,12 @@ anycl_buffer *anycl_buffer_view(anycl_buffer *buffer, uint64_t first, uint64_t c
 anycl_transfer anycl_buffer_transfer(const anycl_buffer *buffer, const void *host, uint64_t count, bool upload) {
     return (anycl_transfer){buffer->storage->memory, anycl_buffer_offset(buffer), count * buffer->element_size,
                             (char *)host, upload};
+}
+
+anycl_buffer *anycl_buffer_private_view(anycl_buffer *buffer, uint64_t count, anycl_error *err) {
+    anycl_buffer *view = anycl_buffer_view(buffer, 0, count, err);
+    if (view) anycl_disown(&view->owned);
+    return view;
 }
 
 bool anycl_buffer_enqueue_transfer(const anycl_buffer *buffer, void *host, bool upload, anycl_error *err) {

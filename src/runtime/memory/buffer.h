@@ -50,8 +50,12 @@ bool anycl_buffers_same_or_disjoint(const anycl_buffer *input, const anycl_buffe
 anycl_buffer *anycl_scratch(anycl_context *ctx, anycl_type type, uint64_t count, anycl_error *err);
 anycl_buffer *anycl_scratch_records(anycl_context *ctx, size_t record_size, uint64_t count, anycl_error *err);
 
-/* Keeps the handle valid past the caller's anycl_buffer_free, and during anycl_close, until the matching release.
- * Both accept NULL. */
+/* A view of the first `count` elements for an object, such as a table, that lends it out as a handle. That object
+ * must free it, since closing the context does not. */
+anycl_buffer *anycl_buffer_private_view(anycl_buffer *buffer, uint64_t count, anycl_error *err);
+
+/* Keeps the struct and its block of memory allocated past the caller's anycl_buffer_free, until the matching release.
+ * This is for bindings, which do not count as handles. Both accept NULL. */
 anycl_buffer *anycl_buffer_retain(anycl_buffer *buffer);
 void anycl_buffer_release(anycl_buffer *buffer);
 

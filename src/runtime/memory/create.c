@@ -1,6 +1,9 @@
 /* The public calls that create a buffer and give it its first contents. */
 #include "runtime/memory/buffer.h"
 
+_Static_assert(offsetof(anycl_buffer_options, release) >= 4 * sizeof(size_t),
+               "callers built with 0.1.0 leave the padding at the end of its options uninitialised");
+
 static size_t element_size_of(anycl_type type, const anycl_buffer_options *options, anycl_error *err) {
     size_t size = type == ANYCL_RECORD ? options->record_size : anycl_type_size(type);
     if (!size && type == ANYCL_RECORD)
@@ -20,6 +23,13 @@ static void clear(anycl_buffer *buffer, anycl_error *err) {
     anycl_fill(&bytes, &(uint8_t){0}, err);
 }
 
+/* The callback is allocated now, so that freeing the buffer cannot fail. */
+static void call_on_release(anycl_storage *storage, const anycl_buffer_options *options, anycl_error *err) {
+    storage->on_release = anycl_allocate(1, sizeof *storage->on_release, err);
+    if (storage->on_release)
+        *storage->on_release = (anycl_callback){.function = options->release, .user = options->release_user};
+}
+
 anycl_buffer *anycl_buffer_create(anycl_context *ctx, anycl_type type, uint64_t count,
                                   const anycl_buffer_options *given, anycl_error *err) {
     err = ANYCL_ERROR_OR_SPARE(err);
@@ -35,6 +45,7 @@ anycl_buffer *anycl_buffer_create(anycl_context *ctx, anycl_type type, uint64_t 
         else
             clear(buffer, err);
     }
+    if (buffer && options.release) call_on_release(buffer->storage, &options, err);
     if (err->code) anycl_buffer_free(buffer);
     return anycl_leave(ctx, err) ? NULL : buffer;
 }

@@ -16,6 +16,7 @@ struct anycl_pool {
 static void destroy(anycl_context *ctx, anycl_storage *storage) {
     if (!storage->zero_copy && !storage->foreign) ctx->pool->allocated_bytes -= storage->bytes;
     clReleaseMemObject(storage->memory);
+    if (storage->on_release) anycl_callbacks_add(&ctx->callbacks, ctx->queue, storage->on_release);
     free(storage);
 }
 

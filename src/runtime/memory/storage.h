@@ -18,14 +18,21 @@ typedef struct anycl_storage {
     cl_mem memory; /* at least one byte long, since OpenCL has no empty buffers */
     uint64_t bytes;
     size_t references;
-    size_t handles; /* buffers and views that have not been freed; at 0, `wrapped` is the caller's again */
+    size_t handles; /* buffers and views that have not been freed; at 0, `wrapped` is the caller's again, unless
+                       `on_release` is set */
     char *wrapped;  /* the caller's memory, if borrowed */
     bool zero_copy; /* `memory` is `wrapped` itself */
     bool scratch;   /* goes back to the context's pool */
     bool foreign;   /* made by the caller, so not counted as allocated */
+    anycl_callback *on_release; /* if set, `wrapped` is borrowed until the last reference goes and this is called */
     anycl_mapping mapping;
     struct anycl_storage *next_idle;
 } anycl_storage;
+
+/* Whether the caller has been given back the wrapped memory, though a binding may still refer to the block. */
+static inline bool anycl_storage_is_returned(const anycl_storage *storage) {
+    return storage->wrapped && !storage->handles && !storage->on_release;
+}
 
 /* A new block with one reference. It borrows `wrap` unless that is NULL. */
 anycl_storage *anycl_storage_new(anycl_context *ctx, uint64_t bytes, void *wrap, anycl_error *err);
