@@ -16,7 +16,7 @@ static anycl_hash cache_key(const anycl_member *member) {
     anycl_text facts = {0};
     anycl_traits_define(&device->traits, &facts);
     uint64_t more[] = {device->traits.unified,     device->traits.max_alloc, device->traits.global_mem,
-                       device->info.compute_units, member->max_lanes,        options->pinned_limit,
+                       device->info.compute_units, member->max_workers,      options->pinned_limit,
                        sizeof(anycl_calibration)};
     anycl_hash key = anycl_hash_string(anycl_device_fingerprint(device), facts.data);
     anycl_text_free(&facts);
@@ -47,7 +47,7 @@ static void compute_nothing(const anycl_job *job, anycl_chunk *chunk, anycl_erro
     (void)job, (void)chunk, (void)err;
 }
 
-/* Times a job that only moves bytes, so that the rate is that of the scheduler's own lanes. */
+/* Times a job that only moves bytes, so that the rate is that of the scheduler's own workers. */
 static double bus_rate(anycl_member *member, void *host, size_t bytes, anycl_access access, anycl_error *err) {
     anycl_job job = {.count = bytes, .item_work = 1, .compute = compute_nothing};
     anycl_job_add(&job, "the sample", ANYCL_U8, 1, 1, host, access, err);
@@ -62,7 +62,7 @@ static double bus_rate(anycl_member *member, void *host, size_t bytes, anycl_acc
 
 static void measure_bus(anycl_member *member, void *ordinary, anycl_error *err) {
     anycl_calibration *measured = &member->calibration;
-    anycl_context *ctx = member->lanes->ctx;
+    anycl_context *ctx = member->workers->ctx;
     measured->upload_rate[0] = bus_rate(member, ordinary, MOST_BYTES, ANYCL_READ, err);
     measured->download_rate[0] = bus_rate(member, ordinary, MOST_BYTES, ANYCL_WRITE, err);
     size_t bytes = anycl_min(MOST_BYTES / 2, member->scheduler->context_options.pinned_limit);
@@ -115,7 +115,7 @@ static double time_sample(anycl_context *ctx, anycl_workload workload, uint32_t 
 }
 
 static void measure_workload(anycl_member *member, anycl_workload workload, uint32_t *numbers, anycl_error *err) {
-    anycl_context *ctx = member->lanes->ctx;
+    anycl_context *ctx = member->workers->ctx;
     if (!anycl_enter(ctx, err)) return;
     uint64_t most = anycl_min(MOST_BYTES, anycl_min(ctx->traits->max_alloc, ctx->traits->global_mem / 8)) / 4;
     double work = 0, latency_ms = time_sample(ctx, workload, numbers, LEAST_ITEMS, true, &work, err);
@@ -131,8 +131,8 @@ static void measure_workload(anycl_member *member, anycl_workload workload, uint
 /* Calibration is not part of the user's work, so it is left out of the member's share and is a single event in the
  * profile. */
 static void measure(anycl_member *member, anycl_workload workload, anycl_error *err) {
-    if (!anycl_lane_ready(member->lanes, err)) return;
-    anycl_lane_gather_profile(member->lanes, err);
+    if (!anycl_worker_ready(member->workers, err)) return;
+    anycl_worker_gather_profile(member->workers, err);
     anycl_share share = member->share;
     anycl_profile *profile = member->profile;
     member->profile = NULL;
@@ -143,7 +143,7 @@ static void measure(anycl_member *member, anycl_workload workload, anycl_error *
     anycl_member_prefix_error(member, err);
     if (!member->device->traits.unified && member->calibration.upload_rate[0] == 0) measure_bus(member, numbers, err);
     free(numbers);
-    for (size_t i = 0; i < member->max_lanes; i++) anycl_lane_gather_profile(&member->lanes[i], err);
+    for (size_t i = 0; i < member->max_workers; i++) anycl_worker_gather_profile(&member->workers[i], err);
     member->share = share;
     member->profile = profile;
     event.elapsed_ms = anycl_now_ms() - event.start_ms;

@@ -1,51 +1,52 @@
-/* Running one chunk on one lane: it is uploaded, computed and downloaded, with a single wait at the end. */
+/* Running one chunk on one worker: it is uploaded, computed and downloaded, with a single wait at the end. */
 #include "base/system.h"
 #include "runtime/memory/ring.h"
 #include "runtime/profiling/profile.h"
 #include "schedule/scheduler.h"
 #include <string.h>
 
-void anycl_lane_free_staging(anycl_lane *lane) {
+void anycl_worker_free_staging(anycl_worker *worker) {
     anycl_error err = {0};
-    if (!lane->staging.bytes || !anycl_enter(lane->ctx, &err)) return;
-    anycl_pin_destroy(lane->ctx, &lane->staging);
-    lane->staging = (anycl_pin){0};
-    anycl_leave(lane->ctx, &err);
+    if (!worker->staging.bytes || !anycl_enter(worker->ctx, &err)) return;
+    anycl_pin_destroy(worker->ctx, &worker->staging);
+    worker->staging = (anycl_pin){0};
+    anycl_leave(worker->ctx, &err);
 }
 
-void anycl_lane_trim(anycl_lane *lane) {
+void anycl_worker_trim(anycl_worker *worker) {
     anycl_error err = {0};
-    if (!anycl_enter(lane->ctx, &err)) return;
-    anycl_storage_trim(lane->ctx, 0);
-    anycl_leave(lane->ctx, &err);
+    if (!anycl_enter(worker->ctx, &err)) return;
+    anycl_storage_trim(worker->ctx, 0);
+    anycl_leave(worker->ctx, &err);
 }
 
-/* Staging memory and the context's transfer ring share one budget of pinned memory, so a lane has only one of them. */
-void anycl_lane_reserve_staging(anycl_lane *lane, const anycl_job *job) {
-    const anycl_member *member = lane->member;
-    uint64_t limit = member->scheduler->context_options.pinned_limit / member->max_lanes;
+/* Staging memory and the context's transfer ring share one budget of pinned memory, so a worker has only one of them.
+ */
+void anycl_worker_reserve_staging(anycl_worker *worker, const anycl_job *job) {
+    const anycl_member *member = worker->member;
+    uint64_t limit = member->scheduler->context_options.pinned_limit / member->max_workers;
     size_t bytes = member->sizing.staging_bytes;
-    if (!job->array_count) anycl_lane_free_staging(lane);
-    if (bytes <= lane->staging.bytes || bytes > limit) return;
-    bytes = anycl_min(anycl_max(bytes, 2 * lane->staging.bytes), limit);
-    anycl_lane_free_staging(lane);
+    if (!job->array_count) anycl_worker_free_staging(worker);
+    if (bytes <= worker->staging.bytes || bytes > limit) return;
+    bytes = anycl_min(anycl_max(bytes, 2 * worker->staging.bytes), limit);
+    anycl_worker_free_staging(worker);
     anycl_error unpinned = {0};
-    if (!anycl_enter(lane->ctx, &unpinned)) return;
-    anycl_ring_destroy(lane->ctx);
-    if (!anycl_pin_create(lane->ctx, &lane->staging, bytes, &unpinned)) lane->staging = (anycl_pin){0};
-    anycl_leave(lane->ctx, &unpinned);
+    if (!anycl_enter(worker->ctx, &unpinned)) return;
+    anycl_ring_destroy(worker->ctx);
+    if (!anycl_pin_create(worker->ctx, &worker->staging, bytes, &unpinned)) worker->staging = (anycl_pin){0};
+    anycl_leave(worker->ctx, &unpinned);
 }
 
-static bool is_on_cpu(const anycl_lane *lane) {
-    return lane->member->device && lane->member->device->info.device_class == ANYCL_CPU;
+static bool is_on_cpu(const anycl_worker *worker) {
+    return worker->member->device && worker->member->device->info.device_class == ANYCL_CPU;
 }
 
-void anycl_lane_start_computing(anycl_lane *lane) {
-    if (is_on_cpu(lane)) pthread_mutex_lock(&lane->member->computing);
+void anycl_worker_start_computing(anycl_worker *worker) {
+    if (is_on_cpu(worker)) pthread_mutex_lock(&worker->member->computing);
 }
 
-void anycl_lane_stop_computing(anycl_lane *lane) {
-    if (is_on_cpu(lane)) pthread_mutex_unlock(&lane->member->computing);
+void anycl_worker_stop_computing(anycl_worker *worker) {
+    if (is_on_cpu(worker)) pthread_mutex_unlock(&worker->member->computing);
 }
 
 /* Finds the host address that each array is transferred from or to: staging memory or the caller's own. It is NULL for
@@ -54,13 +55,13 @@ void anycl_lane_stop_computing(anycl_lane *lane) {
 static void find_transfer_addresses(const anycl_job *job, const anycl_chunk *chunk, anycl_access direction,
                                     char **addresses) {
     enum { ALIGNMENT = 64 };
-    const anycl_lane *lane = chunk->lane;
+    const anycl_worker *worker = chunk->worker;
     size_t used = ANYCL_READBACK_BYTES;
     for (size_t i = 0; i < job->array_count; i++) {
         size_t bytes = chunk->count * job->arrays[i].item_bytes;
         addresses[i] = job->arrays[i].access & direction ? anycl_job_host(job, i, chunk->first) : NULL;
-        if (!addresses[i] || !lane->member->sizing.staged[i] || used + bytes > lane->staging.bytes) continue;
-        addresses[i] = lane->staging.host + used;
+        if (!addresses[i] || !worker->member->sizing.staged[i] || used + bytes > worker->staging.bytes) continue;
+        addresses[i] = worker->staging.host + used;
         used += anycl_divide_up(bytes, ALIGNMENT) * ALIGNMENT;
     }
 }
@@ -99,7 +100,7 @@ static void download(const anycl_job *job, anycl_chunk *chunk, anycl_error *err)
         anycl_buffer_enqueue_transfer(chunk->buffers[i], addresses[i], false, err);
     }
     anycl_queue_wait(chunk->ctx->queue, err);
-    anycl_lane_stop_computing(chunk->lane);
+    anycl_worker_stop_computing(chunk->worker);
     for (size_t i = 0; i < job->array_count && !err->code; i++) {
         char *host = anycl_job_host(job, i, chunk->first);
         if (addresses[i] && addresses[i] != host) memcpy(host, addresses[i], anycl_buffer_bytes(chunk->buffers[i]));
@@ -114,7 +115,7 @@ static void map_outputs(const anycl_job *job, anycl_chunk *chunk, anycl_error *e
     for (size_t i = 0; i < job->array_count; i++)
         if (job->arrays[i].access & ANYCL_WRITE) anycl_map(chunk->buffers[i], ANYCL_READ, err);
     anycl_queue_wait(chunk->ctx->queue, err);
-    anycl_lane_stop_computing(chunk->lane);
+    anycl_worker_stop_computing(chunk->worker);
 }
 
 static void run_plain(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
@@ -125,13 +126,13 @@ static void run_plain(const anycl_job *job, anycl_chunk *chunk, anycl_error *err
                          .start_ms = anycl_now_ms()};
     job->plain(job, chunk, err);
     event.elapsed_ms = anycl_now_ms() - event.start_ms;
-    if (chunk->lane->member->profile) anycl_profile_add(chunk->lane->member->profile, &event);
+    if (chunk->worker->member->profile) anycl_profile_add(chunk->worker->member->profile, &event);
 }
 
 void anycl_chunk_run(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
-    anycl_lane *lane = chunk->lane;
-    anycl_context *ctx = chunk->ctx = lane->ctx;
-    chunk->readback = lane->staging.bytes ? (void *)lane->staging.host : lane->unpinned_readback;
+    anycl_worker *worker = chunk->worker;
+    anycl_context *ctx = chunk->ctx = worker->ctx;
+    chunk->readback = worker->staging.bytes ? (void *)worker->staging.host : worker->unpinned_readback;
     if (!ctx) {
         run_plain(job, chunk, err);
         return;
@@ -139,7 +140,7 @@ void anycl_chunk_run(const anycl_job *job, anycl_chunk *chunk, anycl_error *err)
     if (!anycl_enter(ctx, err)) return;
     for (size_t i = 0; i < job->array_count; i++) chunk->buffers[i] = buffer_for(job, chunk, i, err);
     if (!ctx->traits->unified) upload(job, chunk, err);
-    anycl_lane_start_computing(lane);
+    anycl_worker_start_computing(worker);
     if (!err->code) job->compute(job, chunk, err);
     if (ctx->traits->unified)
         map_outputs(job, chunk, err);
@@ -151,6 +152,6 @@ void anycl_chunk_run(const anycl_job *job, anycl_chunk *chunk, anycl_error *err)
     /* Freeing a buffer may wait for the queue. Any failure that it found is collected now, so that it does not fail the
      * next job. */
     anycl_queue_poll(ctx->queue, err->code ? &(anycl_error){0} : err);
-    if (!err->code) anycl_lane_gather_profile(lane, err);
+    if (!err->code) anycl_worker_gather_profile(worker, err);
     anycl_leave(ctx, err);
 }

@@ -1,4 +1,4 @@
-/* Handing out chunks to lanes as they become free. Chunks go out in order, and a lane finishes its chunk before it
+/* Handing out chunks to workers as they become free. Chunks go out in order, and a worker finishes its chunk before it
  * takes another. So the earliest unfinished chunk can always proceed, and waiting for a turn cannot deadlock. */
 #include "base/system.h"
 #include "schedule/scheduler.h"
@@ -11,11 +11,12 @@ static void unlock(anycl_scheduler *scheduler) { pthread_mutex_unlock(&scheduler
 
 /* The functions from here to `work` are called with the lock held. */
 
-/* Wakes the lanes whose chunks start between items `least` and `most`. */
+/* Wakes the workers whose chunks start between items `least` and `most`. */
 static void wake_chunk_owners(anycl_scheduler *scheduler, uint64_t least, uint64_t most) {
     for (anycl_member *member = scheduler->members; member < scheduler->members + scheduler->device_count; member++)
-        for (anycl_lane *lane = member->lanes; member->working && lane < member->lanes + member->sizing.lanes; lane++)
-            if (lane->count && lane->first >= least && lane->first <= most) pthread_cond_signal(&lane->wake);
+        for (anycl_worker *worker = member->workers;
+             member->working && worker < member->workers + member->sizing.workers; worker++)
+            if (worker->count && worker->first >= least && worker->first <= most) pthread_cond_signal(&worker->wake);
 }
 
 static void record_failure(anycl_scheduler *scheduler, uint64_t first, const anycl_error *failure) {
@@ -27,34 +28,34 @@ static void record_failure(anycl_scheduler *scheduler, uint64_t first, const any
     wake_chunk_owners(scheduler, first, UINT64_MAX);
 }
 
-/* Gives the lane a chunk unless it has one. Returns false if there is nothing more for it to do. */
-static bool take_chunk(anycl_lane *lane) {
-    anycl_run *run = &lane->member->scheduler->run;
-    if (!lane->count) {
-        lane->first = run->next;
-        lane->count = anycl_size_chunk(lane, run);
-        run->next += lane->count;
+/* Gives the worker a chunk unless it has one. Returns false if there is nothing more for it to do. */
+static bool take_chunk(anycl_worker *worker) {
+    anycl_run *run = &worker->member->scheduler->run;
+    if (!worker->count) {
+        worker->first = run->next;
+        worker->count = anycl_size_chunk(worker, run);
+        run->next += worker->count;
     }
-    if (lane->first >= run->failed_at) lane->count = 0;
-    return lane->count > 0;
+    if (worker->first >= run->failed_at) worker->count = 0;
+    return worker->count > 0;
 }
 
 static void *thread_main(void *argument);
 
-/* Asks the lane's thread to work on the job. If no thread can be started, the other lanes do its share. */
-static bool request_start(anycl_lane *lane) {
-    if (!lane->has_thread) lane->has_thread = anycl_start_thread(&lane->thread, thread_main, lane);
-    if (!lane->has_thread) return false;
-    lane->start_requested = true;
-    lane->member->scheduler->run.busy_lanes++;
-    pthread_cond_signal(&lane->wake);
+/* Asks the worker's thread to work on the job. If no thread can be started, the other workers do its share. */
+static bool request_start(anycl_worker *worker) {
+    if (!worker->has_thread) worker->has_thread = anycl_start_thread(&worker->thread, thread_main, worker);
+    if (!worker->has_thread) return false;
+    worker->start_requested = true;
+    worker->member->scheduler->run.busy_workers++;
+    pthread_cond_signal(&worker->wake);
     return true;
 }
 
 static void join_job(anycl_member *member) {
     member->working = true;
-    for (anycl_lane *lane = member->lanes; lane < member->lanes + member->sizing.lanes; lane++)
-        lane->chunks_done = lane->count = 0;
+    for (anycl_worker *worker = member->workers; worker < member->workers + member->sizing.workers; worker++)
+        worker->chunks_done = worker->count = 0;
 }
 
 /* A device of the same class as the primary is worth waiting for, so a chunk is reserved for it before its thread
@@ -65,14 +66,14 @@ static void start_secondaries(anycl_scheduler *scheduler) {
         if (member == run->primary || member->share.excuse) continue;
         join_job(member);
         bool is_peer = member->device->info.device_class == run->primary->device->info.device_class;
-        if (request_start(member->lanes) && (is_peer || scheduler->options.chunk_bytes)) take_chunk(member->lanes);
+        if (request_start(member->workers) && (is_peer || scheduler->options.chunk_bytes)) take_chunk(member->workers);
     }
 }
 
 static void share_if_long(anycl_scheduler *scheduler) {
     anycl_run *run = &scheduler->run;
     if (run->shared || run->sharing != ANYCL_SHARE_IF_LONG) return;
-    /* A lane's first chunk may have included a build, so the rate is an underestimate until every lane has done a
+    /* A worker's first chunk may have included a build, so the rate is an underestimate until every worker has done a
      * second. */
     double rate = anycl_member_rate(run->primary, 2);
     if (rate == 0 || rate < anycl_member_rate(run->primary, 1) || (double)(run->end - run->next) < rate * LONG_JOB_MS)
@@ -82,87 +83,89 @@ static void share_if_long(anycl_scheduler *scheduler) {
     start_secondaries(scheduler);
 }
 
-/* A device that has run out of memory continues with its first lane only. The chunks that its other lanes already hold
- * run one at a time and in order, so that each can use all of the memory. */
+/* A device that has run out of memory continues with its first worker only. The chunks that its other workers already
+ * hold run one at a time and in order, so that each can use all of the memory. */
 static bool is_short_of_memory(const anycl_member *member) { return member->sizing.planned_most != 0; }
 
-static bool must_wait_for_memory(const anycl_lane *lane) {
-    const anycl_member *member = lane->member;
-    for (size_t i = 0; is_short_of_memory(member) && i < member->sizing.lanes; i++)
-        if (member->lanes[i].running || (member->lanes[i].count && member->lanes[i].first < lane->first)) return true;
+static bool must_wait_for_memory(const anycl_worker *worker) {
+    const anycl_member *member = worker->member;
+    for (size_t i = 0; is_short_of_memory(member) && i < member->sizing.workers; i++)
+        if (member->workers[i].running || (member->workers[i].count && member->workers[i].first < worker->first))
+            return true;
     return false;
 }
 
-static void stop_running(anycl_lane *lane) {
-    anycl_member *member = lane->member;
-    lane->running = false;
-    for (size_t i = 0; is_short_of_memory(member) && i < member->sizing.lanes; i++)
-        pthread_cond_signal(&member->lanes[i].wake);
+static void stop_running(anycl_worker *worker) {
+    anycl_member *member = worker->member;
+    worker->running = false;
+    for (size_t i = 0; is_short_of_memory(member) && i < member->sizing.workers; i++)
+        pthread_cond_signal(&member->workers[i].wake);
 }
 
-static void count_chunk(anycl_lane *lane, uint64_t count, double elapsed_ms) {
-    anycl_member *member = lane->member;
-    lane->first += count;
-    lane->count -= count;
-    lane->last_count = count;
-    lane->chunks_done++;
-    lane->rate = (double)count / (elapsed_ms > 1e-3 ? elapsed_ms : 1e-3);
+static void count_chunk(anycl_worker *worker, uint64_t count, double elapsed_ms) {
+    anycl_member *member = worker->member;
+    worker->first += count;
+    worker->count -= count;
+    worker->last_count = count;
+    worker->chunks_done++;
+    worker->rate = (double)count / (elapsed_ms > 1e-3 ? elapsed_ms : 1e-3);
     member->share.chunks++;
     member->share.items += count;
     member->scheduler->run.done += count;
     anycl_sizing_recover(&member->sizing);
 }
 
-/* Runs as much of the lane's chunk as the device has memory for. The lane keeps the rest for its next call. */
-static void run_part(anycl_lane *lane) {
-    anycl_member *member = lane->member;
+/* Runs as much of the worker's chunk as the device has memory for. The worker keeps the rest for its next call. */
+static void run_part(anycl_worker *worker) {
+    anycl_member *member = worker->member;
     anycl_scheduler *scheduler = member->scheduler;
-    while (must_wait_for_memory(lane)) pthread_cond_wait(&lane->wake, &scheduler->lock);
-    anycl_chunk chunk = {.lane = lane, .first = lane->first, .count = anycl_min(lane->count, member->sizing.most)};
+    while (must_wait_for_memory(worker)) pthread_cond_wait(&worker->wake, &scheduler->lock);
+    anycl_chunk chunk = {
+        .worker = worker, .first = worker->first, .count = anycl_min(worker->count, member->sizing.most)};
     bool had_all_memory = is_short_of_memory(member);
     anycl_error err;
     err.code = ANYCL_OK;
-    lane->waited_ms = 0;
-    lane->running = true;
+    worker->waited_ms = 0;
+    worker->running = true;
     unlock(scheduler);
     double start_ms = anycl_now_ms();
     anycl_chunk_run(scheduler->run.job, &chunk, &err);
-    double elapsed_ms = anycl_now_ms() - start_ms - lane->waited_ms;
+    double elapsed_ms = anycl_now_ms() - start_ms - worker->waited_ms;
     lock(scheduler);
     if (!err.code) {
-        count_chunk(lane, chunk.count, elapsed_ms);
+        count_chunk(worker, chunk.count, elapsed_ms);
     } else if (err.code == ANYCL_ERROR_MEMORY && !chunk.committed && (chunk.count > 1 || !had_all_memory)) {
         anycl_sizing_shrink(&member->sizing, chunk.count);
     } else {
         anycl_member_prefix_error(member, &err);
         record_failure(scheduler, chunk.first, &err);
     }
-    if (is_short_of_memory(member) && (err.code || lane != member->lanes)) {
+    if (is_short_of_memory(member) && (err.code || worker != member->workers)) {
         unlock(scheduler);
-        anycl_lane_trim(lane);
+        anycl_worker_trim(worker);
         lock(scheduler);
     }
-    stop_running(lane);
+    stop_running(worker);
 }
 
-/* Opens and prepares the lane for the job. Any lane but the first may run out of memory here without failing the job,
- * since the others take over its work. */
-static bool prepare(anycl_lane *lane) {
-    anycl_member *member = lane->member;
+/* Opens and prepares the worker for the job. Any worker but the first may run out of memory here without failing the
+ * job, since the others take over its work. */
+static bool prepare(anycl_worker *worker) {
+    anycl_member *member = worker->member;
     anycl_scheduler *scheduler = member->scheduler;
     anycl_error err;
     err.code = ANYCL_OK;
     unlock(scheduler);
     const anycl_job *job = scheduler->run.job;
-    if (anycl_lane_ready(lane, &err)) {
-        anycl_lane_reserve_staging(lane, job);
-        if (job->prepare) job->prepare(job, lane, &err);
+    if (anycl_worker_ready(worker, &err)) {
+        anycl_worker_reserve_staging(worker, job);
+        if (job->prepare) job->prepare(job, worker, &err);
         anycl_member_prefix_error(member, &err);
     }
-    bool first = lane == member->lanes, ready = !err.code;
+    bool first = worker == member->workers, ready = !err.code;
     lock(scheduler);
     if (!ready && (first || err.code != ANYCL_ERROR_MEMORY)) record_failure(scheduler, 0, &err);
-    for (size_t i = 1; ready && first && i < member->sizing.lanes; i++) request_start(&member->lanes[i]);
+    for (size_t i = 1; ready && first && i < member->sizing.workers; i++) request_start(&member->workers[i]);
     return ready;
 }
 
@@ -177,42 +180,43 @@ static void report_progress(anycl_scheduler *scheduler, anycl_progress progress)
     if (!goes_on) record_failure(scheduler, 0, &cancelled);
 }
 
-static void work(anycl_lane *lane, anycl_progress progress) {
-    anycl_scheduler *scheduler = lane->member->scheduler;
-    for (bool ready = prepare(lane); ready && take_chunk(lane);) {
-        run_part(lane);
+static void work(anycl_worker *worker, anycl_progress progress) {
+    anycl_scheduler *scheduler = worker->member->scheduler;
+    for (bool ready = prepare(worker); ready && take_chunk(worker);) {
+        run_part(worker);
         share_if_long(scheduler);
         if (scheduler->options.progress) pthread_cond_signal(&scheduler->chunk_ended);
         report_progress(scheduler, progress);
     }
-    lane->count = 0;
-    stop_running(lane);
+    worker->count = 0;
+    stop_running(worker);
 }
 
 static void *thread_main(void *argument) {
-    anycl_lane *lane = argument;
-    anycl_scheduler *scheduler = lane->member->scheduler;
+    anycl_worker *worker = argument;
+    anycl_scheduler *scheduler = worker->member->scheduler;
     lock(scheduler);
     while (!scheduler->closing) {
-        if (!lane->start_requested) {
-            pthread_cond_wait(&lane->wake, &scheduler->lock);
+        if (!worker->start_requested) {
+            pthread_cond_wait(&worker->wake, &scheduler->lock);
             continue;
         }
-        lane->start_requested = false;
-        work(lane, NULL);
-        if (--scheduler->run.busy_lanes == 0) pthread_cond_signal(&scheduler->chunk_ended);
+        worker->start_requested = false;
+        work(worker, NULL);
+        if (--scheduler->run.busy_workers == 0) pthread_cond_signal(&scheduler->chunk_ended);
     }
     unlock(scheduler);
     return NULL;
 }
 
-/* Cancels the start of lanes that have not woken yet and hold no chunk, so that the job need not wait for them. */
+/* Cancels the start of workers that have not woken yet and hold no chunk, so that the job need not wait for them. */
 static void cancel_unused_starts(anycl_scheduler *scheduler) {
     for (anycl_member *member = scheduler->members; member < scheduler->members + scheduler->device_count; member++) {
-        for (anycl_lane *lane = member->lanes; member->working && lane < member->lanes + member->sizing.lanes; lane++) {
-            if (!lane->start_requested || lane->count) continue;
-            lane->start_requested = false;
-            scheduler->run.busy_lanes--;
+        for (anycl_worker *worker = member->workers;
+             member->working && worker < member->workers + member->sizing.workers; worker++) {
+            if (!worker->start_requested || worker->count) continue;
+            worker->start_requested = false;
+            scheduler->run.busy_workers--;
         }
     }
 }
@@ -237,10 +241,10 @@ bool anycl_dispatch(const anycl_job *job, anycl_member *primary, anycl_sharing s
     if (sharing == ANYCL_SHARE_AT_ONCE && scheduler->options.chunk_bytes)
         run->shared = job->count > primary->sizing.most;
     join_job(primary);
-    take_chunk(primary->lanes);
+    take_chunk(primary->workers);
     if (run->shared) start_secondaries(scheduler);
-    work(primary->lanes, progress);
-    for (cancel_unused_starts(scheduler); run->busy_lanes; cancel_unused_starts(scheduler)) {
+    work(primary->workers, progress);
+    for (cancel_unused_starts(scheduler); run->busy_workers; cancel_unused_starts(scheduler)) {
         pthread_cond_wait(&scheduler->chunk_ended, &scheduler->lock);
         report_progress(scheduler, progress);
     }
@@ -253,9 +257,9 @@ void anycl_stop_threads(anycl_scheduler *scheduler) {
     scheduler->closing = true;
     unlock(scheduler);
     for (anycl_member *member = scheduler->members; member < scheduler->members + scheduler->device_count; member++) {
-        for (anycl_lane *lane = member->lanes; lane < member->lanes + member->max_lanes; lane++) {
-            pthread_cond_signal(&lane->wake);
-            if (lane->has_thread) pthread_join(lane->thread, NULL);
+        for (anycl_worker *worker = member->workers; worker < member->workers + member->max_workers; worker++) {
+            pthread_cond_signal(&worker->wake);
+            if (worker->has_thread) pthread_join(worker->thread, NULL);
         }
     }
 }
@@ -264,28 +268,29 @@ bool anycl_turn_wait(anycl_chunk *chunk, anycl_error *err) {
     /* A GPU holds the turn for less time than a sleeping thread takes to wake, so the wait begins by spinning. It does
      * not on a CPU device, whose kernels need the core. */
     static const double spin_ms = 0.5;
-    anycl_lane *lane = chunk->lane;
-    anycl_scheduler *scheduler = lane->member->scheduler;
+    anycl_worker *worker = chunk->worker;
+    anycl_scheduler *scheduler = worker->member->scheduler;
     anycl_run *run = &scheduler->run;
     if (err->code || run->turn == chunk->first) return !err->code;
     double start_ms = anycl_now_ms();
     if (chunk->ctx) anycl_queue_flush(chunk->ctx->queue, err);
-    anycl_lane_stop_computing(lane);
-    if (!run->shared && lane->member->device->info.device_class != ANYCL_CPU)
+    anycl_worker_stop_computing(worker);
+    if (!run->shared && worker->member->device->info.device_class != ANYCL_CPU)
         while (run->turn != chunk->first && anycl_now_ms() < start_ms + spin_ms) continue;
     lock(scheduler);
-    stop_running(lane);
-    while (run->turn != chunk->first && chunk->first < run->failed_at) pthread_cond_wait(&lane->wake, &scheduler->lock);
+    stop_running(worker);
+    while (run->turn != chunk->first && chunk->first < run->failed_at)
+        pthread_cond_wait(&worker->wake, &scheduler->lock);
     if (run->turn != chunk->first) anycl_fail(err, ANYCL_ERROR_CANCELLED, "an earlier chunk failed");
-    lane->running = true;
+    worker->running = true;
     unlock(scheduler);
-    anycl_lane_start_computing(lane);
-    lane->waited_ms += anycl_now_ms() - start_ms;
+    anycl_worker_start_computing(worker);
+    worker->waited_ms += anycl_now_ms() - start_ms;
     return !err->code;
 }
 
 void anycl_turn_pass(anycl_chunk *chunk) {
-    anycl_scheduler *scheduler = chunk->lane->member->scheduler;
+    anycl_scheduler *scheduler = chunk->worker->member->scheduler;
     uint64_t next = chunk->first + chunk->count;
     chunk->committed = true;
     lock(scheduler);
@@ -295,7 +300,7 @@ void anycl_turn_pass(anycl_chunk *chunk) {
 }
 
 void anycl_job_stop_early(anycl_chunk *chunk) {
-    anycl_scheduler *scheduler = chunk->lane->member->scheduler;
+    anycl_scheduler *scheduler = chunk->worker->member->scheduler;
     lock(scheduler);
     scheduler->run.end = scheduler->run.next;
     unlock(scheduler);

@@ -28,10 +28,10 @@ typedef struct anycl_job_array {
     anycl_access access; /* by the device */
 } anycl_job_array;
 
-typedef struct anycl_lane anycl_lane;
+typedef struct anycl_worker anycl_worker;
 
 typedef struct anycl_chunk {
-    anycl_lane *lane;
+    anycl_worker *worker;
     anycl_context *ctx; /* already entered; NULL when running in plain C */
     uint64_t first, count;
     anycl_buffer *buffers[ANYCL_MAX_ARRAYS]; /* the chunk's part of each array */
@@ -60,8 +60,8 @@ struct anycl_job {
     bool needs_fp64;
 
     void *state;
-    /* Optional. Prepares a lane before its first chunk. The context is open but not entered. */
-    void (*prepare)(const anycl_job *job, anycl_lane *lane, anycl_error *err);
+    /* Optional. Prepares a worker before its first chunk. The context is open but not entered. */
+    void (*prepare)(const anycl_job *job, anycl_worker *worker, anycl_error *err);
     anycl_chunk_step compute; /* queues the kernels, after the uploads have been queued */
     anycl_chunk_step collect; /* optional; runs when queued work has ended, or after an error */
     anycl_chunk_step plain;   /* optional; processes the chunk in plain C when there is no device */

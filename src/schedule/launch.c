@@ -1,4 +1,4 @@
-/* A user's element-wise kernel as a job. Each lane keeps its own copy of the program. */
+/* A user's element-wise kernel as a job. Each worker keeps its own copy of the program. */
 #include "runtime/programs/program.h"
 #include "schedule/scheduler.h"
 #include <stdlib.h>
@@ -12,7 +12,7 @@ typedef struct launch {
     size_t *array_indices; /* for each array argument, its index in the job's arrays */
 
     pthread_mutex_t lock;
-    void *bundle; /* the program's source and binary; made when a lane first needs it */
+    void *bundle; /* the program's source and binary; made when a worker first needs it */
     size_t bundle_size;
 } launch;
 
@@ -29,30 +29,30 @@ static anycl_hash source_key(const anycl_program *program) {
     return anycl_hash_string(anycl_hash_string((anycl_hash){0}, program->source), program->options);
 }
 
-/* Moves the job's program to the front of the lane's list of recent programs, and builds it if it is not there. */
-static void prepare(const anycl_job *job, anycl_lane *lane, anycl_error *err) {
+/* Moves the job's program to the front of the worker's list of recent programs, and builds it if it is not there. */
+static void prepare(const anycl_job *job, anycl_worker *worker, anycl_error *err) {
     launch *state = job->state;
     anycl_hash key = source_key(state->program);
     size_t position = 0;
-    while (position < ANYCL_LANE_PROGRAMS - 1 && lane->programs[position] &&
-           !anycl_hash_equal(source_key(lane->programs[position]), key))
+    while (position < ANYCL_WORKER_PROGRAMS - 1 && worker->programs[position] &&
+           !anycl_hash_equal(source_key(worker->programs[position]), key))
         position++;
-    anycl_program *program = lane->programs[position];
+    anycl_program *program = worker->programs[position];
     if (!program || !anycl_hash_equal(source_key(program), key)) {
         pthread_mutex_lock(&state->lock);
         if (!state->bundle) state->bundle = anycl_bundle_programs(&state->program, 1, &state->bundle_size, err);
         pthread_mutex_unlock(&state->lock);
-        program = anycl_program_from_bundle(lane->ctx, state->bundle, state->bundle_size, err);
+        program = anycl_program_from_bundle(worker->ctx, state->bundle, state->bundle_size, err);
         if (!program) return;
-        anycl_program_free(lane->programs[position]);
+        anycl_program_free(worker->programs[position]);
     }
-    memmove(lane->programs + 1, lane->programs, position * sizeof(anycl_program *));
-    lane->programs[0] = program;
+    memmove(worker->programs + 1, worker->programs, position * sizeof(anycl_program *));
+    worker->programs[0] = program;
 }
 
 static void compute(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
     const launch *state = job->state;
-    anycl_kernel *kernel = anycl_kernel_new(chunk->lane->programs[0], state->signature->name, err);
+    anycl_kernel *kernel = anycl_kernel_new(chunk->worker->programs[0], state->signature->name, err);
     anycl_set_independent(kernel, true, err);
     for (size_t i = 0; i < state->argument_count; i++) {
         const anycl_host_argument *argument = &state->arguments[i];

@@ -48,7 +48,7 @@ size_t anycl_job_add(anycl_job *job, const char *role, anycl_type type, size_t e
 static void predict(anycl_member *member, const anycl_job *job) {
     const anycl_calibration *measured = &member->calibration;
     anycl_prediction *prediction = &member->prediction;
-    *prediction = (anycl_prediction){.startup_ms = member->lanes->ctx ? 0 : measured->startup_ms,
+    *prediction = (anycl_prediction){.startup_ms = member->workers->ctx ? 0 : measured->startup_ms,
                                      .latency_ms = measured->latency_ms[job->workload],
                                      .compute_ms = anycl_job_work(job) / measured->work_rate[job->workload]};
     double busy_ms = prediction->compute_ms;
@@ -137,7 +137,7 @@ static anycl_member *choose_lead(anycl_scheduler *scheduler, const anycl_job *jo
     bool chooses = scheduler->mode == ANYCL_MODE_AUTO;
     for (anycl_member *primary; (primary = review_members(scheduler, job, err)) && !err->code;) {
         if (chooses && primary->share.prediction) primary = fastest(primary, job);
-        if (anycl_lane_ready(primary->lanes, chooses ? &primary->open_error : err)) return primary;
+        if (anycl_worker_ready(primary->workers, chooses ? &primary->open_error : err)) return primary;
     }
     if (err->code) return NULL;
     if (scheduler->may_run_plain && job->plain) return &scheduler->members[scheduler->device_count];

@@ -27,10 +27,10 @@ static anycl_table *upload(const hosted_query *state, anycl_context *ctx, uint64
 }
 
 /* A plan needs only the columns' names and types, which a table of no rows has. */
-static void prepare(const anycl_job *job, anycl_lane *lane, anycl_error *err) {
+static void prepare(const anycl_job *job, anycl_worker *worker, anycl_error *err) {
     hosted_query *state = job->state;
     pthread_mutex_lock(&state->planning);
-    anycl_table *empty = state->plan ? NULL : upload(state, lane->ctx, 0, 0, err);
+    anycl_table *empty = state->plan ? NULL : upload(state, worker->ctx, 0, 0, err);
     if (empty) state->groups.plan = state->plan = anycl_plan_new(state->query, empty, err);
     if (empty && state->plan) state->rows_wanted = state->plan->limit;
     anycl_table_free(empty);

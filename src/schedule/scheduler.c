@@ -1,4 +1,4 @@
-/* Making and freeing a scheduler, opening its lanes, and reporting on its members. */
+/* Making and freeing a scheduler, opening its workers, and reporting on its members. */
 #include "schedule/scheduler.h"
 #include "base/system.h"
 #include "runtime/profiling/profile.h"
@@ -29,31 +29,32 @@ void anycl_member_prefix_error(const anycl_member *member, anycl_error *err) {
 
 static uint32_t thread_budget(const anycl_scheduler *scheduler) {
     uint32_t threads = scheduler->context_options.threads;
-    return (uint32_t)anycl_min(threads ? threads : anycl_core_count(), ANYCL_MAX_LANES);
+    return (uint32_t)anycl_min(threads ? threads : anycl_core_count(), ANYCL_MAX_WORKERS);
 }
 
-/* A device with unified memory has no transfers to overlap, so one lane is enough. Other devices need one each for
- * uploading, computing and downloading, and one spare. Further lanes only help to copy unpinned memory. */
-static uint32_t lanes_for(const anycl_scheduler *scheduler, const anycl_device *device) {
+/* A device with unified memory has no transfers to overlap, so one worker is enough. Other devices need one each for
+ * uploading, computing and downloading, and one spare. Further workers only help to copy unpinned memory. */
+static uint32_t workers_for(const anycl_scheduler *scheduler, const anycl_device *device) {
     if (scheduler->options.queues) return scheduler->options.queues;
     if (device->traits.unified || device->single_threaded) return 1;
     uint32_t threads = thread_budget(scheduler);
-    return scheduler->context_options.threads ? threads : (uint32_t)anycl_max(threads, ANYCL_DIRECT_LANES);
+    return scheduler->context_options.threads ? threads : (uint32_t)anycl_max(threads, ANYCL_DIRECT_WORKERS);
 }
 
-bool anycl_lane_ready(anycl_lane *lane, anycl_error *err) {
-    anycl_member *member = lane->member;
-    if (err->code || lane->ctx || !member->device) return !err->code;
-    uint32_t number = (uint32_t)(lane - member->lanes);
-    /* Transfer rings are used only by jobs that move their own data, and those run on at most this many lanes. */
-    uint32_t rings = (uint32_t)anycl_min(member->max_lanes, ANYCL_DIRECT_LANES);
+bool anycl_worker_ready(anycl_worker *worker, anycl_error *err) {
+    anycl_member *member = worker->member;
+    if (err->code || worker->ctx || !member->device) return !err->code;
+    uint32_t number = (uint32_t)(worker - member->workers);
+    /* Transfer rings are used only by jobs that move their own data, and those run on at most this many workers. */
+    uint32_t rings = (uint32_t)anycl_min(member->max_workers, ANYCL_DIRECT_WORKERS);
     anycl_options options = member->scheduler->context_options;
     options.threads = (uint32_t)anycl_max(1, thread_budget(member->scheduler) / rings);
     options.pinned_limit = number < rings ? options.pinned_limit / rings : 0;
-    options.scratch_limit = anycl_min(options.scratch_limit, member->device->traits.global_mem / 2) / member->max_lanes;
+    options.scratch_limit =
+        anycl_min(options.scratch_limit, member->device->traits.global_mem / 2) / member->max_workers;
     double start_ms = anycl_now_ms();
-    lane->ctx = anycl_context_open_sibling(member->device, member->lanes->ctx, number, &options, err);
-    if (lane->ctx) lane->ctx->shared_programs = member->shared_programs;
+    worker->ctx = anycl_context_open_sibling(member->device, member->workers->ctx, number, &options, err);
+    if (worker->ctx) worker->ctx->shared_programs = member->shared_programs;
     if (!number && member->calibration.startup_ms == 0) member->calibration.startup_ms = anycl_now_ms() - start_ms;
     anycl_member_prefix_error(member, err);
     return !err->code;
@@ -93,13 +94,13 @@ static void add_member(anycl_scheduler *scheduler, anycl_member *member, anycl_d
     member->scheduler = scheduler;
     member->device = device;
     member->share.device = device ? &device->info : NULL;
-    member->max_lanes = device ? lanes_for(scheduler, device) : 1;
+    member->max_workers = device ? workers_for(scheduler, device) : 1;
     pthread_mutex_init(&member->computing, NULL);
     member->shared_programs = anycl_shared_programs_new(err);
     if (scheduler->context_options.profile) member->profile = anycl_profile_new(err);
-    for (anycl_lane *lane = member->lanes; lane < member->lanes + member->max_lanes; lane++) {
-        lane->member = member;
-        pthread_cond_init(&lane->wake, NULL);
+    for (anycl_worker *worker = member->workers; worker < member->workers + member->max_workers; worker++) {
+        worker->member = member;
+        pthread_cond_init(&worker->wake, NULL);
     }
 }
 
@@ -126,10 +127,10 @@ static void take_options(anycl_scheduler *scheduler, const anycl_scheduler_optio
     *context = (anycl_options)ANYCL_OPTIONS_INIT;
     anycl_take_options(&scheduler->options, given, err);
     anycl_take_options(context, scheduler->options.context, err);
-    if (scheduler->options.queues > ANYCL_MAX_LANES)
-        anycl_fail(err, ANYCL_ERROR_LIMIT, "a device can have %d queues, not %u", ANYCL_MAX_LANES,
+    if (scheduler->options.queues > ANYCL_MAX_WORKERS)
+        anycl_fail(err, ANYCL_ERROR_LIMIT, "a device can have %d queues, not %u", ANYCL_MAX_WORKERS,
                    scheduler->options.queues);
-    /* The folder's name is copied because lanes open later, when the caller's strings may be gone. */
+    /* The folder's name is copied because workers open later, when the caller's strings may be gone. */
     char *folder = err->code ? NULL : anycl_cache_folder(context, err);
     context->cache_dir = folder ? folder : anycl_duplicate("", err);
 }
@@ -151,27 +152,27 @@ anycl_scheduler *anycl_scheduler_new(const char *selector, const anycl_scheduler
                                                                       .count = 1,
                                                                       .start_ms = start_ms,
                                                                       .elapsed_ms = anycl_now_ms() - start_ms});
-    if (!err->code && scheduler->mode != ANYCL_MODE_AUTO) anycl_lane_ready(scheduler->members->lanes, err);
+    if (!err->code && scheduler->mode != ANYCL_MODE_AUTO) anycl_worker_ready(scheduler->members->workers, err);
     if (!err->code) return scheduler;
     anycl_scheduler_free(scheduler);
     return NULL;
 }
 
 /* Under ANYCL_DEFER_CLOSE, the caller's handles may keep the context alive. It must then hold nothing of ours. */
-static void close_context(anycl_lane *lane) {
+static void close_context(anycl_worker *worker) {
     anycl_error ignored = {0};
-    if (!anycl_enter(lane->ctx, &ignored)) return;
-    anycl_lane_free_staging(lane);
-    for (size_t i = 0; i < ANYCL_LANE_PROGRAMS; i++) anycl_program_free(lane->programs[i]);
-    lane->ctx->shared_programs = NULL;
-    anycl_close(lane->ctx);
-    anycl_leave(lane->ctx, &ignored);
+    if (!anycl_enter(worker->ctx, &ignored)) return;
+    anycl_worker_free_staging(worker);
+    for (size_t i = 0; i < ANYCL_WORKER_PROGRAMS; i++) anycl_program_free(worker->programs[i]);
+    worker->ctx->shared_programs = NULL;
+    anycl_close(worker->ctx);
+    anycl_leave(worker->ctx, &ignored);
 }
 
 static void close_member(anycl_member *member) {
-    for (anycl_lane *lane = member->lanes + member->max_lanes; lane-- > member->lanes;) {
-        close_context(lane);
-        pthread_cond_destroy(&lane->wake);
+    for (anycl_worker *worker = member->workers + member->max_workers; worker-- > member->workers;) {
+        close_context(worker);
+        pthread_cond_destroy(&worker->wake);
     }
     pthread_mutex_destroy(&member->computing);
     anycl_shared_programs_free(member->shared_programs);
@@ -196,7 +197,7 @@ anycl_context *anycl_scheduler_context(anycl_scheduler *scheduler, anycl_error *
     if (!anycl_scheduler_enter(scheduler, err)) return NULL;
     anycl_member *best = scheduler->members;
     if (!best->device) *err = best->open_error;
-    anycl_context *ctx = anycl_lane_ready(best->lanes, err) ? best->lanes->ctx : NULL;
+    anycl_context *ctx = anycl_worker_ready(best->workers, err) ? best->workers->ctx : NULL;
     anycl_scheduler_leave(scheduler, err);
     return ctx;
 }
@@ -207,10 +208,10 @@ const anycl_share *anycl_scheduler_share(const anycl_scheduler *scheduler, size_
     return member->device || member->share.chunks ? &member->share : NULL;
 }
 
-void anycl_lane_gather_profile(anycl_lane *lane, anycl_error *err) {
-    anycl_member *member = lane->member;
-    if (!lane->ctx || !lane->ctx->queue->profile) return;
-    anycl_profile *recorded = anycl_profile_take(lane->ctx, err);
+void anycl_worker_gather_profile(anycl_worker *worker, anycl_error *err) {
+    anycl_member *member = worker->member;
+    if (!worker->ctx || !worker->ctx->queue->profile) return;
+    anycl_profile *recorded = anycl_profile_take(worker->ctx, err);
     const anycl_event *event = NULL;
     pthread_mutex_lock(&member->scheduler->lock);
     for (size_t i = 0; member->profile && (event = anycl_profile_event(recorded, i)); i++)
@@ -229,7 +230,7 @@ anycl_profile *anycl_scheduler_profile(anycl_scheduler *scheduler, size_t positi
         anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the scheduler is not profiling: set `profile` in its context options");
     } else {
         anycl_member *member = &scheduler->members[position];
-        for (size_t i = 0; i < member->max_lanes; i++) anycl_lane_gather_profile(&member->lanes[i], err);
+        for (size_t i = 0; i < member->max_workers; i++) anycl_worker_gather_profile(&member->workers[i], err);
         anycl_profile *fresh = anycl_profile_new(err);
         if (fresh) taken = member->profile;
         if (fresh) member->profile = fresh;

@@ -1,8 +1,8 @@
-/* The scheduler's internal structures. Each of its devices is a member, and each member has one or more lanes. A lane
- * is a queue with a host thread, which repeatedly takes the next chunk, uploads it, computes and downloads. That one
- * mechanism both overlaps transfers with kernels on a device and shares a job among devices.
+/* The scheduler's internal structures. Each of its devices is a member, and each member has one or more workers. A
+ * worker is a queue with a host thread, which repeatedly takes the next chunk, uploads it, computes and downloads. That
+ * one mechanism both overlaps transfers with kernels on a device and shares a job among devices.
  *
- * A job has one primary member, whose first lane runs on the calling thread. Any other members that work on it are
+ * A job has one primary member, whose first worker runs on the calling thread. Any other members that work on it are
  * secondaries. */
 #ifndef ANYCL_SCHEDULE_SCHEDULER_H
 #define ANYCL_SCHEDULE_SCHEDULER_H
@@ -15,16 +15,16 @@
 #include "schedule/model.h"
 #include <stdatomic.h>
 
-enum { ANYCL_MAX_LANES = 16, ANYCL_DIRECT_LANES = 4, ANYCL_LANE_PROGRAMS = 8 };
+enum { ANYCL_MAX_WORKERS = 16, ANYCL_DIRECT_WORKERS = 4, ANYCL_WORKER_PROGRAMS = 8 };
 
 typedef struct anycl_member anycl_member;
 
-struct anycl_lane {
+struct anycl_worker {
     anycl_member *member;
     anycl_context *ctx; /* NULL until first used */
     anycl_pin staging;  /* pinned memory for readback, then for one chunk; empty until needed */
     uint64_t unpinned_readback[ANYCL_READBACK_BYTES / sizeof(uint64_t)];
-    anycl_program *programs[ANYCL_LANE_PROGRAMS]; /* launch.c: users' programs, the most recent first */
+    anycl_program *programs[ANYCL_WORKER_PROGRAMS]; /* launch.c: users' programs, the most recent first */
     pthread_t thread;
     bool has_thread;
 
@@ -40,9 +40,9 @@ struct anycl_lane {
 
 /* How one member works on the current job. */
 typedef struct anycl_sizing {
-    uint32_t lanes;
+    uint32_t workers;
     uint64_t least, most;          /* items in a chunk */
-    bool staged[ANYCL_MAX_ARRAYS]; /* whether each array is copied through the lane's `staging` */
+    bool staged[ANYCL_MAX_ARRAYS]; /* whether each array is copied through the worker's `staging` */
     size_t staging_bytes;
     uint64_t planned_most; /* `most` before the device ran out of memory; 0 if it has not */
     uint32_t successes;    /* chunks that have finished since `most` last changed */
@@ -52,14 +52,14 @@ struct anycl_member {
     anycl_scheduler *scheduler;
     anycl_device *device; /* NULL for plain C */
     anycl_shared_programs *shared_programs;
-    uint32_t max_lanes;
-    anycl_lane lanes[ANYCL_MAX_LANES];
+    uint32_t max_workers;
+    anycl_worker workers[ANYCL_MAX_WORKERS];
     anycl_sizing sizing;
     bool working;              /* whether it has joined the current job */
-    pthread_mutex_t computing; /* see anycl_lane_start_computing */
+    pthread_mutex_t computing; /* see anycl_worker_start_computing */
 
     anycl_share share;
-    anycl_profile *profile; /* gathered from the lanes; guarded by the scheduler's `lock` */
+    anycl_profile *profile; /* gathered from the workers; guarded by the scheduler's `lock` */
     anycl_error open_error; /* why it could not be opened or calibrated */
 
     anycl_calibration calibration;
@@ -87,7 +87,7 @@ typedef struct anycl_run {
     uint64_t next, end;    /* the items that have not been handed out yet */
     uint64_t done;         /* items */
     _Atomic uint64_t turn; /* the first item of the chunk whose turn it is */
-    size_t busy_lanes;
+    size_t busy_workers;
     anycl_error *failure;
     uint64_t failed_at; /* the first item of the chunk that failed; UINT64_MAX for none */
 } anycl_run;
@@ -115,11 +115,11 @@ struct anycl_scheduler {
 bool anycl_scheduler_enter(anycl_scheduler *scheduler, anycl_error *err);
 anycl_code anycl_scheduler_leave(anycl_scheduler *scheduler, const anycl_error *err);
 
-/* Opens the lane's context if it is not open yet. A member's first lane must be opened before its others. */
-bool anycl_lane_ready(anycl_lane *lane, anycl_error *err);
+/* Opens the worker's context if it is not open yet. A member's first worker must be opened before its others. */
+bool anycl_worker_ready(anycl_worker *worker, anycl_error *err);
 
-/* Moves the events that the lane has recorded into its member's profile. */
-void anycl_lane_gather_profile(anycl_lane *lane, anycl_error *err);
+/* Moves the events that the worker has recorded into its member's profile. */
+void anycl_worker_gather_profile(anycl_worker *worker, anycl_error *err);
 
 /* Puts the device's name in front of a device error or a memory error. */
 void anycl_member_prefix_error(const anycl_member *member, anycl_error *err);
@@ -136,9 +136,9 @@ bool anycl_job_is_pinned(const anycl_job *job, const anycl_member *member);
 /* Sets the member's `sizing` for the job. */
 void anycl_size_job(anycl_member *member, const anycl_job *job);
 
-/* Returns the size of the lane's next chunk, or 0 if it should take no more. The caller holds the scheduler's `lock`.
+/* Returns the size of the worker's next chunk, or 0 if it should take no more. The caller holds the scheduler's `lock`.
  */
-uint64_t anycl_size_chunk(const anycl_lane *lane, const anycl_run *run);
+uint64_t anycl_size_chunk(const anycl_worker *worker, const anycl_run *run);
 
 /* Chunks are halved when the device runs out of memory, and grow back slowly while they succeed. The caller holds the
  * scheduler's `lock`. */
@@ -149,25 +149,25 @@ void anycl_sizing_recover(anycl_sizing *sizing);
  * where transfers set that rate, since it would compete with them for the host's cores and memory. */
 bool anycl_member_can_use_help(const anycl_member *member, const anycl_job *job, double rate);
 
-/* Returns the member's speed in items a millisecond: the sum of the latest rates of those lanes that have done at least
- * `chunks` chunks. The caller holds the scheduler's `lock`. */
+/* Returns the member's speed in items a millisecond: the sum of the latest rates of those workers that have done at
+ * least `chunks` chunks. The caller holds the scheduler's `lock`. */
 double anycl_member_rate(const anycl_member *member, uint64_t chunks);
 
 /* ---- chunk.c ---- */
 
-/* Allocates the pinned staging memory that the job needs. If there is none to be had, the lane works without it. */
-void anycl_lane_reserve_staging(anycl_lane *lane, const anycl_job *job);
-void anycl_lane_free_staging(anycl_lane *lane);
+/* Allocates the pinned staging memory that the job needs. If there is none to be had, the worker works without it. */
+void anycl_worker_reserve_staging(anycl_worker *worker, const anycl_job *job);
+void anycl_worker_free_staging(anycl_worker *worker);
 
-/* Gives the lane's idle scratch memory back to the device. */
-void anycl_lane_trim(anycl_lane *lane);
+/* Gives the worker's idle scratch memory back to the device. */
+void anycl_worker_trim(anycl_worker *worker);
 
-/* These let only one lane of a CPU compute at a time. A CPU gains nothing from more, and pocl 3.1 aborts if one kernel
- * runs at two global sizes at once. A lane stops computing while it waits for its turn. */
-void anycl_lane_start_computing(anycl_lane *lane);
-void anycl_lane_stop_computing(anycl_lane *lane);
+/* These let only one worker of a CPU compute at a time. A CPU gains nothing from more, and pocl 3.1 aborts if one
+ * kernel runs at two global sizes at once. A worker stops computing while it waits for its turn. */
+void anycl_worker_start_computing(anycl_worker *worker);
+void anycl_worker_stop_computing(anycl_worker *worker);
 
-/* Makes one attempt to run a chunk. The caller sets its `lane`, `first` and `count`. */
+/* Makes one attempt to run a chunk. The caller sets its `worker`, `first` and `count`. */
 void anycl_chunk_run(const anycl_job *job, anycl_chunk *chunk, anycl_error *err);
 
 /* ---- dispatch.c ---- */

@@ -22,7 +22,7 @@ typedef struct probe {
 } probe;
 
 static size_t position_of(const anycl_chunk *chunk) {
-    const anycl_member *member = chunk->lane->member;
+    const anycl_member *member = chunk->worker->member;
     return (size_t)(member - member->scheduler->members);
 }
 
@@ -79,9 +79,9 @@ Test(schedule_dispatch, no_chunk_is_lost_doubled_or_out_of_turn) {
 /* The first chunk ends only when a later one has, which takes another queue. */
 static void wait_for_a_later_chunk(probe *state, anycl_chunk *chunk, anycl_error *err) {
     (void)err;
-    anycl_lane_stop_computing(chunk->lane);
+    anycl_worker_stop_computing(chunk->worker);
     while (!chunk->first && !state->visits[CHUNK]) usleep(100);
-    anycl_lane_start_computing(chunk->lane);
+    anycl_worker_start_computing(chunk->worker);
 }
 
 Test(schedule_dispatch, queues_overlap) {
@@ -115,12 +115,12 @@ Test(schedule_dispatch, a_slow_device_takes_less_and_nothing_that_would_end_last
     for (size_t i = 0; i < 2; i++) {
         anycl_member *member = &scheduler->members[i];
         member->working = true;
-        member->sizing = (anycl_sizing){.lanes = 1, .least = 10, .most = 10000};
-        member->lanes->chunks_done = 2;
-        member->lanes->last_count = 10000;
-        member->lanes->rate = i ? 1 : 99;
+        member->sizing = (anycl_sizing){.workers = 1, .least = 10, .most = 10000};
+        member->workers->chunks_done = 2;
+        member->workers->last_count = 10000;
+        member->workers->rate = i ? 1 : 99;
     }
-    const anycl_lane *fast = scheduler->members[0].lanes, *slow = scheduler->members[1].lanes;
+    const anycl_worker *fast = scheduler->members[0].workers, *slow = scheduler->members[1].workers;
     cr_assert_eq(anycl_size_chunk(fast, &run), 4950);
     cr_assert_eq(anycl_size_chunk(slow, &run), 50);
     /* Its least chunk takes 10 ms, and the other device needs 5 ms for all that is left. */
@@ -184,9 +184,9 @@ Test(schedule_dispatch, chunks_grow_back_when_memory_returns) {
 /* There is room for one chunk of any size. */
 static void lack_memory_for_two(probe *state, anycl_chunk *chunk, anycl_error *err) {
     if (state->number++) anycl_fail(err, ANYCL_ERROR_MEMORY, "no room");
-    anycl_lane_stop_computing(chunk->lane);
+    anycl_worker_stop_computing(chunk->worker);
     if (!err->code && !chunk->first) usleep(50000);
-    anycl_lane_start_computing(chunk->lane);
+    anycl_worker_start_computing(chunk->worker);
     state->number--;
 }
 
@@ -240,9 +240,9 @@ Test(schedule_dispatch, a_failing_device_stops_the_job_and_is_named) {
 
 static void fail_from_the_middle(probe *state, anycl_chunk *chunk, anycl_error *err) {
     (void)state;
-    anycl_lane_stop_computing(chunk->lane);
+    anycl_worker_stop_computing(chunk->worker);
     if (chunk->first == ITEMS / 2) usleep(20000);
-    anycl_lane_start_computing(chunk->lane);
+    anycl_worker_start_computing(chunk->worker);
     if (chunk->first >= ITEMS / 2) anycl_fail(err, ANYCL_ERROR_ARITHMETIC, "item %lu.", chunk->first);
 }
 
@@ -291,14 +291,14 @@ Test(schedule_dispatch, progress_rises_to_one_on_the_calling_thread) {
 /* The calling thread has the first chunk, and so is told of progress while the other queues hold one chunk each. */
 static void wait_for_the_end(probe *state, anycl_chunk *chunk, anycl_error *err) {
     (void)state, (void)err;
-    anycl_scheduler *scheduler = chunk->lane->member->scheduler;
-    anycl_lane_stop_computing(chunk->lane);
+    anycl_scheduler *scheduler = chunk->worker->member->scheduler;
+    anycl_worker_stop_computing(chunk->worker);
     for (bool ended = !chunk->first; !ended; usleep(100)) {
         pthread_mutex_lock(&scheduler->lock);
         ended = scheduler->run.failed_at != UINT64_MAX;
         pthread_mutex_unlock(&scheduler->lock);
     }
-    anycl_lane_start_computing(chunk->lane);
+    anycl_worker_start_computing(chunk->worker);
 }
 
 Test(schedule_dispatch, cancelling_starts_no_further_chunk) {

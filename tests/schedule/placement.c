@@ -66,7 +66,7 @@ static anycl_scheduler *open_modelled(double gpu_startup_ms) {
 
 static void take_time(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
     (void)err;
-    const anycl_member *member = chunk->lane->member;
+    const anycl_member *member = chunk->worker->member;
     if (job->state && member != member->scheduler->members) usleep(20000);
 }
 
@@ -83,7 +83,7 @@ static bool goes_to_first(anycl_scheduler *scheduler, double work, bool surprise
 Test(schedule_placement, small_jobs_go_where_latency_is_low_and_large_ones_where_the_rate_is_high) {
     anycl_scheduler *scheduler = open_modelled(5000);
     cr_assert_not(goes_to_first(scheduler, 100, false));
-    cr_assert_null(scheduler->members->lanes->ctx, "a device that is not chosen is not opened");
+    cr_assert_null(scheduler->members->workers->ctx, "a device that is not chosen is not opened");
     cr_assert_float_eq(anycl_scheduler_share(scheduler, 0)->prediction->total_ms, 5000 + 1000 + 0.1, 1e-3);
     cr_assert(goes_to_first(scheduler, 10000, false));
     cr_assert(goes_to_first(scheduler, 2000, false), "start-up is paid only once");
