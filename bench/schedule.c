@@ -185,17 +185,17 @@ static double best_of(task *job, int runs) {
 static void sweep_pinned(task *job) {
     anycl_scheduler *scheduler = job->scheduler;
     anycl_member *member = scheduler->members;
-    uint32_t most_lanes = member->max_lanes;
+    uint32_t most_workers = member->max_workers;
     for (uint32_t queues = 2; queues <= 3; queues++) {
         printf("  pinned, %u queues:", queues);
         for (uint64_t mebibytes = 8; mebibytes <= 16; mebibytes *= 2) {
-            scheduler->options.queues = member->max_lanes = queues;
+            scheduler->options.queues = member->max_workers = queues;
             scheduler->options.chunk_bytes = mebibytes * MIB;
             printf("  %u MiB %.1f ms", (unsigned)mebibytes, best_of(job, 2));
         }
         putchar('\n');
     }
-    member->max_lanes = most_lanes;
+    member->max_workers = most_workers;
     scheduler->options.queues = 0;
     scheduler->options.chunk_bytes = 0;
 }

@@ -30,6 +30,9 @@ Overrides of the device's traits, such as shape=gpu,max_group=64.
 .TP
 ANYCL_CACHE_DIR
 Where builds and calibration are kept. It can be deleted at any time.
+.TP
+ANYCL_CACHE_SIZE
+The most bytes that this folder may take, such as 2G. The default is 256M.
 .SH EXIT STATUS
 0 on success; 1 if the work failed, an input is bad or a check found a difference; 2 on wrong usage; 3 if no device
 matches.

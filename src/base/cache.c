@@ -1,13 +1,19 @@
-/* The cache folder. An entry is the file KEY.KIND: a payload, then a hash of the key and that payload. */
+/* The cache folder. An entry is the file KEY.KIND: a payload, then a hash of the key and that payload. The
+ * file's time of last access says when the entry was last used. */
 #include "base/cache.h"
+#include "base/array.h"
 #include "base/error.h"
 #include "base/system.h"
 #include "base/text.h"
+#include <dirent.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-enum { MAX_ENTRY_BYTES = 1 << 30 };
+enum { MAX_ENTRY_BYTES = 1 << 30, KEY_DIGITS = 32, NAME_LENGTH = 64 };
 
 static const char *entry_path(const anycl_cache *cache, const char *kind, anycl_hash key, anycl_text *path,
                               anycl_error *err) {
@@ -21,6 +27,8 @@ void *anycl_cache_load(const anycl_cache *cache, const char *kind, anycl_hash ke
     anycl_text path = {0};
     anycl_hash stored;
     char *entry = anycl_read_file(entry_path(cache, kind, key, &path, &miss), MAX_ENTRY_BYTES, size, &miss);
+    /* Most file systems are mounted so that reading seldom updates the time of access. */
+    if (entry) utimensat(AT_FDCWD, path.data, (struct timespec[]){{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_OMIT}}, 0);
     anycl_text_free(&path);
     if (entry && *size >= sizeof stored) {
         *size -= sizeof stored;
@@ -32,6 +40,60 @@ void *anycl_cache_load(const anycl_cache *cache, const char *kind, anycl_hash ke
     return NULL;
 }
 
+typedef struct stored_entry {
+    char name[NAME_LENGTH];
+    double used_at; /* in seconds */
+    uint64_t bytes; /* on disk */
+} stored_entry;
+
+typedef ANYCL_ARRAY(stored_entry) stored_entries;
+
+/* The folder may be one that the user keeps other files in, and those are neither counted nor deleted. */
+static const char *kind_of_entry(const char *name) {
+    static const char *const kinds[] = {"program", "kernels", "calibration", ANYCL_CACHE_KEPT_KIND};
+    if (strspn(name, "0123456789abcdef") != KEY_DIGITS || name[KEY_DIGITS] != '.') return NULL;
+    for (size_t i = 0; i < ANYCL_COUNT_OF(kinds); i++)
+        if (strcmp(name + KEY_DIGITS + 1, kinds[i]) == 0) return kinds[i];
+    return NULL;
+}
+
+/* Lists the entries that may be deleted, and returns the bytes of all entries. */
+static uint64_t list_entries(DIR *folder, stored_entries *deletable) {
+    anycl_error ignored = {0};
+    uint64_t total = 0;
+    for (const struct dirent *file; (file = readdir(folder));) {
+        const char *kind = kind_of_entry(file->d_name);
+        struct stat status;
+        if (!kind || fstatat(dirfd(folder), file->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
+        stored_entry entry = {.used_at = (double)status.st_atim.tv_sec + (double)status.st_atim.tv_nsec / 1e9,
+                              .bytes = anycl_max((uint64_t)status.st_blocks * 512, (uint64_t)status.st_size)};
+        memcpy(entry.name, file->d_name, strlen(file->d_name));
+        total += entry.bytes;
+        if (strcmp(kind, ANYCL_CACHE_KEPT_KIND) != 0) (void)ANYCL_APPEND(deletable, entry, &ignored);
+    }
+    return total;
+}
+
+static int by_last_use(const void *a, const void *b) {
+    double left = ((const stored_entry *)a)->used_at, right = ((const stored_entry *)b)->used_at;
+    return (left > right) - (left < right);
+}
+
+/* Other processes may be doing the same, which is harmless: an entry that has gone is a miss. */
+static void enforce_limit(const anycl_cache *cache) {
+    DIR *folder = opendir(cache->folder);
+    if (!folder) return;
+    stored_entries entries = {0};
+    uint64_t total = list_entries(folder, &entries);
+    if (total > cache->limit && entries.count) qsort(entries.items, entries.count, sizeof(stored_entry), by_last_use);
+    for (size_t i = 0; i < entries.count && total > cache->limit; i++) {
+        unlinkat(dirfd(folder), entries.items[i].name, 0);
+        total -= entries.items[i].bytes;
+    }
+    free(entries.items);
+    closedir(folder);
+}
+
 bool anycl_cache_store(const anycl_cache *cache, const char *kind, anycl_hash key, const void *payload, size_t size,
                        anycl_error *err) {
     anycl_text path = {0}, entry = {0};
@@ -41,6 +103,7 @@ bool anycl_cache_store(const anycl_cache *cache, const char *kind, anycl_hash ke
     if (entry_path(cache, kind, key, &path, err) && anycl_text_get(&entry, err) &&
         anycl_make_folder(cache->folder, err))
         anycl_replace_file(path.data, entry.data, entry.length, err);
+    if (!err->code && size) enforce_limit(cache);
     anycl_text_free(&entry);
     anycl_text_free(&path);
     return !err->code;

@@ -106,6 +106,25 @@ static struct sigaction saved_handlers[CLASSIC_SIGNALS];
 static bool watching_forks;
 static atomic_bool forked;
 
+/* The loader in NVIDIA's CUDA packages splits these lists in place, by writing a NUL over each colon. A child process
+ * would then inherit only the first driver or layer. */
+static struct saved_list {
+    const char *name;
+    char *value;
+    size_t length;
+} saved_lists[] = {{.name = "OCL_ICD_FILENAMES"}, {.name = "OPENCL_LAYERS"}};
+
+static void save_list(struct saved_list *list) {
+    list->value = getenv(list->name);
+    list->length = list->value ? strlen(list->value) : 0;
+}
+
+static void restore_list(const struct saved_list *list) {
+    if (getenv(list->name) != list->value) return;
+    for (size_t i = 0; i < list->length; i++)
+        if (!list->value[i]) list->value[i] = ':';
+}
+
 static void note_fork(void) { forked = true; }
 
 bool anycl_check_not_forked(anycl_error *err) {
@@ -119,6 +138,7 @@ bool anycl_driver_start_begin(anycl_error *err) {
     pthread_mutex_lock(&driver_lock);
     if (!watching_forks) watching_forks = pthread_atfork(NULL, NULL, note_fork) == 0;
     for (int number = 1; number < CLASSIC_SIGNALS; number++) sigaction(number, NULL, &saved_handlers[number]);
+    for (size_t i = 0; i < ANYCL_COUNT_OF(saved_lists); i++) save_list(&saved_lists[i]);
     return true;
 }
 
@@ -130,6 +150,7 @@ void anycl_driver_start_end(void) {
         if (sigaction(number, NULL, &current) == 0 && current.sa_handler != saved_handlers[number].sa_handler)
             sigaction(number, &saved_handlers[number], NULL);
     }
+    for (size_t i = 0; i < ANYCL_COUNT_OF(saved_lists); i++) restore_list(&saved_lists[i]);
     pthread_mutex_unlock(&driver_lock);
 }
 

@@ -29,8 +29,9 @@ bool anycl_replace_file(const char *path, const void *data, size_t size, anycl_e
 /* Creates a folder and its parents, for this user alone. */
 bool anycl_make_folder(const char *path, anycl_error *err);
 
-/* Brackets calls in which a driver may load or start its compiler, and puts back the signal handlers that it took.
- * One thread at a time is inside. Fails in a child forked after a driver started; there is then nothing to end. */
+/* Brackets calls in which a driver may load or start its compiler, and puts back the signal handlers and the
+ * environment variables that it or the loader changed. One thread at a time is inside. Fails in a child forked after a
+ * driver started; there is then nothing to end. */
 bool anycl_driver_start_begin(anycl_error *err);
 void anycl_driver_start_end(void);
 

@@ -1,6 +1,8 @@
 /* Comparing, building and splitting strings. */
 #include "base/text.h"
 #include "base/array.h"
+#include <ctype.h>
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -61,4 +63,16 @@ char *anycl_next_piece(char **rest, char separator) {
     piece += strspn(piece, " \t");
     for (size_t end = strlen(piece); end && strchr(" \t", piece[end - 1]); end--) piece[end - 1] = '\0';
     return piece;
+}
+
+bool anycl_parse_size(const char *text, uint64_t *size) {
+    if (!isdigit((unsigned char)*text)) return false;
+    char *suffix = NULL;
+    errno = 0;
+    uint64_t number = strtoull(text, &suffix, 10);
+    static const char units[] = "KMG";
+    const char *unit = *suffix ? strchr(units, toupper((unsigned char)*suffix)) : NULL;
+    unsigned shift = unit ? 10 * (unsigned)(unit - units + 1) : 0;
+    *size = number << shift;
+    return !errno && !suffix[unit != NULL] && *size >> shift == number;
 }

@@ -30,4 +30,7 @@ void anycl_text_free(anycl_text *text);
 /* Cuts the next piece off `*rest` at `separator` and returns it with no spaces around it; NULL after the last. */
 char *anycl_next_piece(char **rest, char separator);
 
+/* Reads a whole number that may end in K, M or G, which are powers of 1,024. False if `text` is anything else. */
+bool anycl_parse_size(const char *text, uint64_t *size);
+
 #endif

@@ -23,24 +23,16 @@ static anycl_hash cache_key(const anycl_member *member) {
     return anycl_hash_bytes(key, more, sizeof more);
 }
 
-/* The device may not be open, so this cannot come from its context. */
-static anycl_cache cache_of(const anycl_member *member) {
-    const char *folder = member->scheduler->context_options.cache_dir;
-    return (anycl_cache){.folder = *folder ? (char *)folder : NULL};
-}
-
 static void load(anycl_member *member) {
-    anycl_cache cache = cache_of(member);
     size_t size = 0;
-    void *stored = anycl_cache_load(&cache, "calibration", cache_key(member), &size);
+    void *stored = anycl_cache_load(&member->scheduler->cache, "calibration", cache_key(member), &size);
     if (stored && size == sizeof member->calibration) memcpy(&member->calibration, stored, size);
     free(stored);
 }
 
 static void store(const anycl_member *member) {
-    anycl_cache cache = cache_of(member);
-    anycl_cache_store(&cache, "calibration", cache_key(member), &member->calibration, sizeof member->calibration,
-                      &(anycl_error){0});
+    anycl_cache_store(&member->scheduler->cache, "calibration", cache_key(member), &member->calibration,
+                      sizeof member->calibration, &(anycl_error){0});
 }
 
 static void compute_nothing(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {

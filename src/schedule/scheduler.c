@@ -131,8 +131,8 @@ static void take_options(anycl_scheduler *scheduler, const anycl_scheduler_optio
         anycl_fail(err, ANYCL_ERROR_LIMIT, "a device can have %d queues, not %u", ANYCL_MAX_WORKERS,
                    scheduler->options.queues);
     /* The folder's name is copied because workers open later, when the caller's strings may be gone. */
-    char *folder = err->code ? NULL : anycl_cache_folder(context, err);
-    context->cache_dir = folder ? folder : anycl_duplicate("", err);
+    scheduler->cache = anycl_cache_from_options(context, err);
+    context->cache_dir = scheduler->cache.folder ? scheduler->cache.folder : "";
 }
 
 anycl_scheduler *anycl_scheduler_new(const char *selector, const anycl_scheduler_options *options, anycl_error *err) {
@@ -187,7 +187,7 @@ void anycl_scheduler_free(anycl_scheduler *scheduler) {
     pthread_cond_destroy(&scheduler->chunk_ended);
     pthread_mutex_destroy(&scheduler->lock);
     pthread_mutex_destroy(&scheduler->job_lock);
-    free((void *)scheduler->context_options.cache_dir);
+    free(scheduler->cache.folder);
     free(scheduler->members);
     free(scheduler);
 }

@@ -95,6 +95,7 @@ typedef struct anycl_run {
 struct anycl_scheduler {
     anycl_scheduler_options options;
     anycl_options context_options;
+    anycl_cache cache; /* for calibrations, which are read before any device is open */
     anycl_mode mode;
     bool may_run_plain;
     anycl_device_list *devices;

@@ -8,7 +8,7 @@
 #define FOLDER "cache-entries"
 
 static anycl_device device;
-static anycl_context ctx = {.device = &device, .traits = &device.traits, .cache = {.folder = FOLDER}};
+static anycl_context ctx = {.device = &device, .traits = &device.traits, .cache = {FOLDER, UINT64_MAX}};
 static anycl_hash key;
 static glob_t entries;
 

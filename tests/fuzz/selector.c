@@ -10,7 +10,8 @@ static void select_among_two(const char *text) {
     devices[1].info.uuid = devices[1].info.pci = devices[1].info.extensions = "";
     bool chosen[2] = {0};
     anycl_error err = {0};
-    if (fuzz_outcome(anycl_selector_apply(text, &(anycl_device_list){pointers, 2}, chosen, &err), &err))
+    if (fuzz_outcome(anycl_selector_apply(text, &(anycl_device_list){.devices = pointers, .count = 2}, chosen, &err),
+                     &err))
         REQUIRE(chosen[0] || chosen[1]);
 }
 

@@ -27,7 +27,8 @@ static const char *chosen_by(const char *selector, anycl_error *err) {
         pointers[i] = &devices[i];
     }
     bool chosen[COUNT] = {0};
-    bool matched = anycl_selector_apply(selector, &(anycl_device_list){pointers, COUNT}, chosen, err);
+    bool matched =
+        anycl_selector_apply(selector, &(anycl_device_list){.devices = pointers, .count = COUNT}, chosen, err);
     char *end = digits;
     for (size_t i = 0; i < COUNT; i++)
         if (matched && chosen[i]) *end++ = (char)('0' + i);

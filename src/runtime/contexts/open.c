@@ -5,6 +5,8 @@
 #include <anycl/opencl.h>
 #include <stdlib.h>
 
+enum { DEFAULT_CACHE_BYTES = 256 << 20 };
+
 _Static_assert(offsetof(anycl_options, flags) >= sizeof(struct {
                    size_t size;
                    const char *strings[2];
@@ -14,7 +16,7 @@ _Static_assert(offsetof(anycl_options, flags) >= sizeof(struct {
                }),
                "callers built with 0.1.0 leave the padding at the end of its options uninitialised");
 
-char *anycl_cache_folder(const anycl_options *options, anycl_error *err) {
+static char *cache_folder(const anycl_options *options, anycl_error *err) {
     const char *named = options->cache_dir ? options->cache_dir : anycl_environment(options, "ANYCL_CACHE_DIR");
     if (named) return *named ? anycl_duplicate(named, err) : NULL;
     const char *xdg = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
@@ -25,6 +27,16 @@ char *anycl_cache_folder(const anycl_options *options, anycl_error *err) {
         anycl_text_print(&path, "%s/.cache/anycl", home);
     if (!anycl_text_get(&path, err)) anycl_text_free(&path);
     return path.data;
+}
+
+anycl_cache anycl_cache_from_options(const anycl_options *options, anycl_error *err) {
+    anycl_cache cache = {.limit = DEFAULT_CACHE_BYTES};
+    const char *limit = anycl_environment(options, "ANYCL_CACHE_SIZE");
+    if (limit && !anycl_parse_size(limit, &cache.limit))
+        anycl_fail(err, ANYCL_ERROR_ARGUMENT,
+                   "ANYCL_CACHE_SIZE must be a number of bytes, which may end in K, M or G, and not '%.100s'", limit);
+    if (!err->code) cache.folder = cache_folder(options, err);
+    return cache;
 }
 
 static cl_context retain_or_create(cl_context existing, const anycl_device *device, anycl_error *err) {
@@ -43,7 +55,7 @@ static anycl_context *create(anycl_device *device, cl_context context, cl_comman
     ctx->options.traits = ctx->options.cache_dir = NULL;
     if (options->flags & ~(uint64_t)ANYCL_DEFER_CLOSE)
         anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the options have a flag that anycl " ANYCL_VERSION " does not know");
-    ctx->cache.folder = anycl_cache_folder(options, err);
+    ctx->cache = anycl_cache_from_options(options, err);
     if (anycl_driver_start_begin(err)) {
         ctx->cl = retain_or_create(context, device, err);
         ctx->queue = anycl_queue_new(ctx->cl, device, queue, options->profile, err);

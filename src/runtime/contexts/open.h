@@ -4,8 +4,8 @@
 
 #include "runtime/contexts/context.h"
 
-/* The cache folder that the options and the environment name, released with free(); NULL for none. */
-char *anycl_cache_folder(const anycl_options *options, anycl_error *err);
+/* The cache that the options and the environment describe. The caller frees its folder. */
+anycl_cache anycl_cache_from_options(const anycl_options *options, anycl_error *err);
 
 /* Siblings are contexts on one device, each with a queue of its own, so that their work overlaps. They share the
  * driver's context, and therefore its pinned memory and built programs. Sibling 0 is opened with no `first`, and the

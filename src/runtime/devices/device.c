@@ -169,12 +169,23 @@ anycl_device *anycl_device_describe(cl_device_id id, const anycl_options *option
     return NULL;
 }
 
+/* pocl offers no device, and gives no reason, when it cannot create the folder of its kernel cache. */
+static void note_empty_platform(anycl_device_list *list, cl_platform_id platform) {
+    char name[256] = "";
+    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+    if (strcmp(name, "Portable Computing Language") == 0)
+        list->advice = "pocl is installed but offers no device. Most often it cannot create its cache folder under "
+                       "XDG_CACHE_HOME or HOME: set POCL_CACHE_DIR to a folder that can be written. Also check "
+                       "POCL_DEVICES, if that is set";
+}
+
 /* A driver's failure hides only its own devices, and is kept in `broken` in case there are no others. */
 static void add_platform(anycl_device_list *list, cl_platform_id platform, const anycl_options *options,
                          anycl_error *broken, anycl_error *err) {
     cl_device_id ids[MAX_PLATFORM_DEVICES];
     cl_uint count = 0;
     cl_int status = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_PLATFORM_DEVICES, ids, &count);
+    if (status != CL_SUCCESS || !count) note_empty_platform(list, platform);
     if (status == CL_DEVICE_NOT_FOUND || !anycl_check_status(status, "listing a platform's devices", broken)) return;
     for (cl_uint i = 0; i < count && i < MAX_PLATFORM_DEVICES && list->count < MAX_PLATFORM_DEVICES; i++) {
         anycl_error failure = {0};
@@ -200,11 +211,12 @@ static void enumerate(anycl_device_list *list, const anycl_options *options, any
     for (cl_uint i = 0; i < count && i < MAX_PLATFORMS; i++) add_platform(list, platforms[i], options, &broken, err);
     anycl_driver_start_end();
     if (list->count) return;
-    anycl_fail(err, ANYCL_ERROR_NO_DEVICE,
-               "no OpenCL device found%s%s%s. To run on the CPU, install pocl (Debian and Ubuntu: apt install "
-               "pocl-opencl-icd). For a GPU, install its vendor's OpenCL driver, which puts an .icd file in "
-               "/etc/OpenCL/vendors",
-               broken.code ? " (" : "", broken.code ? broken.message : "", broken.code ? ")" : "");
+    static const char install[] =
+        "To run on the CPU, install pocl (Debian and Ubuntu: apt install pocl-opencl-icd). For "
+        "a GPU, install its vendor's OpenCL driver, which puts an .icd file in "
+        "/etc/OpenCL/vendors";
+    anycl_fail(err, ANYCL_ERROR_NO_DEVICE, "no OpenCL device found%s%s%s. %s", broken.code ? " (" : "",
+               broken.code ? broken.message : "", broken.code ? ")" : "", list->advice ? list->advice : install);
 }
 
 /* Enumeration order decides only between devices that look the same. */

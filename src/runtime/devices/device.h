@@ -28,6 +28,7 @@ typedef struct anycl_device {
 struct anycl_device_list {
     anycl_device **devices;
     size_t count;
+    const char *advice; /* why a driver that is installed offers no device, where that is known; or NULL */
 };
 
 /* Describes one device, with the overrides of `options` and the environment applied. */

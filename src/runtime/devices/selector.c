@@ -84,6 +84,7 @@ static void fail_unmatched(const char *selector, const anycl_device_list *list, 
         anycl_text_print(&devices, "%s%zu: %s (%s, %s)", i ? "; " : "", info->index, info->name,
                          anycl_device_class_name(info->device_class), info->platform);
     }
+    if (list->advice) anycl_text_print(&devices, ". %s", list->advice);
     const char *text = anycl_text_get(&devices, err);
     if (text) anycl_fail(err, ANYCL_ERROR_NO_DEVICE, "no device matches '%.200s'. The devices are %s", selector, text);
     anycl_text_free(&devices);

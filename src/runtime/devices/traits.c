@@ -2,8 +2,6 @@
 #include "base/error.h"
 #include "base/system.h"
 #include "runtime/devices/device.h"
-#include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,19 +77,6 @@ void anycl_traits_from_vendor(anycl_device *device) {
     device->traits.lookback &= anycl_has_extension(&device->info, "cl_khr_int64_base_atomics");
 }
 
-/* size = digits [ "K" | "M" | "G" ] */
-static bool parse_size(const char *text, uint64_t *size) {
-    if (!isdigit((unsigned char)*text)) return false;
-    char *suffix = NULL;
-    errno = 0;
-    uint64_t number = strtoull(text, &suffix, 10);
-    static const char units[] = "KMG";
-    const char *unit = *suffix ? strchr(units, toupper((unsigned char)*suffix)) : NULL;
-    unsigned shift = unit ? 10 * (unsigned)(unit - units + 1) : 0;
-    *size = number << shift;
-    return !errno && !suffix[unit != NULL] && *size >> shift == number;
-}
-
 /* False if there is no such feature. */
 static bool limit_feature(anycl_traits *traits, const char *name, bool allowed) {
     const struct {
@@ -133,7 +118,7 @@ static const char *apply_override(anycl_device *device, const char *name, const 
         return traits->shape == ANYCL_SHAPE_CPU || strcasecmp(value, "gpu") == 0 ? NULL : "the shape is gpu or cpu";
     }
     uint64_t number = 0;
-    bool is_number = parse_size(value, &number);
+    bool is_number = anycl_parse_size(value, &number);
     if (limit_feature(traits, name, number != 0)) return is_number && number <= 1 ? NULL : "a feature is 0 or 1";
     if (strchr(name, '.'))
         return is_number && anycl_tuning_set(&device->overrides, name, number)
