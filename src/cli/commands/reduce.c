@@ -1,4 +1,5 @@
 /* anycl reduce */
+#include "check/overflow.h"
 #include "cli/schedule.h"
 #include "io/array.h"
 
@@ -16,6 +17,10 @@ static void run(cli_call *call) {
     io_writer_open(&writer, &result, cli_value(call, "output"), err);
     anycl_scheduler *scheduler = cli_schedule_open(call, cli_flag(call, "explain"));
     anycl_host_reduce(scheduler, input.type, input.data, input.count, &value, op, err);
+    if (!err->code && op == ANYCL_SUM && check_sum_overflows(input.type, input.data, input.count))
+        anycl_fail(err, ANYCL_ERROR_ARITHMETIC,
+                   "the sum overflows %s; for an approximate one, give text with --type f64, or an .npy file of floats",
+                   anycl_type_name(result.type));
     io_writer_add(&writer, &value, result.count, err);
     cli_schedule_close(call, scheduler);
     if (!err->code && !result.count) cli_message("the input is empty, so it has no %s", ops[op]);
@@ -25,8 +30,10 @@ static void run(cli_call *call) {
 const cli_command cli_command_reduce = {
     .name = "reduce",
     .summary = "the sum, minimum or maximum of an array, or where that is",
-    .details = "Integers are summed in 64 bits. Indices count from 0 in C order, and ties go to the first. NaN is the\n"
-               "largest value. An empty input has a sum of 0, and gives an empty result for the other ops.",
+    .details =
+        "Integers are summed in 64 bits, and a sum that overflows them is an error. Indices count from 0 in C\n"
+        "order, and ties go to the first. NaN is the largest value. An empty input has a sum of 0, and gives an\n"
+        "empty result for the other ops.",
     .example = "anycl reduce --op argmax --input a.npy",
     .options = (const cli_option[]){{"input", "FILE", ".npy, or text with one number a line; - is standard input", 'i'},
                                     {"type", "TYPE", "of a text input (default: i64 for integers, otherwise f64)", 0},

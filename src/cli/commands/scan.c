@@ -1,4 +1,5 @@
 /* anycl scan */
+#include "check/overflow.h"
 #include "cli/schedule.h"
 #include "io/array.h"
 #include <inttypes.h>
@@ -47,6 +48,7 @@ static void run(cli_call *call) {
     io_writer_open(&writer, &input.array, cli_value(call, "output"), err);
     anycl_scheduler *scheduler = cli_schedule_open(call, cli_flag(call, "explain"));
     anycl_type type = input.array.type;
+    check_running_sums sums = {.type = type};
     for (uint64_t first = 0, total = input.array.count, count; first < total && !err->code; first += count) {
         count = CLI_PART_BYTES / anycl_type_size(type);
         if (count > total - first) count = total - first;
@@ -55,9 +57,13 @@ static void run(cli_call *call) {
         options.heads = next_heads(&heads, count, err);
         anycl_host_scan(scheduler, type, part, part, count, &options, err);
         options.initial = &carry;
+        if (!err->code && options.op == ANYCL_SUM) check_running_sums_add(&sums, part, options.heads, count);
         io_writer_add(&writer, part, count, err);
     }
     cli_schedule_close(call, scheduler);
+    if (!err->code && sums.wrapped)
+        cli_message("warning: the sum overflows %s at index %" PRIu64 ", and wraps around", anycl_type_name(type),
+                    sums.first_wrapped);
     io_reader_close(&input);
     io_reader_close(&heads);
 }
@@ -66,8 +72,8 @@ const cli_command cli_command_scan = {
     .name = "scan",
     .summary = "running sums, minima or maxima of an array",
     .details =
-        "For 32- and 64-bit integers and floats. Integer sums wrap, and NaN is the largest value. An .npy file of\n"
-        "any size is streamed; one of several dimensions is scanned in C order, and keeps its shape.",
+        "For 32- and 64-bit integers and floats. Integer sums wrap, with a warning, and NaN is the largest value. An\n"
+        ".npy file of any size is streamed; one of several dimensions is scanned in C order, and keeps its shape.",
     .example = "anycl scan --input a.npy --output b.npy",
     .options = (const cli_option[]){{"input", "FILE", ".npy, or text with one number a line; - is standard input", 'i'},
                                     {"type", "TYPE", "of a text input (default: i64 for integers, otherwise f64)", 0},

@@ -1,0 +1,106 @@
+/* Overflow checks on the host, each one pass over the data on every core. */
+#include "check/overflow.h"
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/types.h"
+#include <string.h>
+
+enum { LEAST_PER_PART = 1 << 18, BLOCK = 1024 };
+
+/* An integer's bits at the top of 64, so that it has the same sign and overflows at the same point in any width. */
+static inline uint64_t top_aligned(const void *data, size_t size, uint64_t index) {
+    uint64_t bits = 0;
+    memcpy(&bits, (const char *)data + index * size, size);
+    return bits << (64 - 8 * size);
+}
+
+typedef struct exact_sum {
+    anycl_type type;
+    const void *data;
+    __int128_t parts[ANYCL_MAX_PARTS];
+} exact_sum;
+
+static inline __int128_t sum_range(const void *data, size_t size, bool is_signed, uint64_t first, uint64_t end) {
+    __int128_t sum = 0;
+    for (uint64_t i = first; i < end; i++) {
+        uint64_t bits = top_aligned(data, size, i);
+        sum += is_signed ? (__int128_t)((int64_t)bits >> (64 - 8 * size)) : (__int128_t)(bits >> (64 - 8 * size));
+    }
+    return sum;
+}
+
+static void sum_part(void *state, size_t part, uint64_t first, uint64_t end) {
+    exact_sum *sum = state;
+    size_t size = anycl_type_size(sum->type);
+    bool is_signed = anycl_type_is_signed(sum->type);
+    /* With a constant size, the compiler makes a tight loop. */
+    sum->parts[part] =
+        size == 8 ? sum_range(sum->data, 8, is_signed, first, end) : sum_range(sum->data, size, is_signed, first, end);
+}
+
+bool check_sum_overflows(anycl_type type, const void *data, uint64_t count) {
+    if (type < ANYCL_I8 || type > ANYCL_U64) return false;
+    uint64_t most_that_fit = UINT64_C(1) << (64 - 8 * anycl_type_size(type));
+    if (count <= most_that_fit) return false;
+    exact_sum sum = {type, data, {0}};
+    size_t parts = anycl_parallel_for(count, LEAST_PER_PART, sum_part, &sum);
+    __int128_t total = 0;
+    for (size_t part = 0; part < parts; part++) total += sum.parts[part];
+    return anycl_type_is_signed(type) ? total < INT64_MIN || total > INT64_MAX : total > UINT64_MAX;
+}
+
+/* The top bit says whether adding an element to `before` wrapped to give `after`. Their difference is that element. */
+static inline uint64_t wrap_bit(uint64_t before, uint64_t after, bool is_signed) {
+    uint64_t element = after - before;
+    return is_signed ? (before ^ after) & (element ^ after) : (before & element) | ((before | element) & ~after);
+}
+
+typedef struct wrap_search {
+    anycl_type type;
+    const void *sums;
+    const uint8_t *heads;
+    uint64_t found[ANYCL_MAX_PARTS]; /* the index in each part, or 0 */
+} wrap_search;
+
+/* It has no early exit, so that the compiler can use vectors. */
+static inline bool any_step_wraps(const void *sums, size_t size, bool is_signed, uint64_t first, uint64_t end) {
+    uint64_t bits = 0;
+    for (uint64_t i = first; i < end; i++)
+        bits |= wrap_bit(top_aligned(sums, size, i), top_aligned(sums, size, i + 1), is_signed);
+    return bits >> 63;
+}
+
+/* Step i goes from sum i to sum i + 1. */
+static void search_part(void *state, size_t part, uint64_t first, uint64_t end) {
+    wrap_search *search = state;
+    size_t size = anycl_type_size(search->type);
+    bool is_signed = anycl_type_is_signed(search->type);
+    for (uint64_t block = first; block < end; block += BLOCK) {
+        uint64_t block_end = anycl_min(block + BLOCK, end);
+        bool suspect = size == 8 ? any_step_wraps(search->sums, 8, is_signed, block, block_end)
+                                 : any_step_wraps(search->sums, 4, is_signed, block, block_end);
+        for (uint64_t i = block; suspect && i < block_end; i++) {
+            if ((search->heads && search->heads[i + 1]) || !any_step_wraps(search->sums, size, is_signed, i, i + 1))
+                continue;
+            search->found[part] = i + 1;
+            return;
+        }
+    }
+}
+
+void check_running_sums_add(check_running_sums *state, const void *sums, const uint8_t *heads, uint64_t count) {
+    if (state->wrapped || !count || state->type > ANYCL_U64) return;
+    size_t size = anycl_type_size(state->type);
+    bool continues = state->count && !(heads && heads[0]);
+    state->wrapped =
+        continues && wrap_bit(state->last, top_aligned(sums, size, 0), anycl_type_is_signed(state->type)) >> 63;
+    state->first_wrapped = state->count;
+    wrap_search search = {state->type, sums, heads, {0}};
+    size_t parts = anycl_parallel_for(count - 1, LEAST_PER_PART, search_part, &search);
+    for (size_t part = 0; part < parts && !state->wrapped; part++) {
+        state->wrapped = search.found[part] != 0;
+        state->first_wrapped = state->count + search.found[part];
+    }
+    state->last = top_aligned(sums, size, count - 1);
+    state->count += count;
+}
