@@ -2,6 +2,7 @@
  * contexts is here. */
 #include "base/system.h"
 #include "base/error.h"
+#include "base/pending.h"
 #include "base/text.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -74,17 +75,11 @@ char *anycl_read_file(const char *path, size_t limit, size_t *size, anycl_error 
 
 bool anycl_replace_file(const char *path, const void *data, size_t size, anycl_error *err) {
     if (err->code) return false;
-    anycl_text name = {0};
-    anycl_text_print(&name, "%s.%ld.%lx.part", path, (long)getpid(), (unsigned long)pthread_self());
-    const char *partial = anycl_text_get(&name, err);
-    FILE *file = partial ? fopen(partial, "wbe") : NULL;
-    bool written = file && fwrite(data, 1, size, file) == size;
-    if (file) written &= fclose(file) == 0;
-    if (!written || rename(partial, path) != 0) {
+    anycl_pending file = {0};
+    if (!anycl_pending_open(&file, path) || fwrite(data, 1, size, file.stream) != size ||
+        !anycl_pending_commit(&file, path))
         fail_file("write", path, err);
-        if (file) unlink(partial);
-    }
-    anycl_text_free(&name);
+    anycl_pending_free(&file);
     return !err->code;
 }
 

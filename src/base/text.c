@@ -14,6 +14,23 @@ int anycl_string_compare(anycl_string a, anycl_string b) {
     return order ? order : (a.length > b.length) - (a.length < b.length);
 }
 
+size_t anycl_utf8_decode(const char *text, uint32_t *character) {
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text;
+    uint32_t code = *character = *bytes;
+    if (code < 0x80) return 1;
+    if (code < 0xC0 || code >= 0xF8) return 0;
+    size_t length = code < 0xE0 ? 2 : code < 0xF0 ? 3 : 4;
+    code &= 0x7FU >> length;
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xC0) != 0x80) return 0;
+        code = code << 6 | (bytes[i] & 0x3FU);
+    }
+    *character = code;
+    bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
+    return code < least[length] || code > 0x10FFFF || is_surrogate ? 0 : length;
+}
+
 /* Makes room for `extra` more bytes and a NUL. */
 static bool reserve(anycl_text *text, size_t extra) {
     if (text->failed) return false;
@@ -30,18 +47,46 @@ void anycl_text_append(anycl_text *text, const void *bytes, size_t length) {
     text->data[text->length] = '\0';
 }
 
-void anycl_text_print(anycl_text *text, const char *format, ...) {
+void anycl_text_vprint(anycl_text *text, const char *format, va_list arguments) {
     for (size_t needed = 0; reserve(text, needed);) {
         size_t room = text->capacity - text->length;
-        va_list arguments;
-        va_start(arguments, format);
-        int length = vsnprintf(text->data + text->length, room, format, arguments);
-        va_end(arguments);
+        va_list copy;
+        va_copy(copy, arguments);
+        int length = vsnprintf(text->data + text->length, room, format, copy);
+        va_end(copy);
         text->failed = length < 0;
         needed = (size_t)length;
         if (needed < room) {
             text->length += needed;
             return;
+        }
+    }
+}
+
+void anycl_text_print(anycl_text *text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    anycl_text_vprint(text, format, arguments);
+    va_end(arguments);
+}
+
+static bool is_harmless(uint32_t character, bool keep_newlines) {
+    if (character < ' ') return character == '\t' || (character == '\n' && keep_newlines);
+    bool is_control = character >= 0x7F && character <= 0x9F;
+    bool sets_direction = (character >= 0x202A && character <= 0x202E) || (character >= 0x2066 && character <= 0x2069);
+    return !is_control && !sets_direction;
+}
+
+void anycl_text_append_escaped(anycl_text *text, const char *raw, bool keep_newlines) {
+    while (*raw) {
+        uint32_t character = 0;
+        size_t length = anycl_utf8_decode(raw, &character);
+        if (length && is_harmless(character, keep_newlines)) {
+            anycl_text_append(text, raw, length);
+            raw += length;
+        } else {
+            /* Any other bytes of the character are malformed without this one, so they are escaped in turn. */
+            anycl_text_print(text, "\\x%02x", (unsigned char)*raw++);
         }
     }
 }

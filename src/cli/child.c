@@ -44,6 +44,13 @@ void cli_child_doing(const char *format, ...) {
     va_end(arguments);
 }
 
+void cli_child_abandon(const anycl_error *err) {
+    if (!own_page) return;
+    own_page->error = *err;
+    own_page->returned = true;
+    _exit(EXIT_SUCCESS);
+}
+
 static bool fail_system(anycl_error *err, const char *action) {
     return anycl_fail(err, ANYCL_ERROR_IO, "cannot %s a child process: %s", action, strerror(errno));
 }

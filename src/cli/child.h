@@ -29,6 +29,10 @@ void cli_child_free(cli_child *child);
 void cli_child_doing(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void cli_child_limit(double timeout_seconds);
 
+/* Ends a child at once, as if its work had returned this error. Outside a child it does nothing. A signal handler may
+ * call it. */
+void cli_child_abandon(const anycl_error *err);
+
 typedef struct cli_child_device {
     char selector[24]; /* names this device alone */
     char name[232];    /* "device 0 (NVIDIA H100)" */

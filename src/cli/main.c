@@ -1,7 +1,8 @@
 /* Finds the command, runs it, and turns its outcome into a message and an exit status. */
 #include "cli/command.h"
+#include "cli/signals.h"
+#include "io/input.h"
 #include "io/output.h"
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,23 +51,9 @@ static void dispatch(cli_call *call, int argc, char **argv) {
     }
 }
 
-static void end_by_signal(int number) {
-    io_outputs_remove_partial();
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-static void watch_signals(void) {
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGBUS};
-    for (size_t i = 0; i < ANYCL_COUNT_OF(numbers); i++)
-        if (signal(numbers[i], end_by_signal) == SIG_IGN) signal(numbers[i], SIG_IGN);
-    /* A file over the size limit is then a failed write, like a full disk. */
-    signal(SIGXFSZ, SIG_IGN);
-}
-
 int main(int argc, char **argv) {
     if (argc < 2) return print_overview(stderr), STATUS_MISUSED;
-    watch_signals();
+    cli_watch_signals();
     anycl_error err = {0};
     cli_call call = {.err = &err, .start_ms = anycl_now_ms()};
     dispatch(&call, argc - 1, argv + 1);
@@ -74,10 +61,12 @@ int main(int argc, char **argv) {
     if (!err.code && io_outputs_commit(&err)) return 0;
     io_outputs_discard();
     fflush(stdout);
-    fprintf(stderr, "anycl: %s", err.message);
+    if (!call.misused) io_inputs_check(&err);
+    char hint[64] = "";
     if (call.misused)
-        fprintf(stderr, " (see 'anycl %s%s--help')", call.command ? call.command->name : "", call.command ? " " : "");
-    fputc('\n', stderr);
+        snprintf(hint, sizeof hint, " (see 'anycl %s%s--help')", call.command ? call.command->name : "",
+                 call.command ? " " : "");
+    cli_print_error(&err, hint);
     if (call.misused) return STATUS_MISUSED;
     return err.code == ANYCL_ERROR_NO_DEVICE ? STATUS_NO_DEVICE : STATUS_FAILED;
 }

@@ -4,6 +4,7 @@
 #define ANYCL_CLI_MESSAGE_H
 
 #include "io/warning.h"
+#include <anycl/base.h>
 #include <stdio.h>
 
 /* Prints "anycl: ", the message and a newline on standard error. */
@@ -12,7 +13,10 @@ void cli_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* fprintf with the same escaping, for other text that people read: a build log, a device's name in a table. */
 void cli_print(FILE *stream, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* For the readers of src/io. It prints each warning with cli_message. */
+/* The error that ends a command. `hint` follows it after wrong usage, and is otherwise "". */
+void cli_print_error(const anycl_error *err, const char *hint);
+
+/* For the readers of src/io. It prints each warning as a message of one line. */
 extern const io_warnings cli_warnings;
 
 #endif

@@ -1,5 +1,6 @@
 /* A profile as a table, as JSON, and as Chrome trace events. */
 #include "cli/report.h"
+#include "cli/message.h"
 #include "io/json.h"
 #include <inttypes.h>
 #include <stdio.h>
@@ -16,13 +17,13 @@ static void print_total(const anycl_profile *profile, const anycl_event *total) 
         snprintf(rate, sizeof rate, "zero-copy");
     else if (total->phase >= ANYCL_PHASE_UPLOAD && total->bytes && total->elapsed_ms > 0)
         snprintf(rate, sizeof rate, "%.2f", (double)total->bytes / total->elapsed_ms / 1e6);
-    fprintf(stderr, "%-9s %-26s %8" PRIu64 " %12.3f %14" PRIu64 " %10s\n", phase_name(profile, total->phase),
-            total->name, total->count, total->elapsed_ms, total->bytes, rate);
+    cli_print(stderr, "%-9s %-26s %8" PRIu64 " %12.3f %14" PRIu64 " %10s\n", phase_name(profile, total->phase),
+              total->name, total->count, total->elapsed_ms, total->bytes, rate);
 }
 
 static void print_table(const cli_device_profile *of) {
-    fprintf(stderr, "%s\n%-9s %-26s %8s %12s %14s %10s\n", of->device->name, "phase", "operation", "count", "ms",
-            "bytes", "GB/s");
+    cli_print(stderr, "%s\n%-9s %-26s %8s %12s %14s %10s\n", of->device->name, "phase", "operation", "count", "ms",
+              "bytes", "GB/s");
     const anycl_event *total = NULL;
     for (anycl_phase phase = ANYCL_PHASE_SETUP; phase <= ANYCL_PHASE_DOWNLOAD; phase++)
         for (size_t i = 0; (total = anycl_profile_total(of->profile, i)); i++)
@@ -41,8 +42,8 @@ static double fraction_of(const anycl_share *shares, size_t count, size_t positi
 static void print_shares(const cli_device_profile *profiles, const anycl_share *shares, size_t count) {
     fprintf(stderr, "%6s %14s %8s  device\n", "share", "items", "chunks");
     for (size_t i = 0; i < count; i++)
-        fprintf(stderr, "%5.1f%% %14" PRIu64 " %8" PRIu64 "  %zu: %s\n", 100 * fraction_of(shares, count, i),
-                shares[i].items, shares[i].chunks, profiles[i].device->index, profiles[i].device->name);
+        cli_print(stderr, "%5.1f%% %14" PRIu64 " %8" PRIu64 "  %zu: %s\n", 100 * fraction_of(shares, count, i),
+                  shares[i].items, shares[i].chunks, profiles[i].device->index, profiles[i].device->name);
 }
 
 static void add_phases(cJSON *object, const cli_device_profile *profiles, size_t count) {

@@ -36,8 +36,8 @@ static void print_prediction(const anycl_share *share) {
     else
         fprintf(stderr, "%10s %54s", "-", "");
     if (share->device)
-        fprintf(stderr, "  %zu: %s%s%s\n", share->device->index, share->device->name,
-                share->excuse ? "; not used: " : "", share->excuse ? share->excuse : "");
+        cli_print(stderr, "  %zu: %s%s%s\n", share->device->index, share->device->name,
+                  share->excuse ? "; not used: " : "", share->excuse ? share->excuse : "");
     else
         fputs("  plain C\n", stderr);
 }

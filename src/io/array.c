@@ -1,13 +1,13 @@
 /* Host arrays, and choosing the format that they are read and written in. */
 #include "io/array.h"
 #include "base/system.h"
+#include "io/input.h"
 #include "io/number.h"
 #include "io/output.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 bool io_array_new(io_array *array, anycl_type type, uint64_t count, anycl_error *err) {
     *array = (io_array){.type = type, .count = count};
@@ -36,7 +36,7 @@ bool io_array_like(io_array *array, const io_array *model, anycl_type type, anyc
 
 void io_array_free(io_array *array) {
     if (array->mapped_bytes)
-        munmap(array->block, array->mapped_bytes);
+        io_input_unmap(array->block);
     else
         free(array->block);
     *array = (io_array){0};
@@ -94,7 +94,9 @@ static bool open_reader(io_reader *reader, const char *path, anycl_type type, bo
     reader->path = standard ? "standard input" : path;
     reader->stream = standard ? stdin : fopen(path, "rbe");
     if (!reader->stream) return anycl_fail(err, ANYCL_ERROR_IO, "cannot read %s: %s", path, strerror(errno));
+    uint64_t size = io_input_size(reader->stream);
     read_stream(reader, type, in_parts, err);
+    io_input_check_size(reader->stream, size, reader->path, err);
     if (err->code) io_array_free(&reader->array);
     if (err->code || !in_parts || reader->array.data) close_stream(reader);
     return !err->code;

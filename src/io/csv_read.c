@@ -1,12 +1,11 @@
 /* A CSV file as a table. */
 #include "io/csv.h"
+#include "io/input.h"
 #include <errno.h>
 #include <iconv.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 
 /* A file is mapped, and a pipe is read. */
 typedef struct contents {
@@ -16,13 +15,11 @@ typedef struct contents {
 } contents;
 
 static void read_stream(contents *file, FILE *stream, const char *path, anycl_error *err) {
-    struct stat status;
-    if (fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 && ftello(stream) == 0) {
-        void *mapping = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fileno(stream), 0);
-        if (mapping != MAP_FAILED) {
-            *file = (contents){mapping, (size_t)status.st_size, true};
-            return;
-        }
+    size_t size = io_input_size(stream);
+    void *mapping = size && ftello(stream) == 0 ? io_input_map(stream, path, size, false) : NULL;
+    if (mapping) {
+        *file = (contents){mapping, size, true};
+        return;
     }
     /* This reads to the end, or to a zero byte, which is then refused. */
     ssize_t length = getdelim(&file->bytes, &(size_t){0}, '\0', stream);
@@ -152,8 +149,9 @@ bool io_csv_read(io_table *table, const char *path, const anycl_query *query, co
     if (!standard) fclose(stream);
     if (!err->code && check_text(&file, state.conventions.path, err)) parse(table, &file, &state, err);
     if (file.mapped)
-        munmap(file.bytes, file.length);
+        io_input_unmap(file.bytes);
     else
         free(file.bytes);
+    io_inputs_check(err);
     return io_table_describe(table, err);
 }

@@ -215,6 +215,7 @@ static void write_validity(const io_result *result, size_t column, const char *p
     io_npy_write_header(&(io_array){ANYCL_U8, true, .count = result->rows}, stream);
     for (uint64_t row = 0; row < result->rows; row++)
         putc_unlocked(io_result_cell(result, column, row).bytes != NULL, stream);
+    io_output_finish(stream, err);
 }
 
 static void write_column(const io_result *result, size_t position, const char *folder, anycl_error *err) {
@@ -228,6 +229,7 @@ static void write_column(const io_result *result, size_t position, const char *f
         write_strings(stream, result, position);
     else
         write_numbers(stream, result, position);
+    io_output_finish(stream, err);
     if (path_of(path, folder, column->name, valid_suffix, err)) write_validity(result, position, path, err);
 }
 

@@ -1,12 +1,12 @@
 /* NumPy's .npy format, versions 1 to 3: a magic string, a Python dictionary that describes the array, then its bytes.
  */
 #include "io/array.h"
+#include "io/input.h"
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 
 enum { MAX_HEADER_BYTES = 65535, HEADER_ALIGNMENT = 64, MAGIC_BYTES = 6 };
@@ -122,10 +122,8 @@ static bool read_elements(io_array *array, FILE *stream, const char *path, bool 
         if ((uint64_t)(status.st_size - start) != bytes)
             return fail_length(path, bytes, (uint64_t)(status.st_size - start), err);
         if (in_parts) return true;
-        void *mapping = start % 8 ? MAP_FAILED
-                                  : mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE,
-                                         MAP_PRIVATE | MAP_NORESERVE, fileno(stream), 0);
-        if (mapping != MAP_FAILED) {
+        void *mapping = start % 8 ? NULL : io_input_map(stream, path, (size_t)status.st_size, true);
+        if (mapping) {
             array->block = mapping;
             array->mapped_bytes = (size_t)status.st_size;
             array->data = (char *)mapping + start;
@@ -182,7 +180,7 @@ bool io_npy_open(io_reader *reader, bool in_parts, anycl_error *err) {
 bool io_npy_read_part(io_reader *reader, io_array *part, anycl_error *err) {
     if (fread(part->data, anycl_type_size(part->type), part->count, reader->stream) != part->count)
         return anycl_fail(err, ANYCL_ERROR_IO, "cannot read %s: %s", reader->path,
-                          ferror(reader->stream) ? strerror(errno) : "it was cut short while in use");
+                          ferror(reader->stream) ? strerror(errno) : IO_CUT_SHORT);
     if (reader->big_endian) swap_bytes(part);
     return true;
 }

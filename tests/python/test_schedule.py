@@ -141,7 +141,6 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_no_file(build_dir, tmp_path
         while b"%" not in shown and select.select([terminal], [], [], 120)[0]:
             shown += os.read(terminal, 1000)
         assert re.search(rb"\r\[[# ]{30}\] +\d+%", shown)
-        assert [path.suffix for path in tmp_path.iterdir()] == [".part"]
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == -signal.SIGINT
     finally:

@@ -1,6 +1,7 @@
 /* Results as text for a terminal. */
 #include "cli/bench/words.h"
 #include "cli/bench/writers.h"
+#include "cli/message.h"
 
 static bool shows_suite(const bench_device *device, bench_suite suite) {
     for (const bench_row *row = device->rows; row; row = row->next)
@@ -9,8 +10,8 @@ static bool shows_suite(const bench_device *device, bench_suite suite) {
 }
 
 static void print_device(FILE *stream, const anycl_device_info *info) {
-    fprintf(stream, "Device %zu: %s (%s, %u units; %s %s)\n", info->index, info->name,
-            anycl_device_class_name(info->device_class), info->compute_units, info->platform, info->driver_version);
+    cli_print(stream, "Device %zu: %s (%s, %u units; %s %s)\n", info->index, info->name,
+              anycl_device_class_name(info->device_class), info->compute_units, info->platform, info->driver_version);
 }
 
 static void print_timings(FILE *stream, const bench_device *device, bench_suite suite) {
@@ -19,8 +20,8 @@ static void print_timings(FILE *stream, const bench_device *device, bench_suite 
         if (row->key.suite != suite || row->hidden || row->status != BENCH_MEASURED) continue;
         bench_words name = bench_format("%s %s %s", row->key.family, row->key.variant,
                                         row->key.size ? bench_say_bytes(row->key.size).text : "");
-        fprintf(stream, "  %-36s %14s %9s %6.1f%% %11s\n", name.text, bench_say_row_rate(row).text,
-                bench_say_time(row->time.real_ms).text, 100 * row->spread, bench_say_time(row->time.wall_ms).text);
+        cli_print(stream, "  %-36s %14s %9s %6.1f%% %11s\n", name.text, bench_say_row_rate(row).text,
+                  bench_say_time(row->time.real_ms).text, 100 * row->spread, bench_say_time(row->time.wall_ms).text);
     }
 }
 
@@ -37,7 +38,7 @@ static bench_words transfer(const bench_sample *time, double bytes, double ms, d
 /* A brief table leaves out the host's overhead. */
 static void print_workload_line(FILE *stream, bool brief, const char *const cells[12]) {
     int wide = brief ? 9 : 14;
-    fprintf(stream, "  %-10s %5s %*s %8s %*s", cells[0], cells[1], wide, cells[2], cells[3], wide, cells[4]);
+    cli_print(stream, "  %-10s %5s %*s %8s %*s", cells[0], cells[1], wide, cells[2], cells[3], wide, cells[4]);
     if (!brief) fprintf(stream, " %13s", cells[5]);
     fprintf(stream, " %10s  %-14s %8s %8s %9s %6s\n", cells[6], cells[7], cells[8], cells[9], cells[10], cells[11]);
 }
@@ -99,10 +100,10 @@ static void print_crossovers(FILE *stream, const bench_device *device) {
             fprintf(stream, "\n  %-30s %14s %14s %14s %10s\n", "crossover: beats the C loop", "cold", "reused",
                     "resident", "startup");
         headed = true;
-        fprintf(stream, "  %-30s %14s %14s %14s %10s\n",
-                bench_format("%s, in %s", workload->name, workload->items).text, sizes[BENCH_COLD].text,
-                sizes[BENCH_REUSED].text, sizes[BENCH_RESIDENT].text,
-                bench_say_time(startup ? startup->time.real_ms : 0).text);
+        cli_print(stream, "  %-30s %14s %14s %14s %10s\n",
+                  bench_format("%s, in %s", workload->name, workload->items).text, sizes[BENCH_COLD].text,
+                  sizes[BENCH_REUSED].text, sizes[BENCH_RESIDENT].text,
+                  bench_say_time(startup ? startup->time.real_ms : 0).text);
     }
 }
 
@@ -123,8 +124,8 @@ static size_t print_absences(FILE *stream, const bench_device *device) {
     const char *gap = "\n";
     for (const bench_row *row = device->rows; row; row = row->next) {
         if (row->hidden || row->status == BENCH_MEASURED) continue;
-        fprintf(stream, "%s  %s %s: %s\n", gap, row->status == BENCH_FAILED ? "FAILED" : "skipped", row->name,
-                row->reason);
+        cli_print(stream, "%s  %s %s: %s\n", gap, row->status == BENCH_FAILED ? "FAILED" : "skipped", row->name,
+                  row->reason);
         failures += row->status == BENCH_FAILED;
         gap = "";
     }

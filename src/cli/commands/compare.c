@@ -63,7 +63,7 @@ static void compare_contexts(const cJSON *old, const cJSON *new) {
     for (size_t i = 0; i < 3; i++) {
         const char *before = cJSON_GetStringValue(cJSON_GetObjectItem(old, keys[i]));
         const char *after = cJSON_GetStringValue(cJSON_GetObjectItem(new, keys[i]));
-        if (before && after && strcmp(before, after) != 0) printf("%s: %s -> %s\n", keys[i], before, after);
+        if (before && after && strcmp(before, after) != 0) cli_print(stdout, "%s: %s -> %s\n", keys[i], before, after);
     }
     warn_of_settings(old, new, "");
     const cJSON *before = cJSON_GetObjectItem(old, "devices"), *after = cJSON_GetObjectItem(new, "devices");
@@ -79,25 +79,25 @@ static void compare_times(const bench_stored_row *old, const bench_stored_row *n
     bool moved = fabs(change) > threshold + 1e-9 && fmax(new->ms / old->ms, old->ms / new->ms) - 1 > noise;
     *(!moved ? &found->unchanged : change > 0 ? &found->slower : &found->faster) += 1;
     if (moved)
-        printf("%-8s %-48s %9s -> %9s  %+6.1f%%  (noise %.1f%%)\n", change > 0 ? "slower" : "faster", old->name,
-               bench_say_time(old->ms).text, bench_say_time(new->ms).text, 100 * change, 100 * noise);
+        cli_print(stdout, "%-8s %-48s %9s -> %9s  %+6.1f%%  (noise %.1f%%)\n", change > 0 ? "slower" : "faster",
+                  old->name, bench_say_time(old->ms).text, bench_say_time(new->ms).text, 100 * change, 100 * noise);
 }
 
 /* Either row may be NULL. */
 static void compare_rows(const bench_stored_row *old, const bench_stored_row *new, double threshold, tally *found) {
     bool had_figure = old && old->status == BENCH_MEASURED;
     if (!new) {
-        printf("missing  %s\n", old->name);
+        cli_print(stdout, "missing  %s\n", old->name);
         found->lost++;
     } else if (new->status == BENCH_FAILED || (new->status == BENCH_SKIPPED &&old && old->status != BENCH_SKIPPED)) {
-        printf("%-8s %s: %s\n", bench_status_name(new->status), new->name, new->reason);
+        cli_print(stdout, "%-8s %s: %s\n", bench_status_name(new->status), new->name, new->reason);
         found->lost++;
     } else if (had_figure) {
         compare_times(old, new, threshold, found);
     } else if (old && new->status == BENCH_SKIPPED) {
         found->unchanged++;
     } else {
-        printf("new      %s\n", new->name);
+        cli_print(stdout, "new      %s\n", new->name);
         found->added++;
     }
 }

@@ -16,10 +16,11 @@ static void print_table(const anycl_device_list *devices, const anycl_device_inf
     printf("  index  %-*s  %-11s  %-*s  units      memory  fp64  driver\n", name_width, "name", "class", platform_width,
            "platform");
     for (size_t i = 0; (device = anycl_device_at(devices, i)); i++)
-        printf("%c %5zu  %-*s  %-11s  %-*s  %5u  %6.1f GiB  %-4s  %s\n", chosen && chosen->index == i ? '*' : ' ',
-               device->index, name_width, device->name, anycl_device_class_name(device->device_class), platform_width,
-               device->platform, device->compute_units, (double)device->traits->global_mem / (1 << 30),
-               device->traits->fp64 ? "yes" : "no", device->driver_version);
+        cli_print(stdout, "%c %5zu  %-*s  %-11s  %-*s  %5u  %6.1f GiB  %-4s  %s\n",
+                  chosen && chosen->index == i ? '*' : ' ', device->index, name_width, device->name,
+                  anycl_device_class_name(device->device_class), platform_width, device->platform,
+                  device->compute_units, (double)device->traits->global_mem / (1 << 30),
+                  device->traits->fp64 ? "yes" : "no", device->driver_version);
     if (chosen) puts("\n* the default; choose another with --device or ANYCL_DEVICE");
 }
 

@@ -1,6 +1,7 @@
 /* anycl layout: positions for the nodes of an edge list, as a picture or an array. */
 #include "cli/session.h"
 #include "io/array.h"
+#include "io/input.h"
 #include "io/output.h"
 #include "io/svg.h"
 #include <anycl/layout.h>
@@ -14,7 +15,10 @@ static void read_graph(io_graph *graph, const char *path, io_header header, anyc
         anycl_fail(err, ANYCL_ERROR_IO, "cannot read %s: %s", path, strerror(errno));
         return;
     }
-    io_graph_read(graph, stream, piped ? "standard input" : path, header, &cli_warnings, err);
+    const char *name = piped ? "standard input" : path;
+    uint64_t size = io_input_size(stream);
+    io_graph_read(graph, stream, name, header, &cli_warnings, err);
+    io_input_check_size(stream, size, name, err);
     if (!piped) fclose(stream);
 }
 

@@ -93,6 +93,22 @@ static void save(const run_state *state, const run_pair *pair, anycl_error *err)
     if (!raw) io_array_write(&result->array, pair->text, err);
 }
 
+/* The child writes the reports and the parent writes the rest, so neither would see that they name one file. */
+static bool check_outputs(const run_request *request) {
+    static const char *const reports[] = {"profile-json", "trace", "junit"};
+    cli_call *call = request->call;
+    ANYCL_ARRAY(const char *) paths = {0};
+    for (size_t i = 0; i < ANYCL_COUNT_OF(reports); i++)
+        if (cli_flag(call, reports[i])) (void)ANYCL_APPEND(&paths, cli_value(call, reports[i]), call->err);
+    for (size_t i = 0; i < request->saves.count; i++) {
+        const char *text = request->saves.items[i].text, *raw = run_after(text, "raw:");
+        (void)ANYCL_APPEND(&paths, raw ? raw : text, call->err);
+    }
+    io_outputs_check_distinct(paths.items, paths.count, call->err);
+    free((void *)paths.items);
+    return !call->err->code;
+}
+
 /* Being unable to try at all is a failure that --junit records too. */
 static cli_child_device *choose_devices(run_state *state, size_t *count) {
     cli_call *call = state->request.call;
@@ -116,7 +132,9 @@ static cli_child_device *choose_devices(run_state *state, size_t *count) {
 static void run(cli_call *call) {
     run_state state = {0};
     size_t count = 0;
-    cli_child_device *devices = run_request_parse(&state.request, call) ? choose_devices(&state, &count) : NULL;
+    cli_child_device *devices = run_request_parse(&state.request, call) && check_outputs(&state.request)
+                                    ? choose_devices(&state, &count)
+                                    : NULL;
     for (size_t i = 0; i < count && !call->err->code; i++) try_device(&state, &devices[i]);
     for (size_t i = 0; i < state.request.saves.count && !call->err->code && !state.outcomes.failures; i++)
         save(&state, &state.request.saves.items[i], call->err);

@@ -59,7 +59,7 @@ static bool try_candidate(search *state, const anycl_tuning *candidate, anycl_er
     fputs("  ", stderr);
     print_values(stderr, ctx, state->job);
     if (failure->code)
-        fprintf(stderr, ": rejected: %s\n", failure->message);
+        cli_print(stderr, ": rejected: %s\n", failure->message);
     else
         fprintf(stderr, ": %.4g ms\n", ms);
     if (failure->code || ms >= state->best_ms * WINNING_SHARE) return false;
@@ -140,8 +140,8 @@ static void run(cli_call *call) {
             if (is_named(call, job->name) && tune(&data, job, err)) anycl_tuning_store(ctx, err);
     }
     if (!err->code)
-        fprintf(stderr, "%s for %s in %s\n", resets ? "restored the defaults" : "stored the winners",
-                ctx->device->info.name, ctx->cache.folder);
+        cli_print(stderr, "%s for %s in %s\n", resets ? "restored the defaults" : "stored the winners",
+                  ctx->device->info.name, ctx->cache.folder);
     cli_close(call, ctx);
 }
 

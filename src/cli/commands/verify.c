@@ -78,8 +78,8 @@ static void try_case(campaign *run, attempt *wanted) {
         run->skipped += result->skipped;
         run->failed += child.error.code && !result->skipped;
         const char *verdict = result->skipped ? "skipped" : "FAILED";
-        printf("%-8s%s%s%s\n", child.error.code ? verdict : "ok", result->name, result->problem ? ": " : "",
-               result->problem ? result->problem : "");
+        cli_print(stdout, "%-8s%s%s%s\n", child.error.code ? verdict : "ok", result->name, result->problem ? ": " : "",
+                  result->problem ? result->problem : "");
         fflush(stdout);
     }
     cli_child_free(&child);
@@ -101,7 +101,7 @@ static void verify_device(campaign *run, const cli_child_device *device, uint64_
     do {
         size_t count = 0;
         check_case *cases = check_cases(seed, &count, call->err);
-        printf("%s, seed %" PRIu64 "\n", device->name, seed);
+        cli_print(stdout, "%s, seed %" PRIu64 "\n", device->name, seed);
         for (size_t i = 0; i < count && !call->err->code && (once || run->count == before || anycl_now_ms() < end_ms);
              i++)
             if (is_wanted(call, &cases[i])) try_case(run, &(attempt){device, cases[i], seed});

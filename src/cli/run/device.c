@@ -98,7 +98,7 @@ static void work(void *input, FILE *reply, anycl_error *err) {
     anycl_program *program = run_build_program(request->call, ctx, err);
     cli_child_doing("loading the arguments");
     if (program && request->list) {
-        if (request->several_devices) printf("# %s\n", anycl_context_device(ctx)->name);
+        if (request->several_devices) cli_print(stdout, "# %s\n", anycl_context_device(ctx)->name);
         run_list_kernels(program);
     } else if (program && run_bindings_build(&bindings, request, program, anycl_context_device(ctx)->traits, err)) {
         run_launches(&bindings, ctx, program, reply, err);

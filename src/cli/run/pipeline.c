@@ -184,8 +184,8 @@ bool run_pipeline_time(run_pipeline *pipeline, anycl_error *err) {
     }
     for (size_t i = 0; i < request->launch_count && !err->code; i++) {
         qsort(samples[i] + 1, taken - 1, sizeof(double), ascending);
-        fprintf(stderr, "%s: %.4g ms, median of %zu on %s\n", kernel_name(pipeline, i), samples[i][1 + (taken - 1) / 2],
-                taken - 1, anycl_context_device(pipeline->ctx)->name);
+        cli_print(stderr, "%s: %.4g ms, median of %zu on %s\n", kernel_name(pipeline, i),
+                  samples[i][1 + (taken - 1) / 2], taken - 1, anycl_context_device(pipeline->ctx)->name);
     }
     free(samples);
     return !err->code;

@@ -1,5 +1,6 @@
 /* Building the program that a command line names, and listing its kernels. */
 #include "cli/run/program.h"
+#include "base/text.h"
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,11 +16,11 @@ static const char **all_values(const cli_call *call, const char *name, anycl_err
 
 static char *joined_values(const cli_call *call, const char *name, anycl_error *err) {
     const char **values = all_values(call, name, err);
-    size_t size = 1, length = 0;
-    for (size_t i = 0; values && values[i]; i++) size += strlen(values[i]) + 1;
-    char *joined = anycl_allocate(size, 1, err);
-    for (size_t i = 0; joined && values && values[i]; i++)
-        length += (size_t)snprintf(joined + length, size - length, "%s%s", i ? " " : "", values[i]);
+    anycl_text text = {0};
+    for (size_t i = 0; values && values[i]; i++) anycl_text_print(&text, "%s%s", i ? " " : "", values[i]);
+    const char *whole = anycl_text_get(&text, err);
+    char *joined = whole ? anycl_duplicate(whole, err) : NULL;
+    anycl_text_free(&text);
     free((void *)values);
     return joined;
 }
@@ -64,10 +65,10 @@ static void print_resolved_type(const anycl_parameter *parameter) {
 void run_list_kernels(const anycl_program *program) {
     const anycl_signature *signature = NULL;
     for (size_t position = 0; (signature = anycl_program_signature(program, position)); position++) {
-        printf("%s(", signature->name);
+        cli_print(stdout, "%s(", signature->name);
         for (size_t i = 0; i < signature->parameter_count; i++) {
             const anycl_parameter *parameter = anycl_signature_parameter(signature, i);
-            printf("%s%s", i ? ", " : "", parameter->declaration);
+            cli_print(stdout, "%s%s", i ? ", " : "", parameter->declaration);
             print_resolved_type(parameter);
         }
         const uint64_t *required = signature->required_local;
