@@ -1,6 +1,7 @@
 /* Sampling images of four floats, with whichever filter the sampler has. Neighbouring work-items sample neighbouring
  * pixels, a random quarter of a pixel off centre along each axis. Pixels are whole numbers up to 255 and the weights
- * are multiples of 1/64, so a filter with 8 fractional bits is exact too. src/cli/bench/trials.c has the twin in C. */
+ * are multiples of 1/64, so a filter with 8 fractional bits is exact too. src/cli/bench/variants.c has the twin in C.
+ */
 #pragma OPENCL FP_CONTRACT OFF
 
 static uint advance(uint x) { return x * 1664525u + 1013904223u; }

@@ -1,5 +1,6 @@
 /* Parsing a command's options from its table, printing its help, and reading typed values. */
 #include "cli/command.h"
+#include "base/text.h"
 #include "io/number.h"
 #include <getopt.h>
 #include <inttypes.h>
@@ -144,13 +145,16 @@ anycl_type cli_type(cli_call *call, const char *name, anycl_type fallback) {
 int cli_choice(cli_call *call, const char *name, const char *const *choices, int fallback) {
     const char *text = cli_value(call, name);
     if (!text || call->err->code) return fallback;
-    char listed[256] = "";
-    for (int i = 0; choices[i]; i++) {
+    for (int i = 0; choices[i]; i++)
         if (strcasecmp(text, choices[i]) == 0) return i;
+    anycl_text listed = {0};
+    for (int i = 0; choices[i]; i++) {
         const char *joint = choices[i + 1] ? ", " : " or ";
-        snprintf(listed + strlen(listed), sizeof listed - strlen(listed), "%s%s", i ? joint : "", choices[i]);
+        anycl_text_print(&listed, "%s%s", i ? joint : "", choices[i]);
     }
-    cli_misuse(call, "--%s takes %s, not '%s'", name, listed, text);
+    const char *all = anycl_text_get(&listed, call->err);
+    if (all) cli_misuse(call, "--%s takes %s, not '%s'", name, all, text);
+    anycl_text_free(&listed);
     return fallback;
 }
 

@@ -43,7 +43,7 @@ typedef struct cli_command {
     void (*run)(cli_call *call);
 } cli_command;
 
-/* Fills `call` from the words after the command's name. False if there is nothing to run: an error, or --help. */
+/* Fills `call` from the arguments after the command's name. False if there is nothing to run: an error, or --help. */
 bool cli_parse(cli_call *call, int argc, char **argv);
 
 void cli_print_help(const cli_command *command);

@@ -1,4 +1,5 @@
 /* Cutting CSV text into rows with libcsv, and finding its separator and its header. */
+#include "base/array.h"
 #include "io/csv.h"
 #include <csv.h>
 #include <inttypes.h>
@@ -16,16 +17,7 @@ typedef struct scanner {
 
 static void end_cell(void *bytes, size_t length, void *state) {
     scanner *scan = state;
-    if (scan->length + length >= scan->capacity) {
-        size_t capacity = 2 * (scan->length + length) + 256;
-        char *cells = realloc(scan->cells, capacity);
-        if (!cells) {
-            anycl_fail(scan->err, ANYCL_ERROR_MEMORY, "out of memory for a row of CSV");
-            return;
-        }
-        scan->cells = cells;
-        scan->capacity = capacity;
-    }
+    if (!anycl_array_reserve(&scan->cells, &scan->capacity, scan->length + length + 1, 1, scan->err)) return;
     if (length) memcpy(scan->cells + scan->length, bytes, length);
     scan->length += length;
     scan->cells[scan->length++] = '\0';

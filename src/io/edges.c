@@ -1,13 +1,12 @@
 /* Reading edge lists. */
 #include "io/edges.h"
+#include "base/array.h"
+#include "base/intern.h"
 #include <anycl/layout.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 #define BLANKS " \t"
 #define TITLE_REMEDY "; if it is a title, start it with #"
@@ -23,7 +22,7 @@ typedef struct edge_reader {
     size_t plain_lines;   /* split at a blank */
     size_t title_line;    /* the first edge's, if that is one of them; or 0 */
     size_t name_room, edge_room;
-    uint32_t *slots; /* open addressing, at most half full; a slot holds one more than a node, or 0 */
+    anycl_interner numbers; /* of the nodes, by name */
     anycl_error *err;
 } edge_reader;
 
@@ -32,59 +31,27 @@ static bool refuse_line(const edge_reader *reader, const char *problem) {
                       reader->graph->edge_count ? "" : TITLE_REMEDY);
 }
 
-/* Twice the room, or NULL with the old block left as it was. */
-static void *grow(void *block, size_t *room, size_t size, anycl_error *err) {
-    size_t doubled = *room ? 2 * *room : 64;
-    void *grown = realloc(block, doubled * size);
-    if (grown)
-        *room = doubled;
-    else
-        anycl_fail(err, ANYCL_ERROR_MEMORY, "the graph does not fit in memory");
-    return grown;
-}
-
-static uint32_t *slot_of(const edge_reader *reader, const char *name) {
-    size_t mask = 2 * reader->name_room - 1, at = (size_t)XXH64(name, strlen(name), 0) & mask;
-    while (reader->slots[at] && strcmp(reader->graph->names[reader->slots[at] - 1], name) != 0) at = (at + 1) & mask;
-    return &reader->slots[at];
-}
-
-static bool make_room_for_name(edge_reader *reader) {
-    io_graph *graph = reader->graph;
-    if (graph->node_count < reader->name_room) return true;
-    char **names = (char **)grow((void *)graph->names, &reader->name_room, sizeof *names, reader->err);
-    if (!names) return false;
-    graph->names = names;
-    free(reader->slots);
-    reader->slots = anycl_allocate(2 * reader->name_room, sizeof *reader->slots, reader->err);
-    for (uint32_t node = 0; reader->slots && node < graph->node_count; node++) *slot_of(reader, names[node]) = node + 1;
-    return reader->slots != NULL;
-}
-
 static bool find_node(edge_reader *reader, const char *name, uint32_t *node) {
     io_graph *graph = reader->graph;
-    if (!make_room_for_name(reader)) return false;
-    uint32_t *slot = slot_of(reader, name);
-    if (!*slot) {
-        if (graph->node_count == ANYCL_LAYOUT_MAX_NODES)
-            return anycl_fail(reader->err, ANYCL_ERROR_LIMIT, "%s:%zu: the graph is over layout's limit of %zu nodes",
-                              reader->label, reader->line_number, graph->node_count);
-        char *copy = anycl_allocate(strlen(name) + 1, 1, reader->err);
-        if (!copy) return false;
-        graph->names[graph->node_count++] = memcpy(copy, name, strlen(name) + 1);
-        *slot = (uint32_t)graph->node_count;
-    }
-    *node = *slot - 1;
+    anycl_error *err = reader->err;
+    size_t length = strlen(name);
+    *node = anycl_intern(&reader->numbers, (anycl_string){name, length}, err);
+    if (err->code || *node < graph->node_count) return !err->code;
+    if (graph->node_count == ANYCL_LAYOUT_MAX_NODES)
+        return anycl_fail(err, ANYCL_ERROR_LIMIT, "%s:%zu: the graph is over layout's limit of %zu nodes",
+                          reader->label, reader->line_number, graph->node_count);
+    char *copy = anycl_arena_copy(&graph->name_bytes, name, length, err);
+    if (!anycl_array_reserve((void *)&graph->names, &reader->name_room, graph->node_count + 1, sizeof copy, err))
+        return false;
+    graph->names[graph->node_count++] = copy;
     return true;
 }
 
 static bool add_edge(edge_reader *reader, char *const names[2]) {
     io_graph *graph = reader->graph;
-    if (graph->edge_count == reader->edge_room) {
-        uint32_t *edges = grow(graph->edges, &reader->edge_room, 2 * sizeof *edges, reader->err);
-        if (!edges) return false;
-        graph->edges = edges;
-    }
+    if (!anycl_array_reserve(&graph->edges, &reader->edge_room, graph->edge_count + 1, 2 * sizeof *graph->edges,
+                             reader->err))
+        return false;
     uint32_t *edge = &graph->edges[2 * graph->edge_count];
     if (!find_node(reader, names[0], &edge[0]) || !find_node(reader, names[1], &edge[1])) return false;
     graph->edge_count++;
@@ -230,12 +197,12 @@ bool io_graph_read(io_graph *graph, FILE *stream, const char *label, io_header h
         io_warn(warnings, "%s:%zu: took this line for an edge, though no other is split by a space" TITLE_REMEDY, label,
                 reader.title_line);
     free(text);
-    free(reader.slots);
+    anycl_interner_free(&reader.numbers);
     return !err->code;
 }
 
 void io_graph_free(io_graph *graph) {
-    for (size_t node = 0; node < graph->node_count; node++) free(graph->names[node]);
+    anycl_arena_free(&graph->name_bytes);
     free((void *)graph->names);
     free(graph->edges);
     *graph = (io_graph){0};

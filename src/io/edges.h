@@ -2,7 +2,7 @@
 #ifndef ANYCL_IO_EDGES_H
 #define ANYCL_IO_EDGES_H
 
-#include "base/error.h"
+#include "base/arena.h"
 #include "io/warning.h"
 #include <stdio.h>
 
@@ -12,6 +12,7 @@ typedef struct io_graph {
     size_t node_count;
     uint32_t *edges; /* two nodes each */
     size_t edge_count;
+    anycl_arena name_bytes;
 } io_graph;
 
 /* Whether the first line names the columns. Unless told, the usual names (source and target) are taken for that. */

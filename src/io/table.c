@@ -58,13 +58,10 @@ static io_result_column describe_column(const struct ArrowSchema *schema) {
 }
 
 bool io_result_append(io_result *result, struct ArrowArray *batch, anycl_error *err) {
-    struct io_result_batch *batches = realloc(result->batches, (result->batch_count + 1) * sizeof *batches);
-    if (!batches) {
+    if (!ANYCL_APPEND(&result->batches, ((struct io_result_batch){*batch, result->rows}), err)) {
         batch->release(batch);
-        return anycl_fail(err, ANYCL_ERROR_MEMORY, "out of memory for the result");
+        return false;
     }
-    result->batches = batches;
-    batches[result->batch_count++] = (struct io_result_batch){*batch, result->rows};
     result->rows += (uint64_t)batch->length;
     if (!result->columns) result->columns = anycl_allocate((uint64_t)batch->n_children, sizeof *result->columns, err);
     for (; result->columns && result->count < (size_t)batch->n_children; result->count++)
@@ -74,14 +71,15 @@ bool io_result_append(io_result *result, struct ArrowArray *batch, anycl_error *
 
 void io_result_free(io_result *result) {
     if (result->schema.release) result->schema.release(&result->schema);
-    for (size_t i = 0; i < result->batch_count; i++) result->batches[i].array.release(&result->batches[i].array);
-    free(result->batches);
+    for (size_t i = 0; i < result->batches.count; i++)
+        result->batches.items[i].array.release(&result->batches.items[i].array);
+    free(result->batches.items);
     free(result->columns);
 }
 
 io_cell io_result_cell(const io_result *result, size_t column, uint64_t row) {
-    const struct io_result_batch *batch = result->batches;
-    for (size_t span = result->batch_count; span > 1; span -= span / 2)
+    const struct io_result_batch *batch = result->batches.items;
+    for (size_t span = result->batches.count; span > 1; span -= span / 2)
         if (batch[span / 2].first_row <= row) batch += span / 2;
     row -= batch->first_row;
     const struct ArrowArray *array = batch->array.children[column];

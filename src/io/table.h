@@ -3,6 +3,7 @@
 #ifndef ANYCL_IO_TABLE_H
 #define ANYCL_IO_TABLE_H
 
+#include "base/array.h"
 #include "io/array.h"
 #include <anycl/arrow.h>
 #include <anycl/query.h>
@@ -66,8 +67,7 @@ typedef struct io_result {
     struct ArrowSchema schema;
     io_result_column *columns;
     size_t count;
-    struct io_result_batch *batches;
-    size_t batch_count;
+    ANYCL_ARRAY(struct io_result_batch) batches;
     uint64_t rows;
 } io_result;
 

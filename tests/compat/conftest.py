@@ -13,9 +13,9 @@ class Tree:
     source: Path
     build: Path
 
-    def anycl(self, *words, **variables):
+    def anycl(self, *arguments, **variables):
         """The standard output of this tree's tool, which must succeed."""
-        return output_of(self.build / "anycl", *map(str, words), **variables)
+        return output_of(self.build / "anycl", *map(str, arguments), **variables)
 
 
 @pytest.fixture(scope="session")

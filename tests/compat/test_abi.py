@@ -89,15 +89,15 @@ def test_the_binary_interface_has_only_grown(release, today):
         with open(name, "w") as file:
             file.write(re.sub(r'^<abi-corpus version="(.*?)"', r"<abi-corpus version='\1'", text))
     # --harmless includes changes that break only source code, such as a renamed field.
-    words = ["abidiff", "--no-default-suppression", "--no-added-syms", "--harmless", "old.xml", "new.xml"]
-    result = subprocess.run(words, capture_output=True, text=True, check=False)
+    arguments = ["abidiff", "--no-default-suppression", "--no-added-syms", "--harmless", "old.xml", "new.xml"]
+    result = subprocess.run(arguments, capture_output=True, text=True, check=False)
     assert result.returncode == 0, f"abidiff reports:\n{result.stdout}{result.stderr}"
 
 
 def preprocess(tree, header):
     """All that a program sees by including the header, with the definitions of macros kept."""
-    words = ["cc", "-std=c11", "-E", "-P", "-dD", f"-I{tree.source}/include", "-"]
-    return output_of(*words, stdin=f"#include <anycl/{header}>\n")
+    arguments = ["cc", "-std=c11", "-E", "-P", "-dD", f"-I{tree.source}/include", "-"]
+    return output_of(*arguments, stdin=f"#include <anycl/{header}>\n")
 
 
 def headers_of(tree):

@@ -199,8 +199,10 @@ class Copy:
         """`command` is a part of ci/compat, and then any options for pytest."""
         part, _, options = command.partition(" ")
         env = {**os.environ, "ANYCL_BUILD": "build", "PYTEST_ADDOPTS": options}
-        words = [self.folder / "ci/compat", part]
-        return subprocess.run(words, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
+        arguments = [self.folder / "ci/compat", part]
+        return subprocess.run(
+            arguments, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
+        )
 
 
 @pytest.fixture(scope="module")

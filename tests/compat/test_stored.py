@@ -74,8 +74,8 @@ def test_every_row_of_benchmark_json_is_read_with_its_time(release, today):
     # The other side states the same times in another unit, a hundred times longer.
     slow = [{"name": row["name"], "real_time": row["real_time"] / 10, "time_unit": "us"} for row in measured]
     Path("slow.json").write_text(json.dumps({"benchmarks": slow}))
-    words = [today.build / "anycl", "compare", "old.json", "slow.json"]
-    report = subprocess.run(words, capture_output=True, text=True, check=False).stdout
+    arguments = [today.build / "anycl", "compare", "old.json", "slow.json"]
+    report = subprocess.run(arguments, capture_output=True, text=True, check=False).stdout
     assert set(re.findall(r"^slower +(\S+) .*\+9900\.0%", report, re.M)) == {row["name"] for row in measured}
     assert set(re.findall(r"^missing +(\S+)", report, re.M)) == {row["name"] for row in rows if row not in measured}
 
@@ -83,8 +83,8 @@ def test_every_row_of_benchmark_json_is_read_with_its_time(release, today):
 def test_benchmark_json_can_be_compared_with_a_run_of_today(release, today):
     old = write_results(release, "old.json")
     write_results(today, "new.json")
-    words = [today.build / "anycl", "compare", "old.json", "new.json"]  # Its status depends on the speeds.
-    result = subprocess.run(words, capture_output=True, text=True, check=False)
+    arguments = [today.build / "anycl", "compare", "old.json", "new.json"]  # Its status depends on the speeds.
+    result = subprocess.run(arguments, capture_output=True, text=True, check=False)
     counts = re.search(r"(\d+) slower, (\d+) faster, 0 lost, \d+ new, (\d+) within", result.stdout)
     assert counts and sum(map(int, counts.groups())) == len(old["benchmarks"]), result.stdout + result.stderr
 

@@ -5,8 +5,8 @@
 
 TestSuite(faults_builtins, .timeout = 600);
 
-static void run_collatz(trial *run) {
-    uint32_t expected[TRIAL_COUNT];
+static void run_collatz(fixture *run) {
+    uint32_t expected[NUMBER_COUNT];
     anycl_reference_collatz(ANYCL_U32, run->numbers, expected, 100);
     anycl_buffer *numbers = anycl_buffer_from(run->ctx, ANYCL_U32, run->numbers, 100, run->err);
     anycl_collatz(numbers, numbers, run->err);
@@ -23,20 +23,20 @@ static bool go_on(double fraction, void *user) {
     return true;
 }
 
-static void run_mandelbrot(trial *run) {
-    uint32_t expected[TRIAL_COUNT];
+static void run_mandelbrot(fixture *run) {
+    uint32_t expected[NUMBER_COUNT];
     anycl_mandelbrot_options picture = sample_picture(run);
     anycl_reference_mandelbrot(&picture, expected, picture.rows);
     anycl_buffer *counts = upload_numbers(run);
     anycl_set_slicing(run->ctx, 1000, go_on, NULL, run->err);
     anycl_mandelbrot(counts, &picture, run->err);
-    expect_buffer(run, counts, expected, TRIAL_COUNT);
+    expect_buffer(run, counts, expected, NUMBER_COUNT);
 }
 
 Test(faults_builtins, mandelbrot_in_slices) { SWEEP(run_mandelbrot); }
 
 /* A layout repeats exactly, so the first run, which has no fault, gives the answer. */
-static void run_layout(trial *run) {
+static void run_layout(fixture *run) {
     enum { COORDINATES = 8 };
     static float expected[COORDINATES];
     static bool known;
@@ -51,12 +51,12 @@ static void run_layout(trial *run) {
 
 Test(faults_builtins, layout) { SWEEP(run_layout); }
 
-static void run_scan(trial *run) {
-    uint32_t expected[TRIAL_COUNT];
-    anycl_reference_scan(ANYCL_U32, ANYCL_SUM, false, run->numbers, NULL, NULL, expected, TRIAL_COUNT);
+static void run_scan(fixture *run) {
+    uint32_t expected[NUMBER_COUNT];
+    anycl_reference_scan(ANYCL_U32, ANYCL_SUM, false, run->numbers, NULL, NULL, expected, NUMBER_COUNT);
     anycl_buffer *numbers = upload_numbers(run);
     anycl_scan(numbers, numbers, NULL, run->err);
-    expect_buffer(run, numbers, expected, TRIAL_COUNT);
+    expect_buffer(run, numbers, expected, NUMBER_COUNT);
 }
 
 Test(faults_builtins, scan) {
@@ -65,9 +65,9 @@ Test(faults_builtins, scan) {
     SWEEP(run_scan, LOOKING_BACK);
 }
 
-static void run_reduce(trial *run) {
+static void run_reduce(fixture *run) {
     uint64_t expected = 0;
-    anycl_reference_reduce(ANYCL_U32, ANYCL_SUM, run->numbers, TRIAL_COUNT, &expected);
+    anycl_reference_reduce(ANYCL_U32, ANYCL_SUM, run->numbers, NUMBER_COUNT, &expected);
     anycl_buffer *total = anycl_buffer_new(run->ctx, ANYCL_U64, 1, run->err);
     anycl_reduce(upload_numbers(run), total, NULL, run->err);
     expect_buffer(run, total, &expected, 1);
@@ -75,10 +75,10 @@ static void run_reduce(trial *run) {
 
 Test(faults_builtins, reduce) { SWEEP(run_reduce); }
 
-static void run_select(trial *run) {
-    uint32_t expected[TRIAL_COUNT];
+static void run_select(fixture *run) {
+    uint32_t expected[NUMBER_COUNT];
     uint64_t kept = 0;
-    for (size_t i = 0; i < TRIAL_COUNT; i++)
+    for (size_t i = 0; i < NUMBER_COUNT; i++)
         if (run->numbers[i] < 500) expected[kept++] = run->numbers[i];
     anycl_select_options options = ANYCL_SELECT_OPTIONS_INIT;
     options.predicate = "x < 500";
@@ -93,9 +93,9 @@ Test(faults_builtins, select) {
     SWEEP(run_select, LOOKING_BACK);
 }
 
-static void run_histogram(trial *run) {
+static void run_histogram(fixture *run) {
     uint64_t expected[SAMPLE_BINS];
-    anycl_reference_histogram(ANYCL_U32, run->numbers, TRIAL_COUNT, 0, 999, expected, SAMPLE_BINS);
+    anycl_reference_histogram(ANYCL_U32, run->numbers, NUMBER_COUNT, 0, 999, expected, SAMPLE_BINS);
     anycl_buffer *counts = anycl_buffer_new(run->ctx, ANYCL_U64, SAMPLE_BINS, run->err);
     anycl_histogram(upload_numbers(run), counts, 0, 999, run->err);
     expect_buffer(run, counts, expected, SAMPLE_BINS);
@@ -103,23 +103,23 @@ static void run_histogram(trial *run) {
 
 Test(faults_builtins, histogram) { SWEEP(run_histogram); }
 
-static void run_sort(trial *run) {
-    uint32_t expected[TRIAL_COUNT], copies[1000] = {0};
-    for (size_t i = 0; i < TRIAL_COUNT; i++) copies[run->numbers[i]]++;
+static void run_sort(fixture *run) {
+    uint32_t expected[NUMBER_COUNT], copies[1000] = {0};
+    for (size_t i = 0; i < NUMBER_COUNT; i++) copies[run->numbers[i]]++;
     for (uint32_t value = 0, at = 0; value < 1000; value++)
         while (copies[value]--) expected[at++] = value;
     anycl_sort_options options = ANYCL_SORT_OPTIONS_INIT;
     anycl_buffer *keys = upload_numbers(run);
     options.values = options.sorted_values = upload_numbers(run);
     anycl_sort(keys, keys, &options, run->err);
-    expect_buffer(run, keys, expected, TRIAL_COUNT);
-    expect_buffer(run, options.values, expected, TRIAL_COUNT);
+    expect_buffer(run, keys, expected, NUMBER_COUNT);
+    expect_buffer(run, options.values, expected, NUMBER_COUNT);
 }
 
 Test(faults_builtins, sort) { SWEEP(run_sort, LOOKING_BACK); }
 
 /* Frees the table. */
-static void expect_table(trial *run, const sample_query *sample, anycl_table *table) {
+static void expect_table(fixture *run, const sample_query *sample, anycl_table *table) {
     struct ArrowSchema schema = {0};
     struct ArrowArray batch = {0};
     anycl_table_to_arrow(table, &schema, &batch, run->err);
@@ -128,7 +128,7 @@ static void expect_table(trial *run, const sample_query *sample, anycl_table *ta
     expect_stream(run, sample, &stream);
 }
 
-static void run_filter(trial *run) {
+static void run_filter(fixture *run) {
     struct ArrowSchema schema;
     struct ArrowArray batch;
     sample_batch(run, &schema, &batch);
@@ -142,7 +142,7 @@ static void run_filter(trial *run) {
 
 Test(faults_builtins, a_query_that_filters) { SWEEP(run_filter); }
 
-static void run_groups(trial *run) {
+static void run_groups(fixture *run) {
     struct ArrowSchema schema;
     struct ArrowArray batch;
     sample_batch(run, &schema, &batch);
@@ -157,16 +157,16 @@ static void run_groups(trial *run) {
 
 Test(faults_builtins, a_query_that_groups) { SWEEP(run_groups); }
 
-static void run_projection(trial *run) {
-    uint32_t expected[TRIAL_COUNT];
-    for (size_t i = 0; i < TRIAL_COUNT; i++) expected[i] = 2 * run->numbers[i];
-    anycl_table *table = anycl_table_new(run->ctx, TRIAL_COUNT, run->err);
+static void run_projection(fixture *run) {
+    uint32_t expected[NUMBER_COUNT];
+    for (size_t i = 0; i < NUMBER_COUNT; i++) expected[i] = 2 * run->numbers[i];
+    anycl_table *table = anycl_table_new(run->ctx, NUMBER_COUNT, run->err);
     anycl_table_add(table, "n", ANYCL_COLUMN_NUMBER, upload_numbers(run), NULL, run->err);
     anycl_query *query = anycl_query_new("SELECT n + n, n FROM t", run->err);
     anycl_table *result = anycl_query_run(query, table, run->err);
     if (result)
-        expect_buffer(run, anycl_buffer_view(anycl_table_column(result, 0)->values, 0, TRIAL_COUNT, run->err), expected,
-                      TRIAL_COUNT);
+        expect_buffer(run, anycl_buffer_view(anycl_table_column(result, 0)->values, 0, NUMBER_COUNT, run->err),
+                      expected, NUMBER_COUNT);
     anycl_query_free(query);
 }
 

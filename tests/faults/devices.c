@@ -134,13 +134,13 @@ Test(faults_devices, zero_copy_is_labelled_and_counts_no_bytes) {
 }
 
 static void expect_scan(anycl_context *ctx) {
-    uint32_t numbers[TRIAL_COUNT];
-    anycl_buffer *buffer = anycl_buffer_new(ctx, ANYCL_U32, TRIAL_COUNT, &err);
+    uint32_t numbers[NUMBER_COUNT];
+    anycl_buffer *buffer = anycl_buffer_new(ctx, ANYCL_U32, NUMBER_COUNT, &err);
     anycl_fill(buffer, &(uint32_t){3}, &err);
     anycl_scan(buffer, buffer, NULL, &err);
-    anycl_read(buffer, numbers, TRIAL_COUNT, &err);
+    anycl_read(buffer, numbers, NUMBER_COUNT, &err);
     ASSERT_OK(err);
-    for (uint32_t i = 0; i < TRIAL_COUNT; i++) cr_assert_eq(numbers[i], 3 * (i + 1));
+    for (uint32_t i = 0; i < NUMBER_COUNT; i++) cr_assert_eq(numbers[i], 3 * (i + 1));
 }
 
 /* Built-ins are built again for the lower limit; the property checks show them right at each. */

@@ -18,7 +18,7 @@ static void expect_whole_swap(const anycl_kernel *kernel) {
     cr_assert(!in->bound || !out->bound || in->buffer != out->buffer, "the input is left bound as the output too");
 }
 
-static void iterate(trial *run, anycl_program *program) {
+static void iterate(fixture *run, anycl_program *program) {
     enum { FIRST = 128, COUNT = 65, ROUNDS = 2 };
     anycl_buffer *numbers = upload_numbers(run), *in = anycl_buffer_view(numbers, FIRST, COUNT, run->err);
     anycl_buffer *out = anycl_buffer_new(run->ctx, ANYCL_U32, COUNT, run->err);
@@ -47,7 +47,7 @@ static const char *write_source(const char *name, const char *text) {
 
 static const char *source_path;
 
-static void build_file(trial *run) {
+static void build_file(fixture *run) {
     anycl_program_options options = ANYCL_PROGRAM_OPTIONS_INIT;
     options.defines = (const char *[]){"UNUSED=1", NULL};
     options.include_dirs = (const char *[]){test_folder(), NULL};
@@ -61,7 +61,7 @@ Test(faults_kernels, files_with_includes_and_the_cache) {
     SWEEP(build_file, LATE_REPORTING, .cache = CACHE_WARM);
 }
 
-static void bundle_and_load(trial *run) {
+static void bundle_and_load(fixture *run) {
     const anycl_source sources[] = {{"word.h", HEADER, true}, {"add.cl", "#include \"word.h\"\n" KERNEL, false}};
     anycl_program *program = anycl_program_new(run->ctx, sources, 2, NULL, run->err);
     size_t size = 0;
@@ -72,12 +72,12 @@ static void bundle_and_load(trial *run) {
 
 Test(faults_kernels, bundles) { SWEEP(bundle_and_load); }
 
-static void expect_refusal(trial *run, anycl_code code, const char *part) {
+static void expect_refusal(fixture *run, anycl_code code, const char *part) {
     cr_assert_neq(run->err->code, ANYCL_OK);
     if (run->err->code == code && strstr(run->err->message, part)) *run->err = (anycl_error){0};
 }
 
-static void make_mistakes(trial *run) {
+static void make_mistakes(fixture *run) {
     anycl_program_from_text(run->ctx, "kernel void broken(global int *out) { *out = missing; }", NULL, run->err);
     expect_refusal(run, ANYCL_ERROR_BUILD, "source:1");
     anycl_program *program = anycl_program_from_text(run->ctx, "kernel void idle(int unused) {}", NULL, run->err);
@@ -92,7 +92,7 @@ static void make_mistakes(trial *run) {
 
 Test(faults_kernels, explaining_mistakes) { SWEEP(make_mistakes); }
 
-static void sample_image(trial *run) {
+static void sample_image(fixture *run) {
     static const char source[] =
         "kernel void second(read_only image2d_t in, sampler_t how, write_only image2d_t out) {\n"
         "    write_imageui(out, (int2)(0, 0), read_imageui(in, how, (int2)(1, 0)));\n"

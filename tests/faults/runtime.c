@@ -4,7 +4,7 @@
 
 TestSuite(faults_runtime, .timeout = 600);
 
-static void open_device(trial *run) {
+static void open_device(fixture *run) {
     anycl_device_list *list = anycl_devices("all", &run->options, run->err);
     anycl_device_list_free(list);
     run->options.traits = "max_group=32";
@@ -15,7 +15,7 @@ static void open_device(trial *run) {
 
 Test(faults_runtime, listing_and_opening) { SWEEP(open_device, .profile = true, .cache = CACHE_COLD); }
 
-static void fill_and_copy(trial *run) {
+static void fill_and_copy(fixture *run) {
     enum { RECORDS = 5, WORDS = 3, FILLED = RECORDS * WORDS };
     uint32_t expected[FILLED + 1] = {0};
     for (size_t i = 0; i < FILLED; i++) expected[i] = run->numbers[i % WORDS];
@@ -37,7 +37,7 @@ Test(faults_runtime, filling_and_copying) {
 }
 
 /* `buffer` holds the numbers. */
-static void map_and_unmap(trial *run, anycl_buffer *buffer) {
+static void map_and_unmap(fixture *run, anycl_buffer *buffer) {
     uint32_t *mapped = anycl_map(buffer, ANYCL_READ_WRITE, run->err);
     if (mapped) {
         expect_bytes(run, mapped, run->numbers, sizeof run->numbers);
@@ -45,15 +45,15 @@ static void map_and_unmap(trial *run, anycl_buffer *buffer) {
     }
     /* An unmap that fails leaves the mapping, so that what the host wrote is not lost. */
     if (mapped && anycl_unmap(buffer, NULL)) anycl_unmap(buffer, run->err);
-    anycl_buffer *copy = anycl_buffer_new(run->ctx, ANYCL_U32, TRIAL_COUNT, run->err);
+    anycl_buffer *copy = anycl_buffer_new(run->ctx, ANYCL_U32, NUMBER_COUNT, run->err);
     anycl_copy(buffer, copy, run->err);
-    expect_buffer(run, copy, run->numbers, TRIAL_COUNT);
+    expect_buffer(run, copy, run->numbers, NUMBER_COUNT);
     anycl_map(buffer, ANYCL_READ, run->err);
     anycl_buffer_free(buffer);
 }
 
 /* What the host wrote reaches the view, or else the next wait says why not. */
-static void free_while_mapped(trial *run, anycl_buffer *buffer) {
+static void free_while_mapped(fixture *run, anycl_buffer *buffer) {
     anycl_buffer *view = anycl_buffer_view(buffer, 0, 1, run->err);
     uint32_t *mapped = anycl_map(buffer, ANYCL_READ_WRITE, run->err), written = run->numbers[0] + 1;
     if (mapped) *mapped = written;
@@ -61,14 +61,14 @@ static void free_while_mapped(trial *run, anycl_buffer *buffer) {
     expect_buffer(run, view, &written, 1);
 }
 
-static void map_both_kinds(trial *run) {
-    uint32_t lent[TRIAL_COUNT];
+static void map_both_kinds(fixture *run) {
+    uint32_t lent[NUMBER_COUNT];
     memcpy(lent, run->numbers, sizeof lent);
     free_while_mapped(run, upload_numbers(run));
-    free_while_mapped(run, anycl_buffer_wrap(run->ctx, ANYCL_U32, lent, TRIAL_COUNT, run->err));
+    free_while_mapped(run, anycl_buffer_wrap(run->ctx, ANYCL_U32, lent, NUMBER_COUNT, run->err));
     map_and_unmap(run, upload_numbers(run));
     memcpy(lent, run->numbers, sizeof lent);
-    map_and_unmap(run, anycl_buffer_wrap(run->ctx, ANYCL_U32, lent, TRIAL_COUNT, run->err));
+    map_and_unmap(run, anycl_buffer_wrap(run->ctx, ANYCL_U32, lent, NUMBER_COUNT, run->err));
 }
 
 Test(faults_runtime, mapping_and_wrapping) {
@@ -77,11 +77,11 @@ Test(faults_runtime, mapping_and_wrapping) {
     SWEEP(map_both_kinds, LATE_REPORTING);
 }
 
-static void move_without_waiting(trial *run) {
+static void move_without_waiting(fixture *run) {
     uint32_t *pinned = anycl_pinned_new(run->ctx, sizeof run->numbers, run->err);
-    anycl_buffer *buffer = anycl_buffer_new(run->ctx, ANYCL_U32, TRIAL_COUNT, run->err);
-    anycl_fence *written = anycl_write_async(buffer, run->numbers, TRIAL_COUNT, run->err);
-    anycl_fence *read = anycl_read_async(buffer, pinned, TRIAL_COUNT, run->err);
+    anycl_buffer *buffer = anycl_buffer_new(run->ctx, ANYCL_U32, NUMBER_COUNT, run->err);
+    anycl_fence *written = anycl_write_async(buffer, run->numbers, NUMBER_COUNT, run->err);
+    anycl_fence *read = anycl_read_async(buffer, pinned, NUMBER_COUNT, run->err);
     anycl_fence_reached(read);
     anycl_fence_wait(read, run->err);
     if (pinned) expect_bytes(run, pinned, run->numbers, sizeof run->numbers);
@@ -97,7 +97,7 @@ Test(faults_runtime, pinned_memory_and_fences) {
     SWEEP(move_without_waiting, LATE_REPORTING);
 }
 
-static void move_through_ring(trial *run) {
+static void move_through_ring(fixture *run) {
     enum { BYTES = 4 << 20, PIECE = 64 << 10 };
     static char sent[BYTES], received[BYTES];
     for (size_t at = 0; at < BYTES; at += PIECE) memcpy(sent + at, &run->numbers[at / PIECE], 64);
@@ -109,7 +109,7 @@ static void move_through_ring(trial *run) {
 
 Test(faults_runtime, the_pinned_ring) { SWEEP(move_through_ring, .step = 4); }
 
-static void allocate_own_pages(trial *run) {
+static void allocate_own_pages(fixture *run) {
     anycl_buffer_options options = ANYCL_BUFFER_OPTIONS_INIT;
     options.uninitialized = true;
     anycl_buffer *buffer = anycl_buffer_create(run->ctx, ANYCL_U32, 2 << 20, &options, run->err);
@@ -120,7 +120,7 @@ static void allocate_own_pages(trial *run) {
 Test(faults_runtime, large_buffers_of_a_cpu) { SWEEP(allocate_own_pages, "cpu"); }
 
 /* The failure of one command must outlast its place in the list of those in flight. */
-static void queue_many(trial *run) {
+static void queue_many(fixture *run) {
     enum { FILLS = 1100 };
     anycl_buffer *buffer = anycl_buffer_new(run->ctx, ANYCL_U32, FILLS, run->err);
     for (size_t i = 0; i < FILLS; i++) {
@@ -136,7 +136,7 @@ Test(faults_runtime, a_long_queue) {
     SWEEP(queue_many, LATE_REPORTING, .step = 509);
 }
 
-static void take_profile(trial *run) {
+static void take_profile(fixture *run) {
     anycl_profile_free(anycl_profile_take(run->ctx, run->err));
     anycl_buffer_free(upload_numbers(run));
     anycl_profile *profile = anycl_profile_take(run->ctx, run->err);
@@ -150,7 +150,7 @@ static void take_profile(trial *run) {
 
 Test(faults_runtime, profiles) { SWEEP(take_profile, .profile = true); }
 
-static void adopt(trial *run) {
+static void adopt(fixture *run) {
     anycl_buffer *own = upload_numbers(run);
     anycl_context *guest = anycl_adopt_queue(anycl_native_queue(run->ctx), &run->options, run->err);
     expect_buffer(run, anycl_adopt_memory(guest, anycl_native_memory(own, NULL), ANYCL_U32, 0, 9, run->err),

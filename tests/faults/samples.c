@@ -1,10 +1,10 @@
 /* The sample picture and table, and the answers to queries of it as plain loops. */
 #include "faults/samples.h"
 
-anycl_mandelbrot_options sample_picture(const trial *run) {
+anycl_mandelbrot_options sample_picture(const fixture *run) {
     anycl_mandelbrot_options picture = ANYCL_MANDELBROT_OPTIONS_INIT;
     picture.columns = SAMPLE_COLUMNS;
-    picture.rows = TRIAL_COUNT / SAMPLE_COLUMNS;
+    picture.rows = NUMBER_COUNT / SAMPLE_COLUMNS;
     picture.iterations = 8;
     picture.center_real = run->numbers[0] / -1000.0;
     return picture;
@@ -13,7 +13,7 @@ anycl_mandelbrot_options sample_picture(const trial *run) {
 static void release_schema(struct ArrowSchema *schema) { schema->release = NULL; }
 static void release_array(struct ArrowArray *array) { array->release = NULL; }
 
-void sample_batch(const trial *run, struct ArrowSchema *schema, struct ArrowArray *batch) {
+void sample_batch(const fixture *run, struct ArrowSchema *schema, struct ArrowArray *batch) {
     static uint8_t valid[SAMPLE_ROWS / 8 + 1];
     static int32_t offsets[SAMPLE_ROWS + 1];
     static char letters[SAMPLE_ROWS];
@@ -34,7 +34,7 @@ void sample_batch(const trial *run, struct ArrowSchema *schema, struct ArrowArra
     *batch = (struct ArrowArray){SAMPLE_ROWS, 0, 0, 1, 2, none, columns, .release = release_array};
 }
 
-static size_t filtered(const trial *run, int64_t values[SAMPLE_ROWS]) {
+static size_t filtered(const fixture *run, int64_t values[SAMPLE_ROWS]) {
     size_t count = 0;
     for (size_t row = 0; row < SAMPLE_ROWS; row += 2)
         if (row % 8 && run->numbers[row] < 500) values[count++] = 2 * (int64_t)run->numbers[row];
@@ -45,7 +45,7 @@ const sample_query sample_filter = {"SELECT CAST(n AS BIGINT) * 2 AS twice, CASE
                                     "FROM t WHERE n < $1 AND (s LIKE 'a%' OR s IN ('x', 'y'))",
                                     filtered};
 
-static size_t grouped(const trial *run, int64_t values[SAMPLE_ROWS]) {
+static size_t grouped(const fixture *run, int64_t values[SAMPLE_ROWS]) {
     values[0] = values[1] = 500;
     for (size_t row = 0; row < SAMPLE_ROWS; row++)
         if (row % 8) values[1 - row % 2] += run->numbers[row];
@@ -54,7 +54,7 @@ static size_t grouped(const trial *run, int64_t values[SAMPLE_ROWS]) {
 
 const sample_query sample_groups = {"SELECT sum(n) + $1, s FROM t GROUP BY s ORDER BY s DESC", grouped};
 
-anycl_query *sample_prepare(const trial *run, const sample_query *sample) {
+anycl_query *sample_prepare(const fixture *run, const sample_query *sample) {
     anycl_query *query = anycl_query_new(sample->sql, run->err);
     anycl_query_bind_text(query, 1, "replaced", run->err);
     anycl_query_bind_real(query, 1, 0.5, run->err);
@@ -62,7 +62,7 @@ anycl_query *sample_prepare(const trial *run, const sample_query *sample) {
     return query;
 }
 
-void expect_stream(const trial *run, const sample_query *sample, struct ArrowArrayStream *stream) {
+void expect_stream(const fixture *run, const sample_query *sample, struct ArrowArrayStream *stream) {
     if (run->err->code) return;
     int64_t got[SAMPLE_ROWS], expected[SAMPLE_ROWS];
     size_t count = 0, expected_count = sample->answer(run, expected);

@@ -7,7 +7,7 @@ TestSuite(faults_schedule, .timeout = 600);
 
 #define BOTH DISCRETE "+" INTEGRATED, "all"
 
-static void make_scheduler(trial *run) {
+static void make_scheduler(fixture *run) {
     anycl_scheduler_options options = ANYCL_SCHEDULER_OPTIONS_INIT;
     options.context = &run->options;
     anycl_scheduler *scheduler = anycl_scheduler_new("cpu,all", &options, run->err);
@@ -18,18 +18,18 @@ static void make_scheduler(trial *run) {
 
 Test(faults_schedule, making_one) { SWEEP(make_scheduler, .profile = true); }
 
-static void run_collatz(trial *run) {
-    uint32_t got[TRIAL_COUNT], expected[TRIAL_COUNT];
-    for (size_t i = 0; i < TRIAL_COUNT; i++) run->numbers[i] %= 7;
-    anycl_reference_collatz(ANYCL_U32, run->numbers, expected, TRIAL_COUNT);
-    anycl_host_collatz(run->scheduler, ANYCL_U32, run->numbers, got, TRIAL_COUNT, run->err);
+static void run_collatz(fixture *run) {
+    uint32_t got[NUMBER_COUNT], expected[NUMBER_COUNT];
+    for (size_t i = 0; i < NUMBER_COUNT; i++) run->numbers[i] %= 7;
+    anycl_reference_collatz(ANYCL_U32, run->numbers, expected, NUMBER_COUNT);
+    anycl_host_collatz(run->scheduler, ANYCL_U32, run->numbers, got, NUMBER_COUNT, run->err);
     expect_bytes(run, got, expected, sizeof got);
 }
 
 Test(faults_schedule, collatz) { SWEEP(run_collatz, BOTH, .profile = true); }
 
-static void run_mandelbrot(trial *run) {
-    uint32_t got[TRIAL_COUNT], expected[TRIAL_COUNT];
+static void run_mandelbrot(fixture *run) {
+    uint32_t got[NUMBER_COUNT], expected[NUMBER_COUNT];
     anycl_mandelbrot_options picture = sample_picture(run);
     anycl_reference_mandelbrot(&picture, expected, picture.rows);
     anycl_host_mandelbrot(run->scheduler, got, picture.rows, &picture, run->err);
@@ -38,19 +38,19 @@ static void run_mandelbrot(trial *run) {
 
 Test(faults_schedule, mandelbrot) { SWEEP(run_mandelbrot, BOTH); }
 
-static void run_scan(trial *run) {
-    uint32_t expected[TRIAL_COUNT];
-    anycl_reference_scan(ANYCL_U32, ANYCL_SUM, false, run->numbers, NULL, NULL, expected, TRIAL_COUNT);
-    anycl_host_scan(run->scheduler, ANYCL_U32, run->numbers, run->numbers, TRIAL_COUNT, NULL, run->err);
+static void run_scan(fixture *run) {
+    uint32_t expected[NUMBER_COUNT];
+    anycl_reference_scan(ANYCL_U32, ANYCL_SUM, false, run->numbers, NULL, NULL, expected, NUMBER_COUNT);
+    anycl_host_scan(run->scheduler, ANYCL_U32, run->numbers, run->numbers, NUMBER_COUNT, NULL, run->err);
     expect_bytes(run, run->numbers, expected, sizeof expected);
 }
 
 Test(faults_schedule, scan_in_place) { SWEEP(run_scan, BOTH); }
 
-static void run_reduce(trial *run) {
+static void run_reduce(fixture *run) {
     uint64_t got = 0, expected = 0;
-    anycl_reference_reduce(ANYCL_U32, ANYCL_SUM, run->numbers, TRIAL_COUNT, &expected);
-    anycl_host_reduce(run->scheduler, ANYCL_U32, run->numbers, TRIAL_COUNT, &got, ANYCL_SUM, run->err);
+    anycl_reference_reduce(ANYCL_U32, ANYCL_SUM, run->numbers, NUMBER_COUNT, &expected);
+    anycl_host_reduce(run->scheduler, ANYCL_U32, run->numbers, NUMBER_COUNT, &got, ANYCL_SUM, run->err);
     expect_bytes(run, &got, &expected, sizeof got);
 }
 
@@ -61,34 +61,34 @@ Test(faults_schedule, placement) {
     SWEEP(run_reduce, INTEGRATED "+" INTEGRATED, "auto", .step = 301);
 }
 
-static void run_histogram(trial *run) {
+static void run_histogram(fixture *run) {
     uint64_t got[SAMPLE_BINS], expected[SAMPLE_BINS];
-    anycl_reference_histogram(ANYCL_U32, run->numbers, TRIAL_COUNT, 0, 999, expected, SAMPLE_BINS);
-    anycl_host_histogram(run->scheduler, ANYCL_U32, run->numbers, TRIAL_COUNT, got, SAMPLE_BINS, 0, 999, run->err);
+    anycl_reference_histogram(ANYCL_U32, run->numbers, NUMBER_COUNT, 0, 999, expected, SAMPLE_BINS);
+    anycl_host_histogram(run->scheduler, ANYCL_U32, run->numbers, NUMBER_COUNT, got, SAMPLE_BINS, 0, 999, run->err);
     expect_bytes(run, got, expected, sizeof got);
 }
 
 Test(faults_schedule, histogram) { SWEEP(run_histogram, BOTH); }
 
 /* A chunk that ran twice would show. */
-static void run_update(trial *run) {
+static void run_update(fixture *run) {
     static const char source[] =
         "kernel __attribute__((reqd_work_group_size(1, 1, 1)))\n"
         "void add(global uint *data, ulong first) { data[get_global_id(0)] += first + get_global_id(0); }";
-    uint32_t expected[TRIAL_COUNT];
-    for (size_t i = 0; i < TRIAL_COUNT; i++) expected[i] = run->numbers[i] + i;
+    uint32_t expected[NUMBER_COUNT];
+    for (size_t i = 0; i < NUMBER_COUNT; i++) expected[i] = run->numbers[i] + i;
     anycl_context *ctx = anycl_scheduler_context(run->scheduler, run->err);
     anycl_program *program = anycl_program_from_text(ctx, source, NULL, run->err);
     const anycl_host_argument arguments[] = {{"data", ANYCL_ROLE_UPDATE, ANYCL_U32, run->numbers, 0},
                                              {.name = "first", .role = ANYCL_ROLE_FIRST}};
-    anycl_host_launch(run->scheduler, program, NULL, arguments, 2, TRIAL_COUNT, run->err);
+    anycl_host_launch(run->scheduler, program, NULL, arguments, 2, NUMBER_COUNT, run->err);
     expect_bytes(run, run->numbers, expected, sizeof expected);
     anycl_program_free(program);
 }
 
 Test(faults_schedule, a_users_kernel_in_place) { SWEEP(run_update, BOTH); }
 
-static void run_query(trial *run, const sample_query *sample) {
+static void run_query(fixture *run, const sample_query *sample) {
     struct ArrowSchema schema;
     struct ArrowArray batch;
     struct ArrowArrayStream result;
@@ -99,8 +99,8 @@ static void run_query(trial *run, const sample_query *sample) {
     anycl_query_free(query);
 }
 
-static void run_filter(trial *run) { run_query(run, &sample_filter); }
-static void run_groups(trial *run) { run_query(run, &sample_groups); }
+static void run_filter(fixture *run) { run_query(run, &sample_filter); }
+static void run_groups(fixture *run) { run_query(run, &sample_groups); }
 
 Test(faults_schedule, a_query_that_filters) { SWEEP(run_filter, BOTH); }
 Test(faults_schedule, a_query_that_groups) { SWEEP(run_groups, BOTH); }

@@ -31,19 +31,19 @@ static const fault_kind kinds[] = {
 static const driver_controls *driver;
 static char place[256]; /* the fault in hand, for messages */
 
-void expect_bytes(const trial *run, const void *got, const void *expected, size_t bytes) {
+void expect_bytes(const fixture *run, const void *got, const void *expected, size_t bytes) {
     cr_assert(run->err->code || memcmp(got, expected, bytes) == 0, "%s: a wrong result, and no error", place);
 }
 
-void expect_buffer(const trial *run, anycl_buffer *buffer, const void *expected, uint64_t count) {
-    uint64_t got[TRIAL_COUNT];
+void expect_buffer(const fixture *run, anycl_buffer *buffer, const void *expected, uint64_t count) {
+    uint64_t got[NUMBER_COUNT];
     anycl_read(buffer, got, count, run->err);
     expect_bytes(run, got, expected, count * anycl_buffer_element_size(buffer));
     anycl_buffer_free(buffer);
 }
 
-anycl_buffer *upload_numbers(const trial *run) {
-    return anycl_buffer_from(run->ctx, ANYCL_U32, run->numbers, TRIAL_COUNT, run->err);
+anycl_buffer *upload_numbers(const fixture *run) {
+    return anycl_buffer_from(run->ctx, ANYCL_U32, run->numbers, NUMBER_COUNT, run->err);
 }
 
 static void empty_folder(const char *path) {
@@ -52,12 +52,12 @@ static void empty_folder(const char *path) {
     if (folder) closedir(folder);
 }
 
-static void open_trial(trial *run, const sweep_plan *plan) {
+static void open_fixture(fixture *run, const sweep_plan *plan) {
     static char cache[4096];
     snprintf(cache, sizeof cache, "%s/cache", test_folder());
     if (plan->cache == CACHE_COLD) empty_folder(cache);
     anycl_error err = {0};
-    *run = (trial){.options = ANYCL_OPTIONS_INIT};
+    *run = (fixture){.options = ANYCL_OPTIONS_INIT};
     run->options.cache_dir = plan->cache == CACHE_NONE ? "" : cache;
     run->options.profile = plan->profile;
     run->options.threads = 2;
@@ -72,14 +72,14 @@ static void open_trial(trial *run, const sweep_plan *plan) {
     ASSERT_OK(err);
 }
 
-static void close_trial(trial *run) {
+static void close_fixture(fixture *run) {
     anycl_scheduler_free(run->scheduler);
     anycl_close(run->ctx);
 }
 
-static anycl_error attempt(trial *run, const sweep_plan *plan) {
+static anycl_error attempt(fixture *run, const sweep_plan *plan) {
     static uint64_t random;
-    for (size_t i = 0; i < TRIAL_COUNT; i++) run->numbers[i] = anycl_random(&random) % 1000;
+    for (size_t i = 0; i < NUMBER_COUNT; i++) run->numbers[i] = anycl_random(&random) % 1000;
     anycl_error err = {0};
     run->err = &err;
     plan->operation(run);
@@ -101,13 +101,13 @@ static bool names_the_cause(const fault_kind *kind, const anycl_error *err) {
 
 /* False once the operation ends before the fault. */
 static bool run_with_fault(const sweep_plan *plan, const fault_kind *kind, uint64_t nth, uint64_t *errors) {
-    static trial run;
+    static fixture run;
     int64_t blocks = host_blocks();
     snprintf(place, sizeof place, "%s %" PRIu64, kind->name, nth);
-    open_trial(&run, plan);
+    open_fixture(&run, plan);
     inject(kind, nth);
     anycl_error err = attempt(&run, plan);
-    if (kind->fault.lasting) close_trial(&run);
+    if (kind->fault.lasting) close_fixture(&run);
     const char *struck = inject(kind, 0);
     snprintf(place, sizeof place, "after %s %" PRIu64 " (%s)", kind->name, nth, struck ? struck : "not reached");
     cr_assert(!err.code || (struck && names_the_cause(kind, &err)), "%s: %s: %s", place, anycl_code_name(err.code),
@@ -118,7 +118,7 @@ static bool run_with_fault(const sweep_plan *plan, const fault_kind *kind, uint6
         anycl_finish(run.ctx, NULL);
         err = attempt(&run, plan);
         cr_assert_eq(err.code, ANYCL_OK, "%s, a second try: %s", place, err.message);
-        close_trial(&run);
+        close_fixture(&run);
     }
     cr_assert_eq(driver->counts().references, 0, "%s: OpenCL objects are left", place);
     cr_assert_eq(host_blocks(), blocks, "%s: %" PRId64 " blocks are left", place, host_blocks() - blocks);

@@ -13,18 +13,18 @@
 #define LOOKING_BACK "cpu,platform=Portable Computing Language"
 
 /* Enough for several tiles. */
-enum { TRIAL_COUNT = 3000 };
+enum { NUMBER_COUNT = 3000 };
 
-typedef struct trial {
+typedef struct fixture {
     anycl_options options; /* what the context or the scheduler was opened with */
     anycl_context *ctx;
     anycl_scheduler *scheduler;
-    uint32_t numbers[TRIAL_COUNT]; /* below 1000, and new in each run, so that stale memory cannot pass for a result */
+    uint32_t numbers[NUMBER_COUNT]; /* below 1000, and new in each run, so that stale memory cannot pass for a result */
     anycl_error *err;
-} trial;
+} fixture;
 
 typedef struct sweep_plan {
-    void (*operation)(trial *run);
+    void (*operation)(fixture *run);
     const char *pose;      /* NULL for DISCRETE */
     const char *scheduler; /* a selector, for a scheduler in place of the context */
     bool profile;
@@ -36,11 +36,11 @@ void sweep(const sweep_plan *plan);
 #define SWEEP(...) sweep(&(sweep_plan){.operation = __VA_ARGS__})
 
 /* Unless the run has an error, requires that these bytes are equal. */
-void expect_bytes(const trial *run, const void *got, const void *expected, size_t bytes);
+void expect_bytes(const fixture *run, const void *got, const void *expected, size_t bytes);
 
 /* Reads the first `count` elements of a buffer, compares them as above, and frees it. */
-void expect_buffer(const trial *run, anycl_buffer *buffer, const void *expected, uint64_t count);
+void expect_buffer(const fixture *run, anycl_buffer *buffer, const void *expected, uint64_t count);
 
-anycl_buffer *upload_numbers(const trial *run);
+anycl_buffer *upload_numbers(const fixture *run);
 
 #endif

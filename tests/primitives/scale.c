@@ -85,14 +85,13 @@ Test(length_large, every_primitive_is_right_without_vendor_traits) { check_at_le
 static void repeat(const check_family *family, size_t variant, const char *traits) {
     uint64_t rounds = test_setting("ANYCL_TEST_ROUNDS", 20);
     anycl_error err = {0};
-    check_trial trial = {.ctx = test_open(traits), .variant = variant, .random = variant, .err = &err};
+    check_run run = {.ctx = test_open(traits), .variant = variant, .random = variant, .err = &err};
     for (uint64_t round = 0; round < rounds; round++) {
-        trial.count =
-            check_below(&trial, (check_default_size(trial.ctx) / family->cost >> check_below(&trial, 12)) + 1);
-        family->run(&trial);
+        run.count = check_below(&run, (check_default_size(run.ctx) / family->cost >> check_below(&run, 12)) + 1);
+        family->run(&run);
         cr_assert_eq(err.code, ANYCL_OK, "round %" PRIu64 ": %s", round, err.message);
     }
-    anycl_close(trial.ctx);
+    anycl_close(run.ctx);
 }
 
 Test(lookback_large, scans_stay_right) { repeat(&check_scan, 0, NULL); }
@@ -108,11 +107,11 @@ Test(length_large, long_scans_are_right_for_each_width_and_operator) {
     enum { U32_SUM = 0, I64_MIN = 10, F32_MAX = 14, ROUNDS = 4 };
     const size_t variants[] = {U32_SUM, I64_MIN, F32_MAX};
     anycl_error err = {0};
-    check_trial trial = {.ctx = test_open(NULL), .count = (1 << 22) + 100001, .random = 1, .err = &err};
+    check_run run = {.ctx = test_open(NULL), .count = (1 << 22) + 100001, .random = 1, .err = &err};
     for (size_t i = 0; i < ANYCL_COUNT_OF(variants) * ROUNDS; i++) {
-        trial.variant = variants[i / ROUNDS];
-        check_scan.run(&trial);
+        run.variant = variants[i / ROUNDS];
+        check_scan.run(&run);
         ASSERT_OK(err);
     }
-    anycl_close(trial.ctx);
+    anycl_close(run.ctx);
 }

@@ -18,16 +18,16 @@ def build_dir():
 
 @pytest.fixture
 def anycl(tmp_path):
-    """Call with the command's words. It runs in tmp_path, and must exit with `status` (None for any).
+    """Call with the command's arguments. It runs in tmp_path, and must exit with `status` (None for any).
 
     The cache on disk is off unless `env` names one, since pocl has its own. `traits` come on top of ANYCL_TRAITS.
     """
 
-    def run(*words, status=0, stdin=None, env=None, timeout=120, traits=None, **options):
+    def run(*arguments, status=0, stdin=None, env=None, timeout=120, traits=None, **options):
         if traits:
             env = {**(env or {}), "ANYCL_TRAITS": ",".join(filter(None, [os.environ.get("ANYCL_TRAITS"), traits]))}
         result = subprocess.run(
-            [BUILD / "anycl", *map(str, words)],
+            [BUILD / "anycl", *map(str, arguments)],
             cwd=tmp_path,
             input=stdin if isinstance(stdin, bytes) else (stdin or "").encode(),
             env={**os.environ, "ANYCL_CACHE_DIR": os.devnull, **{k: str(v) for k, v in (env or {}).items()}},
@@ -66,8 +66,8 @@ def needs_fp64(device):
 def subject():
     """Turns "basic add 3" into the command that runs that scenario of tests/exec/basic.c."""
 
-    def command(words):
-        name, *arguments = words.split()
+    def command(line):
+        name, *arguments = line.split()
         return [str(BUILD / "exec-subjects" / f"subject-{name}"), *arguments]
 
     return command

@@ -141,7 +141,7 @@ def test_histogram_matches_numpy(anycl, tmp_path, bins, limits):
 
 
 @pytest.mark.parametrize(
-    ("words", "status", "message"),
+    ("arguments", "status", "message"),
     [
         ("collatz", 2, "in one way"),
         ("collatz 1 --range 1:2", 2, "in one way"),
@@ -173,7 +173,7 @@ def test_histogram_matches_numpy(anycl, tmp_path, bins, limits):
         ("histogram --input nan.npy", 1, "give --range"),
     ],
 )
-def test_bad_input_gets_one_line_and_changes_no_file(anycl, tmp_path, words, status, message):
+def test_bad_input_gets_one_line_and_changes_no_file(anycl, tmp_path, arguments, status, message):
     np.save(tmp_path / "negative.npy", np.array([1, -1]))
     np.save(tmp_path / "nan.npy", np.array([1, np.nan], np.float32))
     np.save(tmp_path / "bytes.npy", np.zeros(3, np.uint8))
@@ -181,6 +181,6 @@ def test_bad_input_gets_one_line_and_changes_no_file(anycl, tmp_path, words, sta
     (tmp_path / "words.txt").write_text("1\ntwo\n")
     (tmp_path / "out.npy").write_text("as it was")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    result = anycl(*words.split(), "--output", "out.npy", status=status)
+    result = anycl(*arguments.split(), "--output", "out.npy", status=status)
     assert message in result.stderr and result.stderr.count("\n") == 1
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

@@ -42,9 +42,9 @@ class Report:
 def everything(build_dir, device, tmp_path_factory):
     """All suites on the default device, with small sizes."""
     folder = tmp_path_factory.mktemp("bench")
-    words = ["bench", "-d", str(device["index"]), "--sizes", "2^10,5000,64K", *ONCE, *FILES]
+    arguments = ["bench", "-d", str(device["index"]), "--sizes", "2^10,5000,64K", *ONCE, *FILES]
     env = {**os.environ, **with_traits("max_alloc=64M"), "ANYCL_CACHE_DIR": str(folder / "cache")}
-    result = subprocess.run([build_dir / "anycl", *words], cwd=folder, env=env, capture_output=True, text=True)
+    result = subprocess.run([build_dir / "anycl", *arguments], cwd=folder, env=env, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     return Report(folder, result.stdout)
 
@@ -57,8 +57,8 @@ def needs_timestamps(device):
 
 @pytest.fixture
 def bench(anycl, device, tmp_path):
-    def run(*words, traits=""):
-        result = anycl("bench", "-d", device["index"], *words, *FILES, env=with_traits(traits))
+    def run(*arguments, traits=""):
+        result = anycl("bench", "-d", device["index"], *arguments, *FILES, env=with_traits(traits))
         return Report(tmp_path, result.stdout)
 
     return run
@@ -68,10 +68,10 @@ def bench(anycl, device, tmp_path):
 def posed(anycl, build_dir, tmp_path):
     """The same on the test driver."""
 
-    def run(pose, *words, status=0):
+    def run(pose, *arguments, status=0):
         env = {"OCL_ICD_VENDORS": f"{build_dir}/test-driver/", "OCL_ICD_FILENAMES": ""}  # some loaders add no slash
         env |= {"ANYCL_TEST_POSE": pose, "ANYCL_DEVICE": "", "ANYCL_TRAITS": ""}
-        return Report(tmp_path, anycl("bench", *words, *ONCE, *FILES, env=env, status=status).stdout)
+        return Report(tmp_path, anycl("bench", *arguments, *ONCE, *FILES, env=env, status=status).stdout)
 
     return run
 
@@ -309,16 +309,16 @@ def test_a_device_name_stays_text(posed, name):
 
 def test_a_terminal_sees_progress(build_dir):
     ours, theirs = pty.openpty()
-    words = ["bench", "--filter", "transfer/pinned_upload/4096", *ONCE]
+    arguments = ["bench", "--filter", "transfer/pinned_upload/4096", *ONCE]
     env = {**os.environ, **with_traits("max_alloc=1M")}
-    subprocess.run([build_dir / "anycl", *words], stdout=subprocess.DEVNULL, stderr=theirs, env=env, check=True)
+    subprocess.run([build_dir / "anycl", *arguments], stdout=subprocess.DEVNULL, stderr=theirs, env=env, check=True)
     assert b"pass 1: limits/transfer/pinned_upload/4096" in os.read(ours, 4096)
     os.close(ours)
     os.close(theirs)
 
 
 @pytest.mark.parametrize(
-    ("words", "status", "message"),
+    ("arguments", "status", "message"),
     [
         (["--suite", "limit"], 2, "not 'limit'"),
         (["--sizes", "0"], 2, "'0' is not a size"),
@@ -332,7 +332,7 @@ def test_a_terminal_sees_progress(build_dir):
         (["--device", "name=absent"], 3, "absent"),
     ],
 )
-def test_bad_usage_is_refused_and_leaves_no_file(anycl, tmp_path, words, status, message):
-    result = anycl("bench", "--json", "out.json", *words, status=status)
+def test_bad_usage_is_refused_and_leaves_no_file(anycl, tmp_path, arguments, status, message):
+    result = anycl("bench", "--json", "out.json", *arguments, status=status)
     assert message in result.stderr and not result.stdout
     assert not list(tmp_path.iterdir())

@@ -20,17 +20,17 @@ def row(time, name="a", **more):
 def compare(anycl, tmp_path):
     """Each side is a list of rows, a whole document, or a file's bytes."""
 
-    def run(old, new, *words, status=0):
+    def run(old, new, *arguments, status=0):
         for name, content in [("old.json", old), ("new.json", new)]:
             document = {"benchmarks": content} if isinstance(content, list) else content
             (tmp_path / name).write_bytes(document if isinstance(document, bytes) else json.dumps(document).encode())
-        return anycl("compare", "old.json", "new.json", *words, status=status)
+        return anycl("compare", "old.json", "new.json", *arguments, status=status)
 
     return run
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "words", "verdict"),
+    ("old", "new", "arguments", "verdict"),
     [
         (row(100), row(105), [], None),
         (row(100), row(106), [], "slower"),
@@ -54,8 +54,8 @@ def compare(anycl, tmp_path):
         (row(100), row(100, "b"), [], "missing"),
     ],
 )
-def test_verdicts(compare, old, new, words, verdict):
-    result = compare([old], [new], *words, status=int(verdict in {"slower", "failed", "skipped", "missing"}))
+def test_verdicts(compare, old, new, arguments, verdict):
+    result = compare([old], [new], *arguments, status=int(verdict in {"slower", "failed", "skipped", "missing"}))
     listed = result.stdout.splitlines()[:-1]
     assert listed[0].split()[0] == verdict if verdict else not listed
 

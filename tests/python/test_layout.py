@@ -42,9 +42,9 @@ def test_two_joined_cliques_lie_apart(positions):
     assert np.linalg.norm(cliques[0].mean(0) - cliques[1].mean(0)) > 4 * radius > 1
 
 
-def draw(anycl, text, *words):
+def draw(anycl, text, *arguments):
     """The picture's node names and its number of lines."""
-    root = ElementTree.fromstring(anycl("layout", "-", "--iterations", 0, *words, stdin=text).stdout)
+    root = ElementTree.fromstring(anycl("layout", "-", "--iterations", 0, *arguments, stdin=text).stdout)
     return [title.text for title in root.iter(f"{SVG}title")], len(list(root.iter(f"{SVG}line")))
 
 

@@ -30,7 +30,7 @@ def contents(folder):
 
 
 @pytest.mark.parametrize(
-    "words",
+    "arguments",
     [
         "collatz 27 --output full.npy",
         "collatz 27 --output full.txt",
@@ -46,28 +46,28 @@ def contents(folder):
         "verify --duration 0 --junit full.xml",
     ],
 )
-def test_a_full_disk_fails_the_command_and_its_other_outputs(anycl, tmp_path, words):
-    name = words[words.index("full.") :]
+def test_a_full_disk_fails_the_command_and_its_other_outputs(anycl, tmp_path, arguments):
+    name = arguments[arguments.index("full.") :]
     (tmp_path / name).symlink_to("/dev/full")
     (tmp_path / "kept.npy").write_text("old")
     before = contents(tmp_path)
-    assert f"cannot write {name}: {FULL}" in anycl(*shlex.split(words), status=1).stderr
+    assert f"cannot write {name}: {FULL}" in anycl(*shlex.split(arguments), status=1).stderr
     assert contents(tmp_path) == before
 
 
 @pytest.mark.parametrize(
-    "words", ["--help", "devices", "collatz --range 1:100000", QUERY, f"{RUN} --save x", "run k.cl --list"]
+    "arguments", ["--help", "devices", "collatz --range 1:100000", QUERY, f"{RUN} --save x", "run k.cl --list"]
 )
-def test_a_full_standard_output_is_an_error(build_dir, tmp_path, words):
+def test_a_full_standard_output_is_an_error(build_dir, tmp_path, arguments):
     with open("/dev/full", "wb") as full:
-        command = [build_dir / "anycl", *shlex.split(words)]
+        command = [build_dir / "anycl", *shlex.split(arguments)]
         env = {**os.environ, "ANYCL_CACHE_DIR": os.devnull}
         result = subprocess.run(command, cwd=tmp_path, env=env, stdout=full, stderr=subprocess.PIPE, text=True)
     assert result.returncode == 1 and f"standard output: {FULL}" in result.stderr
 
 
 @pytest.mark.parametrize(
-    "words",
+    "arguments",
     [
         "collatz --input table/a.npy --output old.npy",
         "collatz --input table/a.npy --output new.txt",
@@ -76,13 +76,13 @@ def test_a_full_standard_output_is_an_error(build_dir, tmp_path, words):
         f"{QUERY} --output table/",
     ],
 )
-def test_a_disk_that_fills_midway_leaves_everything_as_it_was(anycl, tmp_path, words):
+def test_a_disk_that_fills_midway_leaves_everything_as_it_was(anycl, tmp_path, arguments):
     limit = 4 << 20  # which the driver's own files stay below
     np.save(tmp_path / "table/a.npy", np.full(limit // 4 + 1000, 77031, np.uint32))
     (tmp_path / "old.npy").write_text("old")
     before = contents(tmp_path)
     result = anycl(
-        *shlex.split(words), status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+        *shlex.split(arguments), status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
     )
     assert "File too large" in result.stderr
     assert contents(tmp_path) == before

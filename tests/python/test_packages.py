@@ -83,8 +83,8 @@ def test_find_package(prefix, tmp_path, language):
 
 @pytest.mark.parametrize(("compiler", "source"), [("cc", "main.c"), ("c++", "main.cpp")])
 def test_pkg_config(libraries, tmp_path, compiler, source):
-    def ask(*words):
-        return output_of("pkg-config", *words, "anycl", PKG_CONFIG_PATH=libraries / "pkgconfig").split()
+    def ask(*arguments):
+        return output_of("pkg-config", *arguments, "anycl", PKG_CONFIG_PATH=libraries / "pkgconfig").split()
 
     (tmp_path / source).write_text(PROGRAM)
     command = [compiler, tmp_path / source, "-o", tmp_path / "program"]
@@ -101,8 +101,8 @@ def test_fetch_content_needs_only_the_librarys_dependencies_and_no_sources_after
         shutil.copytree(ROOT / name, origin / name)
     shutil.copy(ROOT / "CMakeLists.txt", origin)
     git = ["git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    for words in ("init --initial-branch=main", "add .", "commit --no-gpg-sign --message=anycl"):
-        output_of(*git, *words.split())
+    for arguments in ("init --initial-branch=main", "add .", "commit --no-gpg-sign --message=anycl"):
+        output_of(*git, *arguments.split())
     finding = f"""include(FetchContent)
         FetchContent_Declare(anycl GIT_REPOSITORY {origin.as_uri()} GIT_TAG main)
         FetchContent_MakeAvailable(anycl)"""
@@ -151,8 +151,8 @@ def test_the_tarball_and_the_deb_hold_the_installed_tree(prefix, build_dir, tmp_
 def test_the_manual_page_renders_cleanly_and_has_every_commands_help(prefix, anycl):
     if not shutil.which("groff"):
         pytest.skip("needs groff")
-    words = ["groff", "-man", "-ww", "-Tascii", "-P-cbou", prefix / "share/man/man1/anycl.1"]
-    page = subprocess.run(words, capture_output=True, text=True, check=True)
+    arguments = ["groff", "-man", "-ww", "-Tascii", "-P-cbou", prefix / "share/man/man1/anycl.1"]
+    page = subprocess.run(arguments, capture_output=True, text=True, check=True)
     assert not page.stderr
     commands = re.findall(r"^  (\w+)  ", anycl("--help").stdout, re.M)
     assert "run" in commands
@@ -166,8 +166,17 @@ def test_a_header_compiles_alone(prefix, tmp_path, header, compiler):
     lines = [f"#include <anycl/{header}>"] * 2
     for name in re.findall(r"#define (ANYCL_\w*OPTIONS)_INIT", (prefix / "include/anycl" / header).read_text()):
         lines.append(f"{name.lower()} initial_{name} = {name}_INIT;")
-    words = [*compiler.split(), *STRICT, f"-I{prefix}/include", "-fsyntax-only", "-MD", "-MF", tmp_path / "used", "-"]
-    output_of(*words, stdin="\n".join(lines) + "\n")
+    arguments = [
+        *compiler.split(),
+        *STRICT,
+        f"-I{prefix}/include",
+        "-fsyntax-only",
+        "-MD",
+        "-MF",
+        tmp_path / "used",
+        "-",
+    ]
+    output_of(*arguments, stdin="\n".join(lines) + "\n")
     assert ("CL/cl.h" in (tmp_path / "used").read_text()) == (header == "opencl.h")
 
 

@@ -105,8 +105,8 @@ def test_a_prepared_query_takes_parameters_of_each_kind(context):
             assert pa.record_batch(query.run(table, *parameters).download()).to_pydict() == expected
 
 
-def run_script(path, *words):
-    return subprocess.run([sys.executable, ROOT / path, *words], capture_output=True, text=True, check=False)
+def run_script(path, *arguments):
+    return subprocess.run([sys.executable, ROOT / path, *arguments], capture_output=True, text=True, check=False)
 
 
 def test_the_parquet_example(tmp_path):

@@ -53,7 +53,7 @@ def assert_same(ours, theirs, exact, sql):
         assert a == b or close, f"row {row}: {a!r} is not {b!r} in {sql}"
 
 
-class Trial:
+class Comparison:
     """One random table, in both systems."""
 
     def __init__(self, context, seed, data=None):
@@ -141,34 +141,36 @@ class Trial:
 
 @pytest.mark.parametrize("seed", range(100 if LONG else 6))
 def test_the_interpreter_gives_duckdbs_types_and_values(context, seed):
-    trial = Trial(context, f"interpreter {seed}")
-    trial.check_rows(200, on_device=False)
+    comparison = Comparison(context, f"interpreter {seed}")
+    comparison.check_rows(200, on_device=False)
     for key_count in range(4):
-        trial.check_groups(key_count, few=False, on_device=False)
-    trial.require_most_compared()
+        comparison.check_groups(key_count, few=False, on_device=False)
+    comparison.require_most_compared()
 
 
 @pytest.mark.parametrize("seed", range(40 if LONG else 3))
 def test_kernels_give_duckdbs_rows(context, seed):
-    trial = Trial(context, f"rows {seed}")
-    trial.check_rows(30, f"WHERE id % 2 = 0 OR {trial.sparing(trial.condition(2))}" if seed % 3 == 2 else "")
-    trial.require_most_compared()
+    comparison = Comparison(context, f"rows {seed}")
+    comparison.check_rows(
+        30, f"WHERE id % 2 = 0 OR {comparison.sparing(comparison.condition(2))}" if seed % 3 == 2 else ""
+    )
+    comparison.require_most_compared()
 
 
 @pytest.mark.parametrize("seed", range(30 if LONG else 3))
 def test_kernels_give_duckdbs_groups(context, seed):
-    trial = Trial(context, f"groups {seed}")
-    trial.check_groups([0, 2, 2][seed % 3], few=seed % 3 == 1)
-    assert trial.compared > trial.attempted / 2
+    comparison = Comparison(context, f"groups {seed}")
+    comparison.check_groups([0, 2, 2][seed % 3], few=seed % 3 == 1)
+    assert comparison.compared > comparison.attempted / 2
 
 
 @pytest.mark.parametrize("seed", range(20 if LONG else 1))
 def test_kernels_fail_on_exactly_the_rows_that_the_interpreter_does(context, seed):
-    trial = Trial(context, f"failures {seed}")
+    comparison = Comparison(context, f"failures {seed}")
     failing = {}
     while len(failing) < 30:
-        expression, _ = trial.draw(trial.make.any)
-        if rows := trial.failing_rows(expression):
+        expression, _ = comparison.draw(comparison.make.any)
+        if rows := comparison.failing_rows(expression):
             failing[expression] = rows
     # The parameters choose an expression and a first row, so that one kernel serves for all.
     counts = [f"count(CASE WHEN id * 0 + $1 = {i} THEN {expression} END)" for i, expression in enumerate(failing)]
@@ -176,7 +178,7 @@ def test_kernels_fail_on_exactly_the_rows_that_the_interpreter_does(context, see
     for i, (expression, rows) in enumerate(failing.items()):
         starts = [0] + [row + 1 for row in rows]
         for start, row in list(zip(starts, [*rows, None], strict=True))[-12:]:
-            message = trial.failure(sql, i, start, interpret=False)
+            message = comparison.failure(sql, i, start, interpret=False)
             assert (message is None) if row is None else f"row {row + 1}:" in (message or ""), (
                 f"{message} in {expression}"
             )
@@ -196,8 +198,8 @@ def test_float_functions_hold_over_the_whole_range(context, dtype, needs_fp64):
             np.concatenate([anything, rng.choice(edges, 900), rng.uniform(-20, 99, 900).astype(dtype)])
         )
 
-    trial = Trial(context, "floats", pa.table({"x": column(), "y": column()}))
+    comparison = Comparison(context, "floats", pa.table({"x": column(), "y": column()}))
     exact = ["x % y", "round(x)", "floor(x)", "ceil(x)", "sqrt(abs(x))"]
     close = ["exp(x)", "CASE WHEN x > 0 THEN ln(x) END", "power(x, y)"]
-    trial.check([(expression, expression in exact) for expression in exact + close], "")
-    assert trial.compared == trial.attempted
+    comparison.check([(expression, expression in exact) for expression in exact + close], "")
+    assert comparison.compared == comparison.attempted

@@ -24,8 +24,8 @@ def read(anycl, tmp_path, cache):
         content = content.encode() if isinstance(content, str) else content
         if name != "-":
             (tmp_path / name).write_bytes(content)
-        words = ["run", cache / "k.cl", "--global", 0, "--arg", f"x={written_type}{name}", "--save", "x=out.npy"]
-        result = anycl(*words, stdin=content, status=status, env={"ANYCL_CACHE_DIR": cache})
+        arguments = ["run", cache / "k.cl", "--global", 0, "--arg", f"x={written_type}{name}", "--save", "x=out.npy"]
+        result = anycl(*arguments, stdin=content, status=status, env={"ANYCL_CACHE_DIR": cache})
         if not status:
             return np.load(tmp_path / "out.npy")
         assert not (tmp_path / "out.npy").exists()

@@ -46,11 +46,11 @@ TWO_DEVICES = {"POCL_DEVICES": "pthread basic", "ANYCL_TRAITS": ""}
 
 @pytest.fixture
 def run(anycl, tmp_path):
-    """Runs `source` with the words of one string."""
+    """Runs `source` with the arguments of one string."""
 
-    def call(words, source=KERNELS, **options):
+    def call(arguments, source=KERNELS, **options):
         (tmp_path / "k.cl").write_text(source)
-        return anycl("run", "k.cl", *words.split(), **options)
+        return anycl("run", "k.cl", *arguments.split(), **options)
 
     return call
 
@@ -74,10 +74,10 @@ def test_arrays_go_in_and_come_out_with_their_shape(run, tmp_path):
 
 
 def test_generated_values(run):
-    words = "--kernel saxpy --global 0 --arg a=0 --arg x=random:1000 --arg y=random:1000 --save x --save y"
-    first = numbers(run(words))
-    assert first == numbers(run(words))
-    assert first != numbers(run(f"{words} --seed 1"))
+    arguments = "--kernel saxpy --global 0 --arg a=0 --arg x=random:1000 --arg y=random:1000 --save x --save y"
+    first = numbers(run(arguments))
+    assert first == numbers(run(arguments))
+    assert first != numbers(run(f"{arguments} --seed 1"))
     assert first[:1000] != first[1000:]
     assert 0 <= min(first) < 0.01 and 0.99 < max(first) < 1
     assert run("--kernel saxpy --global 0 --arg a=0 --arg x=zeros:0 --arg y=poison:1 --save y").stdout == "nan\n"
@@ -97,12 +97,12 @@ def test_structs_vectors_defines_and_includes(run, tmp_path, device):
     (tmp_path / "all.bin").write_bytes(struct.pack("fih2xfih2x", 1, 10, 5, 2, 20, 6))
     (tmp_path / "extra.bin").write_bytes(struct.pack("fih2x", 0.5, 0, 0))
     build = "-I inc -D N=4 --build-options -DM=10"
-    words = f"{build} --global 2 --arg all=raw:all.bin --arg pairs=iota:2 --arg step=1,2"
-    run(f"{words} --arg extra=raw:extra.bin --save all=raw:out.bin --save pairs=pairs.npy", source)
+    arguments = f"{build} --global 2 --arg all=raw:all.bin --arg pairs=iota:2 --arg step=1,2"
+    run(f"{arguments} --arg extra=raw:extra.bin --save all=raw:out.bin --save pairs=pairs.npy", source)
     assert struct.unpack("fih2xfih2x", (tmp_path / "out.bin").read_bytes()) == (3, 10, 5, 4, 20, 6)
     assert np.load(tmp_path / "pairs.npy").tolist() == [[10, 21], [12, 23]]
-    run(f"{words} --arg extra=raw:extra.bin --expect all=raw:out.bin", source)
-    assert "a struct of 12 bytes" in run(f"{words} --arg extra=raw:all.bin", source, status=1).stderr
+    run(f"{arguments} --arg extra=raw:extra.bin --expect all=raw:out.bin", source)
+    assert "a struct of 12 bytes" in run(f"{arguments} --arg extra=raw:all.bin", source, status=1).stderr
     listed = "k(global body *all /* 12 bytes */, body extra /* 12 bytes */, global int2 *pairs, int2 step)\n"
     assert run(f"{build} --list", source).stdout == listed
 
@@ -114,10 +114,10 @@ def test_images(run, tmp_path):
     }"""
     pixels = np.random.default_rng(1).integers(0, 256, (2, 4, 4), dtype=np.uint8)
     np.save(tmp_path / "in.npy", pixels)
-    words = "--global 3x2 --arg in=image:in.npy --arg s=sampler:linear --save out=out.npy --arg out=image:3x2"
-    run(f"{words}:rgba32f", source)
+    arguments = "--global 3x2 --arg in=image:in.npy --arg s=sampler:linear --save out=out.npy --arg out=image:3x2"
+    run(f"{arguments}:rgba32f", source)
     np.testing.assert_allclose(np.load(tmp_path / "out.npy"), pixels[:, :-1] / 510 + pixels[:, 1:] / 510, atol=0.01)
-    assert "WxH:FORMAT" in run(words, source, status=1).stderr
+    assert "WxH:FORMAT" in run(arguments, source, status=1).stderr
 
 
 @pytest.mark.usefixtures("needs_groups_of_8")
@@ -152,13 +152,13 @@ def test_a_breadth_first_search(run, tmp_path, check):
     np.save(tmp_path / "targets.npy", np.concatenate(links).astype(np.uint32))
     np.save(tmp_path / "frontier.npy", np.eye(count, dtype=np.int32)[0])
     np.save(tmp_path / "depth.npy", np.eye(count, dtype=np.int32)[0] - 1)
-    words = (
+    arguments = (
         f"--kernel expand --global {count} --arg starts=starts.npy --arg targets=targets.npy --arg next=zeros:{count}"
         " --arg frontier=frontier.npy --arg depth=depth.npy --arg level=round --arg more=zeros:1"
         f" --swap frontier,next --while more --save depth {check}"
     )
-    assert numbers(run(words)) == depth
-    capped = run(f"{words} --repeat 2")
+    assert numbers(run(arguments)) == depth
+    capped = run(f"{arguments} --repeat 2")
     assert numbers(capped) == [d if d <= 2 else -1 for d in depth]
     assert "still set after 2 rounds" in capped.stderr
 
@@ -176,17 +176,17 @@ def test_repeats_swaps_and_aliases(run):
 
 def test_a_difference_is_described_and_saves_nothing(run, tmp_path):
     np.save(tmp_path / "ref.npy", np.array([0, 2.5, 4, 7], dtype=np.float32))
-    words = f"{SAXPY} --expect y=ref.npy --save y=y.npy --junit r.xml"
+    arguments = f"{SAXPY} --expect y=ref.npy --save y=y.npy --junit r.xml"
     message = "in 2 of 4 values; the first is at index 1: 2, not 2.5; the largest error is 1, at index 3"
-    assert message in run(words, status=1).stderr
+    assert message in run(arguments, status=1).stderr
     assert not (tmp_path / "y.npy").exists()
     suite = ElementTree.parse(tmp_path / "r.xml").find("testsuite")
     assert (suite.get("tests"), suite.get("failures")) == ("2", "1")
     assert message in suite.find("testcase/failure").get("message")
-    run(f"{words} --atol 0.99", status=1)
-    run(f"{words} --rtol 0.19", status=1)
-    run(f"{words} --rtol 0.21")
-    run(f"{words} --atol 1")
+    run(f"{arguments} --atol 0.99", status=1)
+    run(f"{arguments} --rtol 0.19", status=1)
+    run(f"{arguments} --rtol 0.21")
+    run(f"{arguments} --atol 1")
     assert ElementTree.parse(tmp_path / "r.xml").find("testsuite").get("failures") == "0"
 
 
@@ -217,7 +217,7 @@ def test_devices_are_compared(run, anycl):
 
 
 @pytest.mark.parametrize(
-    ("words", "message"),
+    ("arguments", "message"),
     [
         ("--kernel shifted --arg x=1,1,1,1 --arg y=zeros:4 --arg by=1", "past the end of 'y': at index 4 of 4"),
         ("--kernel shifted --arg x=1,1,1,1 --arg y=zeros:4 --arg by=-1", "before the start of 'y': at index -1"),
@@ -226,8 +226,8 @@ def test_devices_are_compared(run, anycl):
         ("--kernel copy --arg in=zeros:4 --arg out=zeros:0", "'out' is empty"),
     ],
 )
-def test_guards_catch_a_stray_write(run, words, message):
-    assert message in run(f"--global 4 {words}", status=1).stderr
+def test_guards_catch_a_stray_write(run, arguments, message):
+    assert message in run(f"--global 4 {arguments}", status=1).stderr
 
 
 def test_a_crash_and_a_hang_are_reported_as_that(run, tmp_path, needs_pocl):
@@ -257,7 +257,7 @@ kernel void sound(global int *o, global point *p) { point own = {(float3)(o[I])}
 @pytest.fixture
 def check(run, tmp_path):
     (tmp_path / "put.h").write_text("\nvoid put(global int *o, int i) { o[i] = 1; }\n")
-    return lambda words, **options: run(f"--global 2 --local 2 --check {words}", FAULTS, **options)
+    return lambda arguments, **options: run(f"--global 2 --local 2 --check {arguments}", FAULTS, **options)
 
 
 @pytest.mark.parametrize(
@@ -316,7 +316,7 @@ def test_check_passes_a_sound_kernel_but_not_on_poison(check):
 
 
 @pytest.mark.parametrize(
-    ("words", "status", "message"),
+    ("arguments", "status", "message"),
     [
         ("--global 4", 1, "several kernels"),
         ("--kernel saxpy", 2, "--global"),
@@ -340,9 +340,9 @@ def test_check_passes_a_sound_kernel_but_not_on_poison(check):
         (SAXPY.replace("iota:4", "zeros:1e18"), 1, "limit"),
     ],
 )
-def test_mistakes_are_named(run, tmp_path, words, status, message):
+def test_mistakes_are_named(run, tmp_path, arguments, status, message):
     np.save(tmp_path / "doubles.npy", np.zeros(4))
-    assert message in run(words, status=status).stderr
+    assert message in run(arguments, status=status).stderr
 
 
 def test_a_build_error_has_its_line_and_is_valid_junit(run, tmp_path):

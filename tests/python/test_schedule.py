@@ -35,8 +35,8 @@ def read_json(path):
 
 
 def test_profile_reports_account_for_every_byte(anycl, tmp_path):
-    words = ["collatz", "--range", "1:1000000", "--output", "steps.npy"]
-    result = anycl(*words, "--profile", "--profile-json", "p.json", "--trace", "t.json", traits=SMALL_BUS)
+    arguments = ["collatz", "--range", "1:1000000", "--output", "steps.npy"]
+    result = anycl(*arguments, "--profile", "--profile-json", "p.json", "--trace", "t.json", traits=SMALL_BUS)
     assert re.search(r"^upload +write +\d+ +[\d.]+ +4000000 ", result.stderr, re.M)
     assert re.search(r"^compute +collatz ", result.stderr, re.M)
     profile = read_json(tmp_path / "p.json")
@@ -54,10 +54,10 @@ def test_profile_reports_account_for_every_byte(anycl, tmp_path):
 
 
 def test_all_shares_a_picture_and_says_how(anycl, tmp_path, two_devices):
-    words = ["mandelbrot", "--size", "640x480", "--output"]
-    anycl(*words, "one.npy")
+    arguments = ["mandelbrot", "--size", "640x480", "--output"]
+    anycl(*arguments, "one.npy")
     reports = ["--profile", "--profile-json", "p.json", "--trace", "t.json"]
-    result = anycl(*words, "all.npy", "--device", "all+pocl", *reports, env=two_devices)
+    result = anycl(*arguments, "all.npy", "--device", "all+pocl", *reports, env=two_devices)
     assert (tmp_path / "one.npy").read_bytes() == (tmp_path / "all.npy").read_bytes()
     devices = read_json(tmp_path / "p.json")["devices"]
     assert len(devices) == 2 and sum(device["items"] for device in devices) == 480
@@ -72,11 +72,11 @@ def test_a_query_is_shared_and_may_be_larger_than_the_devices(anycl, tmp_path, t
     (tmp_path / "t").mkdir()
     a = np.random.default_rng(1).integers(0, 1000, 700001, np.int32)
     np.save(tmp_path / "t/a.npy", a)
-    words = ["query", "SELECT a * 2 AS b FROM 't' WHERE a < 100", "--device", "all+pocl"]
-    anycl(*words, "--output", "result/", "--profile-json", "p.json", env=two_devices, traits=SMALL_BUS)
+    arguments = ["query", "SELECT a * 2 AS b FROM 't' WHERE a < 100", "--device", "all+pocl"]
+    anycl(*arguments, "--output", "result/", "--profile-json", "p.json", env=two_devices, traits=SMALL_BUS)
     np.testing.assert_array_equal(np.load(tmp_path / "result/b.npy"), a[a < 100] * 2)
     assert all(device["items"] > 0 for device in read_json(tmp_path / "p.json")["devices"])
-    assert "query_compact.cl" in anycl(*words, "--explain", traits=SMALL_BUS).stdout
+    assert "query_compact.cl" in anycl(*arguments, "--explain", traits=SMALL_BUS).stdout
 
 
 def test_auto_explains_itself_and_calibrates_once(anycl, tmp_path, two_devices):
@@ -101,16 +101,16 @@ def test_with_no_device_only_auto_runs_and_says_so(anycl, tmp_path, no_devices):
         "histogram --input - --bins 2": "1\n2\n",
         "mandelbrot --size 1x1 --iterations 9": "9\n",
     }
-    for words, expected in cases.items():
-        result = anycl(*words.split(), "--device", "auto", stdin="3\n1\n2\n", env=no_devices)
+    for arguments, expected in cases.items():
+        result = anycl(*arguments.split(), "--device", "auto", stdin="3\n1\n2\n", env=no_devices)
         assert result.stdout == expected and "plain C" in result.stderr
     anycl("query", "SELECT a FROM '-'", "--device", "auto", stdin="a\n1\n", env=no_devices, status=3)
 
 
-def start(build_dir, folder, *words, **streams):
+def start(build_dir, folder, *arguments, **streams):
     environment = {**os.environ, "ANYCL_CACHE_DIR": os.devnull}
     return subprocess.Popen(
-        [build_dir / "anycl", *words],
+        [build_dir / "anycl", *arguments],
         cwd=folder,
         env=environment,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
@@ -133,8 +133,8 @@ def test_scan_streams_a_file_through_memory_that_does_not_grow(anycl, build_dir,
 
 def test_a_terminal_shows_progress_and_ctrl_c_leaves_no_file(build_dir, tmp_path):
     terminal, its_end = pty.openpty()
-    words = ["mandelbrot", "--size", "200000x200000", "--iterations", "100", "--output", "m.png"]
-    process = start(build_dir, tmp_path, *words, stderr=its_end)
+    arguments = ["mandelbrot", "--size", "200000x200000", "--iterations", "100", "--output", "m.png"]
+    process = start(build_dir, tmp_path, *arguments, stderr=its_end)
     os.close(its_end)
     try:
         shown = b""

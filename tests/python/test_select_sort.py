@@ -8,12 +8,12 @@ COUNT = 30011
 
 @pytest.fixture
 def through(anycl, tmp_path):
-    """Saves each array as NAME.npy, runs the words, and loads out.npy."""
+    """Saves each array as NAME.npy, runs the arguments, and loads out.npy."""
 
-    def call(words, **arrays):
+    def call(arguments, **arrays):
         for name, array in arrays.items():
             np.save(tmp_path / f"{name}.npy", array)
-        anycl(*words.split(), "--input", "a.npy", "--output", "out.npy")
+        anycl(*arguments.split(), "--input", "a.npy", "--output", "out.npy")
         return np.load(tmp_path / "out.npy")
 
     return call
@@ -71,7 +71,7 @@ def test_sort_of_text_in_place(anycl, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("words", "message"),
+    ("arguments", "message"),
     [
         ("select --flags three.txt", "three.txt holds 3 flags, but the input has 2"),
         ("sort --values three.txt --values-output w.npy", "three.txt holds 3 values, but there are 2 keys"),
@@ -79,7 +79,7 @@ def test_sort_of_text_in_place(anycl, tmp_path):
         ("select --flags absent.npy", "cannot read absent.npy"),
     ],
 )
-def test_bad_input_is_named_and_nothing_is_written(anycl, tmp_path, words, message):
+def test_bad_input_is_named_and_nothing_is_written(anycl, tmp_path, arguments, message):
     (tmp_path / "three.txt").write_text("1\n0\n1\n")
-    assert message in anycl(*words.split(), "-i", "-", "-o", "out.npy", stdin="4\n5\n", status=1).stderr
+    assert message in anycl(*arguments.split(), "-i", "-", "-o", "out.npy", stdin="4\n5\n", status=1).stderr
     assert [path.name for path in tmp_path.iterdir()] == ["three.txt"]

@@ -38,7 +38,7 @@ def test_help_needs_no_device_and_has_an_example_that_parses(anycl, no_drivers, 
 
 
 @pytest.mark.parametrize(
-    ("words", "message"),
+    ("arguments", "message"),
     [
         ("frobnicate", "no command 'frobnicate'"),
         ("sort --input", "--input needs a value"),
@@ -54,8 +54,8 @@ def test_help_needs_no_device_and_has_an_example_that_parses(anycl, no_drivers, 
         ("tune nothing", "no built-in 'nothing'"),
     ],
 )
-def test_wrong_usage_is_one_line_and_status_2(anycl, words, message):
-    [line] = anycl(*words.split(), status=2).stderr.splitlines()
+def test_wrong_usage_is_one_line_and_status_2(anycl, arguments, message):
+    [line] = anycl(*arguments.split(), status=2).stderr.splitlines()
     assert message in line
 
 
@@ -87,7 +87,7 @@ def test_an_unmatched_selector_is_status_3_and_lists_the_devices(anycl):
     assert name in anycl("sort", "--input", "-", stdin="1", env={"ANYCL_DEVICE": "name=no such"}, status=3).stderr
 
 
-@pytest.mark.parametrize("words", ["devices", "devices --json", "collatz 27", "verify", "tune"])
-def test_with_no_driver_it_says_what_to_install(anycl, no_drivers, words):
-    result = anycl(*words.split(), env=no_drivers, status=3)
+@pytest.mark.parametrize("arguments", ["devices", "devices --json", "collatz 27", "verify", "tune"])
+def test_with_no_driver_it_says_what_to_install(anycl, no_drivers, arguments):
+    result = anycl(*arguments.split(), env=no_drivers, status=3)
     assert "apt install pocl-opencl-icd" in result.stderr and not result.stdout

@@ -38,9 +38,9 @@ def test_a_wrong_result_comes_with_a_command_that_repeats_it(anycl, tmp_path):
     env = {**MISCOMPILING, "ANYCL_TRAITS": "local_mem=16K"}
     report = anycl("verify", "--case", CASE, "--seed", 7, "--junit", "r.xml", env=env, status=1).stdout
     assert re.search(rf"FAILED  {CASE}: with \d+ elements, counts\[\d+\]", report)
-    variable, tool, *words = shlex.split(re.search("to reproduce: (.*)", report)[1])
+    variable, tool, *arguments = shlex.split(re.search("to reproduce: (.*)", report)[1])
     assert (variable, tool) == ("ANYCL_TRAITS=local_mem=16K", "anycl")
-    assert anycl(*words, env=env, status=1).stdout == report
+    assert anycl(*arguments, env=env, status=1).stdout == report
     case = ElementTree.parse(tmp_path / "r.xml").find("testsuite[@failures='1']/testcase")
     assert case.get("name") == CASE and case.find("failure").text in report
 
@@ -57,8 +57,8 @@ def child_of(process):
     ("sent", "timeout", "message"), [(signal.SIGKILL, 0, "crashed with signal 9"), (signal.SIGSTOP, 0.5, "timed out")]
 )
 def test_a_crash_or_a_hang_is_one_failure_and_the_next_case_runs(build_dir, sent, timeout, message):
-    words = [build_dir / "anycl", "verify", "--all", "--filter", "collatz/u32/shape=gpu,max_group=64"]
-    with subprocess.Popen([*words, "--timeout", str(timeout)], stdout=subprocess.PIPE, text=True) as process:
+    arguments = [build_dir / "anycl", "verify", "--all", "--filter", "collatz/u32/shape=gpu,max_group=64"]
+    with subprocess.Popen([*arguments, "--timeout", str(timeout)], stdout=subprocess.PIPE, text=True) as process:
         assert "seed 1" in process.stdout.readline()
         os.kill(child_of(process), sent)
         lines = process.stdout.read().splitlines()

@@ -69,11 +69,11 @@ uint64_t check_default_size(const anycl_context *ctx) {
 
 bool check_variant(anycl_context *ctx, const check_family *family, size_t variant, uint64_t seed, uint64_t most,
                    anycl_error *err) {
-    /* The first trial reveals the tile. Built-ins without one get a size at which they change step. */
+    /* The first run reveals the tile. Built-ins without one get a size at which they change step. */
     enum { PLAIN_TILE = 32, MIN_TILES = 40, ELEMENTS_PER_TILE = 400, RANDOM_SIZES = 3 };
-    check_trial trial = {.ctx = ctx, .variant = variant, .count = 1, .random = seed, .err = err};
+    check_run run = {.ctx = ctx, .variant = variant, .count = 1, .random = seed, .err = err};
     ctx->last_tile = 0;
-    family->run(&trial);
+    family->run(&run);
     uint64_t tile = ctx->last_tile ? ctx->last_tile : PLAIN_TILE, square = tile * tile;
     /* A tile costs something however short it is. */
     uint64_t most_tiles = anycl_max(most / ELEMENTS_PER_TILE, MIN_TILES);
@@ -82,8 +82,8 @@ bool check_variant(anycl_context *ctx, const check_family *family, size_t varian
                               100003,     tile - 1,   tile, tile + 1, 2 * tile, 3 * tile + 1, 34 * tile - 1,
                               square - 1, square + 1, most};
     for (size_t i = 0; i < ANYCL_COUNT_OF(sizes) + RANDOM_SIZES && !err->code; i++) {
-        trial.count = i < ANYCL_COUNT_OF(sizes) ? sizes[i] : check_below(&trial, most / 4 + 1);
-        if (trial.count <= most) family->run(&trial);
+        run.count = i < ANYCL_COUNT_OF(sizes) ? sizes[i] : check_below(&run, most / 4 + 1);
+        if (run.count <= most) family->run(&run);
     }
     return !err->code;
 }

@@ -8,20 +8,20 @@
 enum { CHECK_NAME_LENGTH = 160, CHECK_SORT_PAIRS = 12 };
 
 /* One run of a built-in, at one size. */
-typedef struct check_trial {
+typedef struct check_run {
     anycl_context *ctx;
     size_t variant;
     uint64_t count;
     uint64_t random; /* the generator's state */
     anycl_error *err;
-} check_trial;
+} check_run;
 
 typedef struct check_family {
     const char *name;
     size_t variant_count; /* variant 0 is the one that benchmarks and `anycl tune` use */
     void (*describe)(size_t variant, char name[CHECK_NAME_LENGTH]);
-    void (*run)(check_trial *trial); /* a difference is an ANYCL_ERROR_DEVICE that says where */
-    uint32_t cost;                   /* of an element, roughly, as a multiple of a scan's */
+    void (*run)(check_run *run); /* a difference is an ANYCL_ERROR_DEVICE that says where */
+    uint32_t cost;               /* of an element, roughly, as a multiple of a scan's */
 } check_family;
 
 extern const check_family check_collatz, check_mandelbrot, check_layout, check_query;

@@ -1,4 +1,4 @@
-/* Checks of the primitives. A variant is whatever needs a build of its own; the rest is drawn for each trial. */
+/* Checks of the primitives. A variant is whatever needs a build of its own; the rest is drawn for each run. */
 #include "base/random.h"
 #include "base/types.h"
 #include "check/properties/data.h"
@@ -12,26 +12,26 @@ static const anycl_type types[] = {ANYCL_U32, ANYCL_I32, ANYCL_F32, ANYCL_U64, A
 enum { WIDE_TYPES = 6, ALL_TYPES = ANYCL_COUNT_OF(types) };
 static const char *const op_names[] = {"sum", "min", "max", "argmin", "argmax"};
 
-static check_array new_operands(check_trial *trial, anycl_type type, anycl_op op) {
-    check_array array = check_array_new(trial, type, 0, trial->count);
+static check_array new_operands(check_run *run, anycl_type type, anycl_op op) {
+    check_array array = check_array_new(run, type, 0, run->count);
     if (op == ANYCL_SUM && anycl_type_is_float(type))
-        check_fill_small_wholes(trial, &array);
+        check_fill_small_wholes(run, &array);
     else
-        check_fill_values(trial, &array);
-    check_upload(trial, &array);
+        check_fill_values(run, &array);
+    check_upload(run, &array);
     return array;
 }
 
-static check_array new_flags(check_trial *trial) {
-    check_array flags = check_array_new(trial, ANYCL_U8, 0, trial->count);
-    check_fill_flags(trial, &flags);
-    check_upload(trial, &flags);
+static check_array new_flags(check_run *run) {
+    check_array flags = check_array_new(run, ANYCL_U8, 0, run->count);
+    check_fill_flags(run, &flags);
+    check_upload(run, &flags);
     return flags;
 }
 
-static check_array new_result(check_trial *trial, anycl_type type, size_t size, uint64_t count) {
-    check_array result = check_array_new(trial, type, size, count);
-    check_upload(trial, &result);
+static check_array new_result(check_run *run, anycl_type type, size_t size, uint64_t count) {
+    check_array result = check_array_new(run, type, size, count);
+    check_upload(run, &result);
     return result;
 }
 
@@ -44,21 +44,21 @@ static void describe_scan(size_t variant, char *name) {
              op_names[variant / WIDE_TYPES % SCAN_OPS], variant >= PLAIN_SCANS ? "-segmented" : "");
 }
 
-static void run_scan(check_trial *trial) {
+static void run_scan(check_run *run) {
     anycl_scan_options options = ANYCL_SCAN_OPTIONS_INIT;
-    options.op = (anycl_op)(trial->variant / WIDE_TYPES % SCAN_OPS);
-    options.exclusive = check_below(trial, 2);
-    check_array input = new_operands(trial, types[trial->variant % WIDE_TYPES], options.op), heads = {0}, spare;
-    check_array *output = check_output_for(trial, &input, &spare);
-    if (trial->variant >= PLAIN_SCANS) heads = new_flags(trial);
+    options.op = (anycl_op)(run->variant / WIDE_TYPES % SCAN_OPS);
+    options.exclusive = check_below(run, 2);
+    check_array input = new_operands(run, types[run->variant % WIDE_TYPES], options.op), heads = {0}, spare;
+    check_array *output = check_output_for(run, &input, &spare);
+    if (run->variant >= PLAIN_SCANS) heads = new_flags(run);
     options.heads = heads.view;
     uint64_t initial = 0;
-    if (input.count && !check_below(trial, 3))
+    if (input.count && !check_below(run, 3))
         options.initial = memcpy(&initial, input.host + input.count / 2 * input.size, input.size);
-    if (!anycl_scan(input.view, output->view, &options, trial->err))
+    if (!anycl_scan(input.view, output->view, &options, run->err))
         anycl_reference_scan(input.type, options.op, options.exclusive, input.host, (uint8_t *)heads.host,
                              options.initial, output->host, input.count);
-    check_compare(trial, output, "output", false);
+    check_compare(run, output, "output", false);
     check_array_free(&heads);
     check_array_free(&spare);
     check_array_free(&input);
@@ -81,35 +81,35 @@ static void describe_own(size_t variant, char *name) {
              variant & REDUCES ? "reduce" : "scan", variant & WITH_HEADS ? "-segmented" : "");
 }
 
-static void run_own(check_trial *trial) {
-    bool record = trial->variant & AS_RECORD, reduces = trial->variant & REDUCES;
+static void run_own(check_run *run) {
+    bool record = run->variant & AS_RECORD, reduces = run->variant & REDUCES;
     anycl_scan_options scan = ANYCL_SCAN_OPTIONS_INIT;
     scan.definitions = record ? "typedef struct { uint scale, shift; } element;" : NULL;
     scan.combine = record ? "(element){a.scale * b.scale, a.shift * b.scale + b.shift}"
                           : "upsample((uint)(a >> 32) * (uint)b + (uint)(b >> 32), (uint)a * (uint)b)";
     scan.identity = record ? "(element){1, 0}" : "1";
-    scan.exclusive = check_below(trial, 2);
-    check_array maps = check_array_new(trial, record ? ANYCL_RECORD : ANYCL_U64, 8, trial->count), heads = {0};
+    scan.exclusive = check_below(run, 2);
+    check_array maps = check_array_new(run, record ? ANYCL_RECORD : ANYCL_U64, 8, run->count), heads = {0};
     for (uint64_t i = 0; i < maps.count; i++) maps.host[i * 8] |= 1; /* an even scale would erase the past */
-    check_upload(trial, &maps);
-    if (trial->variant & WITH_HEADS) heads = new_flags(trial);
+    check_upload(run, &maps);
+    if (run->variant & WITH_HEADS) heads = new_flags(run);
     scan.heads = heads.view;
-    check_array output = new_result(trial, maps.type, 8, reduces ? 1 : maps.count);
+    check_array output = new_result(run, maps.type, 8, reduces ? 1 : maps.count);
     if (reduces)
         anycl_reduce(maps.view, output.view,
                      &(anycl_reduce_options){sizeof(anycl_reduce_options), ANYCL_SUM, scan.combine, scan.identity,
                                              scan.definitions},
-                     trial->err);
+                     run->err);
     else
-        anycl_scan(maps.view, output.view, &scan, trial->err);
+        anycl_scan(maps.view, output.view, &scan, run->err);
     uint64_t running = 1, *expected = (uint64_t *)output.host;
-    for (uint64_t i = 0; i < maps.count && !trial->err->code; i++) {
+    for (uint64_t i = 0; i < maps.count && !run->err->code; i++) {
         uint64_t before = heads.host && heads.host[i] ? 1 : running;
         running = compose(before, ((uint64_t *)maps.host)[i]);
         if (!reduces) expected[i] = scan.exclusive ? before : running;
     }
     if (reduces && expected) *expected = running;
-    check_compare(trial, &output, "output", true);
+    check_compare(run, &output, "output", true);
     check_array_free(&output);
     check_array_free(&heads);
     check_array_free(&maps);
@@ -124,14 +124,14 @@ static void describe_reduce(size_t variant, char *name) {
              op_names[variant / ALL_TYPES]);
 }
 
-static void run_reduce(check_trial *trial) {
+static void run_reduce(check_run *run) {
     anycl_reduce_options options = ANYCL_REDUCE_OPTIONS_INIT;
-    options.op = (anycl_op)(trial->variant / ALL_TYPES);
-    check_array input = new_operands(trial, types[trial->variant % ALL_TYPES], options.op);
-    check_array result = new_result(trial, anycl_reduce_type(input.type, options.op), 0, 1);
-    if (!anycl_reduce(input.view, result.view, &options, trial->err))
+    options.op = (anycl_op)(run->variant / ALL_TYPES);
+    check_array input = new_operands(run, types[run->variant % ALL_TYPES], options.op);
+    check_array result = new_result(run, anycl_reduce_type(input.type, options.op), 0, 1);
+    if (!anycl_reduce(input.view, result.view, &options, run->err))
         anycl_reference_reduce(input.type, options.op, input.host, input.count, result.host);
-    check_compare(trial, &result, "result", false);
+    check_compare(run, &result, "result", false);
     check_array_free(&result);
     check_array_free(&input);
 }
@@ -158,9 +158,9 @@ static void describe_select(size_t variant, char *name) {
              rules[which->rule], variant >= SELECTIONS ? "-partition" : "");
 }
 
-static void expect_selection(check_trial *trial, enum rule rule, bool partition, const check_array *input,
-                             uint8_t *flags, check_array *output, check_array *kept) {
-    char *original = anycl_allocate(input->count, input->size, trial->err);
+static void expect_selection(check_run *run, enum rule rule, bool partition, const check_array *input, uint8_t *flags,
+                             check_array *output, check_array *kept) {
+    char *original = anycl_allocate(input->count, input->size, run->err);
     if (!original) return;
     memcpy(original, input->host, input->count * input->size);
     if (rule == UNIQUE) anycl_reference_run_starts(input->type, original, flags, input->count);
@@ -171,22 +171,22 @@ static void expect_selection(check_trial *trial, enum rule rule, bool partition,
     free(original);
 }
 
-static void run_select(check_trial *trial) {
-    const struct selection *which = &selections[trial->variant % SELECTIONS];
-    check_array input = check_array_new(trial, which->type, which->record_size, trial->count), spare;
-    if (which->type != ANYCL_RECORD) check_fill_values(trial, &input);
-    check_upload(trial, &input);
-    check_array *output = check_output_for(trial, &input, &spare), flags = new_flags(trial),
-                kept = new_result(trial, ANYCL_U64, 0, 1);
+static void run_select(check_run *run) {
+    const struct selection *which = &selections[run->variant % SELECTIONS];
+    check_array input = check_array_new(run, which->type, which->record_size, run->count), spare;
+    if (which->type != ANYCL_RECORD) check_fill_values(run, &input);
+    check_upload(run, &input);
+    check_array *output = check_output_for(run, &input, &spare), flags = new_flags(run),
+                kept = new_result(run, ANYCL_U64, 0, 1);
     anycl_select_options options = ANYCL_SELECT_OPTIONS_INIT;
     options.flags = which->rule == BY_FLAGS ? flags.view : NULL;
     options.predicate = which->rule == BY_PREDICATE ? "(x ^ index) % 3 == 0" : NULL;
     options.unique = which->rule == UNIQUE;
-    options.partition = trial->variant >= SELECTIONS;
-    anycl_select(input.view, output->view, kept.view, &options, trial->err);
-    expect_selection(trial, which->rule, options.partition, &input, (uint8_t *)flags.host, output, &kept);
-    check_compare(trial, &kept, "count", true);
-    check_compare(trial, output, "output", true);
+    options.partition = run->variant >= SELECTIONS;
+    anycl_select(input.view, output->view, kept.view, &options, run->err);
+    expect_selection(run, which->rule, options.partition, &input, (uint8_t *)flags.host, output, &kept);
+    check_compare(run, &kept, "count", true);
+    check_compare(run, output, "output", true);
     check_array_free(&kept);
     check_array_free(&flags);
     check_array_free(&spare);
@@ -212,26 +212,26 @@ static void describe_histogram(size_t variant, char *name) {
              binnings[variant / ALL_TYPES].name);
 }
 
-static void run_histogram(check_trial *trial) {
-    struct binning range = binnings[trial->variant / ALL_TYPES];
+static void run_histogram(check_run *run) {
+    struct binning range = binnings[run->variant / ALL_TYPES];
     /* Clearing and comparing that many bins at every size would take a simulator minutes. */
-    range.bins = anycl_min(range.bins, check_default_size(trial->ctx));
-    check_array input = check_array_new(trial, types[trial->variant % ALL_TYPES], 0, trial->count);
-    check_fill_values(trial, &input);
+    range.bins = anycl_min(range.bins, check_default_size(run->ctx));
+    check_array input = check_array_new(run, types[run->variant % ALL_TYPES], 0, run->count);
+    check_fill_values(run, &input);
     /* Most mistakes are at an edge or beside one. */
-    uint64_t rarity = 1 + check_below(trial, 3);
+    uint64_t rarity = 1 + check_below(run, 3);
     for (uint64_t i = 0; i < input.count; i++) {
         double edge =
-            anycl_histogram_edge(input.type, range.low, range.high, range.bins, check_below(trial, range.bins + 1));
-        if (!check_below(trial, rarity) && edge > -0x1p62 && edge < 0x1p62)
-            check_set(&input, i, edge + (double)check_below(trial, 3) - 1);
+            anycl_histogram_edge(input.type, range.low, range.high, range.bins, check_below(run, range.bins + 1));
+        if (!check_below(run, rarity) && edge > -0x1p62 && edge < 0x1p62)
+            check_set(&input, i, edge + (double)check_below(run, 3) - 1);
     }
-    check_upload(trial, &input);
-    check_array counts = new_result(trial, ANYCL_U64, 0, range.bins);
-    if (!anycl_histogram(input.view, counts.view, range.low, range.high, trial->err))
+    check_upload(run, &input);
+    check_array counts = new_result(run, ANYCL_U64, 0, range.bins);
+    if (!anycl_histogram(input.view, counts.view, range.low, range.high, run->err))
         anycl_reference_histogram(input.type, input.host, input.count, range.low, range.high, (uint64_t *)counts.host,
                                   range.bins);
-    check_compare(trial, &counts, "counts", true);
+    check_compare(run, &counts, "counts", true);
     check_array_free(&counts);
     check_array_free(&input);
 }
@@ -251,24 +251,24 @@ static void describe_sort(size_t variant, char *name) {
              variant / WIDE_TYPES % 2 ? "-descending" : "", value_size ? "-values" : "", value_size);
 }
 
-static void run_sort(check_trial *trial) {
-    size_t value_size = value_sizes[trial->variant / KEY_VARIANTS];
-    check_array keys = new_operands(trial, types[trial->variant % WIDE_TYPES], ANYCL_MIN), values = {0}, spare_keys,
+static void run_sort(check_run *run) {
+    size_t value_size = value_sizes[run->variant / KEY_VARIANTS];
+    check_array keys = new_operands(run, types[run->variant % WIDE_TYPES], ANYCL_MIN), values = {0}, spare_keys,
                 spare_values = {0};
-    check_array *sorted_keys = check_output_for(trial, &keys, &spare_keys), *sorted_values = &values;
+    check_array *sorted_keys = check_output_for(run, &keys, &spare_keys), *sorted_values = &values;
     if (value_size) {
-        values = new_result(trial, ANYCL_RECORD, value_size, trial->count);
-        sorted_values = check_output_for(trial, &values, &spare_values);
+        values = new_result(run, ANYCL_RECORD, value_size, run->count);
+        sorted_values = check_output_for(run, &values, &spare_values);
     }
-    anycl_sort_options options = {sizeof options, trial->variant / WIDE_TYPES % 2, values.view, sorted_values->view};
-    if (!anycl_sort(keys.view, sorted_keys->view, &options, trial->err)) {
+    anycl_sort_options options = {sizeof options, run->variant / WIDE_TYPES % 2, values.view, sorted_values->view};
+    if (!anycl_sort(keys.view, sorted_keys->view, &options, run->err)) {
         memmove(sorted_keys->host, keys.host, keys.count * keys.size);
         if (value_size) memmove(sorted_values->host, values.host, keys.count * value_size);
         anycl_reference_sort(keys.type, sorted_keys->host, sorted_values->host, value_size, keys.count,
-                             options.descending, trial->err);
+                             options.descending, run->err);
     }
-    check_compare(trial, sorted_keys, "keys", true);
-    if (value_size) check_compare(trial, sorted_values, "values", true);
+    check_compare(run, sorted_keys, "keys", true);
+    if (value_size) check_compare(run, sorted_values, "values", true);
     check_array_free(&spare_values);
     check_array_free(&values);
     check_array_free(&spare_keys);

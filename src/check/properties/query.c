@@ -34,12 +34,12 @@ static char *read_cells(const anycl_column *column, uint64_t rows, size_t size, 
     return cells;
 }
 
-static void compare_tables(check_trial *trial, const anycl_table *found, const anycl_table *expected) {
-    anycl_error *err = trial->err;
+static void compare_tables(check_run *run, const anycl_table *found, const anycl_table *expected) {
+    anycl_error *err = run->err;
     uint64_t rows = anycl_table_rows(expected);
     if (anycl_table_rows(found) != rows)
         anycl_fail(err, ANYCL_ERROR_DEVICE, "with %" PRIu64 " rows, the result has %" PRIu64 ", not %" PRIu64,
-                   trial->count, anycl_table_rows(found), rows);
+                   run->count, anycl_table_rows(found), rows);
     for (size_t position = 0; !err->code && anycl_table_column(expected, position); position++) {
         size_t size = anycl_buffer_element_size(anycl_table_column(expected, position)->values);
         char *ours = read_cells(anycl_table_column(found, position), rows, size, err),
@@ -47,31 +47,31 @@ static void compare_tables(check_trial *trial, const anycl_table *found, const a
         for (uint64_t row = 0; ours && right && row < rows && !err->code; row++)
             if (memcmp(ours + row * (size + 1), right + row * (size + 1), size + 1) != 0)
                 anycl_fail(err, ANYCL_ERROR_DEVICE, "with %" PRIu64 " rows, row %" PRIu64 " of column %zu is wrong",
-                           trial->count, row + 1, position + 1);
+                           run->count, row + 1, position + 1);
         free(right);
         free(ours);
     }
 }
 
-static void run(check_trial *trial) {
-    anycl_error *err = trial->err;
-    check_array arrays[] = {check_array_new(trial, ANYCL_I32, 0, trial->count),
-                            check_array_new(trial, ANYCL_I32, 0, trial->count),
-                            check_array_new(trial, ANYCL_U8, 0, trial->count)};
+static void run(check_run *run) {
+    anycl_error *err = run->err;
+    check_array arrays[] = {check_array_new(run, ANYCL_I32, 0, run->count),
+                            check_array_new(run, ANYCL_I32, 0, run->count),
+                            check_array_new(run, ANYCL_U8, 0, run->count)};
     check_array *a = &arrays[0], *b = &arrays[1], *valid = &arrays[2];
     /* Under a NULL, `a` keeps its random bits, which would overflow if they were used. */
-    for (uint64_t row = 0; row < trial->count && !err->code; row++) {
-        check_set(valid, row, check_below(trial, 10) != 0);
-        if (valid->host[row]) check_set(a, row, (double)check_below(trial, 1000));
-        check_set(b, row, (double)check_below(trial, 2000) - 1000);
+    for (uint64_t row = 0; row < run->count && !err->code; row++) {
+        check_set(valid, row, check_below(run, 10) != 0);
+        if (valid->host[row]) check_set(a, row, (double)check_below(run, 1000));
+        check_set(b, row, (double)check_below(run, 2000) - 1000);
     }
-    for (size_t i = 0; i < ANYCL_COUNT_OF(arrays); i++) check_upload(trial, &arrays[i]);
-    anycl_table *table = anycl_table_new(trial->ctx, trial->count, err);
+    for (size_t i = 0; i < ANYCL_COUNT_OF(arrays); i++) check_upload(run, &arrays[i]);
+    anycl_table *table = anycl_table_new(run->ctx, run->count, err);
     anycl_table_add(table, "a", ANYCL_COLUMN_NUMBER, a->view, valid->view, err);
     anycl_table_add(table, "b", ANYCL_COLUMN_NUMBER, b->view, NULL, err);
-    anycl_query *query = anycl_query_new(statements[trial->variant].sql, err);
+    anycl_query *query = anycl_query_new(statements[run->variant].sql, err);
     anycl_table *found = anycl_query_run(query, table, err), *expected = anycl_query_interpret(query, table, err);
-    if (!err->code) compare_tables(trial, found, expected);
+    if (!err->code) compare_tables(run, found, expected);
     anycl_table_free(expected);
     anycl_table_free(found);
     anycl_query_free(query);

@@ -8,7 +8,7 @@
 /* GPU drivers report their first level, or less. The last level of a large card is 32 to 128 MiB. */
 enum { DISCRETE_CACHE_BYTES = 64 << 20 };
 
-/* Two trials that differ by less than this, or by less than their spreads, are called alike. */
+/* Two variants that differ by less than this, or by less than their spreads, are called alike. */
 static const double least_difference = 0.05;
 
 uint64_t bench_cache_bytes(const anycl_device_info *info) {
@@ -169,11 +169,11 @@ bench_crossover bench_crossover_of(const bench_device *device, const char *workl
     return above;
 }
 
-bool bench_finding_of(const bench_device *device, const bench_experiment *experiment, const bench_trial *trial,
+bool bench_finding_of(const bench_device *device, const bench_experiment *experiment, const bench_variant *variant,
                       bench_finding *finding) {
-    const bench_trial *first = experiment->trials;
-    const bench_row *base = bench_figure(device, (bench_key){BENCH_EXPERIMENTS, experiment->name, first->variant, 0});
-    const bench_row *row = bench_figure(device, (bench_key){BENCH_EXPERIMENTS, experiment->name, trial->variant, 0});
+    const bench_variant *first = experiment->variants;
+    const bench_row *base = bench_figure(device, (bench_key){BENCH_EXPERIMENTS, experiment->name, first->name, 0});
+    const bench_row *row = bench_figure(device, (bench_key){BENCH_EXPERIMENTS, experiment->name, variant->name, 0});
     if (!base || !row) return false;
     double ratio = finding->ratio = row->time.real_ms / base->time.real_ms, factor = fmax(ratio, 1 / ratio);
     char verdict[48] = "takes about as long as";
@@ -181,7 +181,7 @@ bool bench_finding_of(const bench_device *device, const bench_experiment *experi
     if (!finding->alike)
         snprintf(verdict, sizeof verdict, ratio > 1 ? "takes %.*f times as long as" : "is %.*f times as fast as",
                  factor < 2 ? 2 : 1, factor);
-    snprintf(finding->sentence, sizeof finding->sentence, "%c%s %s %s.", toupper((unsigned char)trial->phrase[0]),
-             trial->phrase + 1, verdict, first->phrase);
+    snprintf(finding->sentence, sizeof finding->sentence, "%c%s %s %s.", toupper((unsigned char)variant->phrase[0]),
+             variant->phrase + 1, verdict, first->phrase);
     return true;
 }

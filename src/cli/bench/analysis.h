@@ -5,7 +5,7 @@
 
 #include "cli/bench/catalog.h"
 #include "cli/bench/plan.h"
-#include "cli/bench/trials.h"
+#include "cli/bench/variants.h"
 
 /* The largest cache that the device may have. */
 uint64_t bench_cache_bytes(const anycl_device_info *info);
@@ -70,13 +70,13 @@ typedef struct bench_crossover {
 bench_crossover bench_crossover_of(const bench_device *device, const char *workload, bench_mode mode);
 
 typedef struct bench_finding {
-    double ratio; /* the trial's time over the first trial's */
+    double ratio; /* the variant's time over the first variant's */
     bool alike;   /* the difference is within the noise */
     char sentence[256];
 } bench_finding;
 
-/* False unless both trials have a figure. */
-bool bench_finding_of(const bench_device *device, const bench_experiment *experiment, const bench_trial *trial,
+/* False unless both variants have a figure. */
+bool bench_finding_of(const bench_device *device, const bench_experiment *experiment, const bench_variant *variant,
                       bench_finding *finding);
 
 #endif

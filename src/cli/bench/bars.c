@@ -18,7 +18,7 @@ static void draw_workload_label(FILE *stream, double y, const bench_row *row) {
     svg_text(stream, PLOT_LEFT - 50, y, SVG_NOTE_END, svg_say_size((double)row->key.size).text);
 }
 
-static bench_words say_factor(double factor) {
+static bench_label say_factor(double factor) {
     return factor < 0.999 ? bench_format("1/%.0f", 1 / factor) : bench_format("%.0f×", factor);
 }
 
@@ -84,7 +84,7 @@ static void draw_parts(FILE *stream, const bench_row *row, double middle) {
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
         if (parts[i] <= 0) continue;
         double width = WIDTH * parts[i] / total;
-        bench_words took = svg_say_time(parts[i]);
+        bench_label took = svg_say_time(parts[i]);
         svg_bar(stream, x, middle - 11, width, 22, phases[i].colour,
                 bench_format("%s: %s", phases[i].name, took.text).text);
         if (width > LEAST_LABELLED)
@@ -131,28 +131,28 @@ void bench_draw_timeline(FILE *stream, const bench_device *device) {
     enum { ROW = 28, LEFT = 90 };
     const bench_row *row = bench_largest_figure(device, "scan", "streamed");
     const bench_span *end = device->timeline + device->span_count;
-    double total_ms = 0, first_lane = INFINITY, last_lane = 0;
+    double total_ms = 0, first_queue = INFINITY, last_queue = 0;
     for (const bench_span *span = device->timeline; span < end; span++) {
         total_ms = fmax(total_ms, span->start_ms + span->elapsed_ms);
-        first_lane = fmin(first_lane, span->lane);
-        last_lane = fmax(last_lane, span->lane);
+        first_queue = fmin(first_queue, span->queue);
+        last_queue = fmax(last_queue, span->queue);
     }
     if (!row || total_ms <= 0) return;
-    double lanes = last_lane - first_lane + 1, bottom = SVG_PLOT_TOP + lanes * ROW;
+    double queues = last_queue - first_queue + 1, bottom = SVG_PLOT_TOP + queues * ROW;
     double scale = (CHART_WIDE - LEFT - 2 * SVG_MARGIN) / total_ms;
-    bench_words subtitle = bench_format(
+    bench_label subtitle = bench_format(
         "a scan of %s elements from pinned host memory, in chunks%s", svg_say_size((double)row->key.size).text,
         device->info->traits->unified ? "; zero-copy, so there is nothing to overlap" : "");
     svg_begin(stream, device, &(svg_heading){"timeline", "Timeline of a streamed run", subtitle.text, true}, CHART_WIDE,
               bottom + BOTTOM_MARGIN);
     draw_phase_legend(stream, 3);
     draw_time_ticks(stream, total_ms, LEFT, scale, bottom);
-    for (int lane = 0; lane < lanes; lane++)
-        svg_text(stream, SVG_MARGIN, SVG_PLOT_TOP + (lane + 0.5) * ROW, SVG_START,
-                 bench_format("queue %d", lane + 1).text);
+    for (int queue = 0; queue < queues; queue++)
+        svg_text(stream, SVG_MARGIN, SVG_PLOT_TOP + (queue + 0.5) * ROW, SVG_START,
+                 bench_format("queue %d", queue + 1).text);
     for (const bench_span *span = device->timeline; span < end; span++) {
         const struct phase_style *style = &phases[span->phase - ANYCL_PHASE_UPLOAD];
-        svg_bar(stream, LEFT + span->start_ms * scale, SVG_PLOT_TOP + (span->lane - first_lane) * ROW + 4,
+        svg_bar(stream, LEFT + span->start_ms * scale, SVG_PLOT_TOP + (span->queue - first_queue) * ROW + 4,
                 fmax(1, span->elapsed_ms * scale - 0.5), ROW - 8, style->colour,
                 bench_format("%s: %s", style->name, svg_say_time(span->elapsed_ms).text).text);
     }
@@ -164,9 +164,9 @@ static double visit_findings(FILE *stream, const bench_device *device, svg_axis 
     enum { ROW = 40 };
     double top = SVG_LEGEND_Y;
     for (const bench_experiment *experiment = bench_experiments; experiment->name; experiment++) {
-        for (const bench_trial *trial = experiment->trials + 1; trial->variant; trial++) {
+        for (const bench_variant *variant = experiment->variants + 1; variant->name; variant++) {
             bench_finding finding;
-            if (!bench_finding_of(device, experiment, trial, &finding)) continue;
+            if (!bench_finding_of(device, experiment, variant, &finding)) continue;
             svg_axis_include(x, finding.ratio);
             top += ROW;
             if (!stream) continue;

@@ -1,10 +1,7 @@
 /* For each workload: its data, the library call, the C loop, and how to check a size too large for that loop. */
 #include "cli/bench/catalog.h"
 #include "base/error.h"
-#include "primitives/reference.h"
-#include "workloads/collatz.h"
-#include "workloads/layout.h"
-#include "workloads/reference.h"
+#include "cli/internal.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>

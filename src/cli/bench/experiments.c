@@ -1,7 +1,7 @@
-/* The experiments suite: runs the trials of trials.c through the API that users' own kernels go through. */
+/* The experiments suite: runs the variants of variants.c through the API that users' own kernels go through. */
 #include "cli/bench/runner.h"
-#include "cli/bench/trials.h"
-#include "runtime/programs/source.h"
+#include "cli/bench/variants.h"
+#include "cli/internal.h"
 
 enum {
     USUAL_GROUP = 64,
@@ -16,8 +16,8 @@ enum {
 typedef struct experiment_test {
     bench_runner *runner;
     const bench_experiment *experiment;
-    const bench_trial *trial;
-    bench_trial_arguments arguments;
+    const bench_variant *variant;
+    bench_variant_arguments arguments;
     anycl_program *programs[2]; /* without images, and with */
     anycl_kernel *kernel;
     anycl_buffer *data, *results;
@@ -26,8 +26,8 @@ typedef struct experiment_test {
 
 static void launch(void *state, anycl_error *err) {
     experiment_test *test = state;
-    uint64_t group = test->trial->group ? test->trial->group : USUAL_GROUP;
-    while (!test->trial->group && group > anycl_kernel_max_group(test->kernel)) group /= 2;
+    uint64_t group = test->variant->group ? test->variant->group : USUAL_GROUP;
+    while (!test->variant->group && group > anycl_kernel_max_group(test->kernel)) group /= 2;
     anycl_launch_range(test->kernel, &(anycl_range){1, .global = {test->arguments.items}, .local = {group}}, err);
 }
 
@@ -36,17 +36,17 @@ static void take_steps(void *state, anycl_error *err) {
     for (uint32_t step = 0; step < test->arguments.rounds; step++) {
         anycl_bind_u32(test->kernel, "choice", step, err);
         launch(test, err);
-        if (test->trial->choice || step + 1 == test->arguments.rounds)
+        if (test->variant->choice || step + 1 == test->arguments.rounds)
             anycl_read(test->results, test->readback, test->arguments.items, err);
     }
 }
 
-/* The stride is odd, so that every lane of a group is among those checked. */
+/* The stride is odd, so that every work-item of a group is among those checked. */
 static void check(void *state, anycl_error *err) {
     experiment_test *test = state;
     uint32_t items = test->arguments.items;
     anycl_read(test->results, test->readback, items, err);
-    bench_expect_rule(test->readback, items, items / CHECKED_ITEMS | 1, test->trial->rule, &test->arguments, err);
+    bench_expect_rule(test->readback, items, items / CHECKED_ITEMS | 1, test->variant->rule, &test->arguments, err);
 }
 
 static anycl_program *program_for(experiment_test *test, bool images, anycl_error *err) {
@@ -62,7 +62,7 @@ static void bind_data(experiment_test *test, anycl_error *err) {
     if (!test->data) {
         uint64_t words = anycl_max(bench_fitting_bytes(test->runner, DATA_BYTES, 1) / 4, BENCH_TABLE_WORDS);
         uint32_t *data = bench_host_array(&test->runner->host, BENCH_INPUT, 4 * words, err);
-        bench_fill(data, words, bench_trial_data, NULL);
+        bench_fill(data, words, bench_variant_data, NULL);
         test->data = anycl_buffer_from(test->runner->ctx, ANYCL_U32, data, words, err);
         test->arguments.data = data;
         test->arguments.mask = (uint32_t)(words - 1);
@@ -76,11 +76,11 @@ static void bind_image(experiment_test *test, anycl_error *err) {
     bool deep = test->experiment->apparatus == BENCH_IMAGE_3D;
     uint64_t side = deep ? BENCH_SIDE_3D : BENCH_SIDE_2D, floats = 4 * side * side * (deep ? side : 1);
     uint32_t *pixels = bench_host_array(&test->runner->host, BENCH_SECOND_INPUT, 4 * floats, err);
-    bench_fill(pixels, floats, bench_trial_pixel, NULL);
+    bench_fill(pixels, floats, bench_variant_pixel, NULL);
     anycl_image_shape shape = {side, side, deep ? side : 0, 4, ANYCL_F32, false};
     anycl_image *image = anycl_image_new(test->runner->ctx, &shape, pixels, err);
     anycl_bind_image(test->kernel, "image", image, err);
-    anycl_bind_sampler(test->kernel, "sampler", (anycl_filter)test->trial->choice, ANYCL_EDGE_CLAMP, false, err);
+    anycl_bind_sampler(test->kernel, "sampler", (anycl_filter)test->variant->choice, ANYCL_EDGE_CLAMP, false, err);
     anycl_image_free(image);
 }
 
@@ -93,19 +93,19 @@ static void choose_work(experiment_test *test) {
     if (test->experiment->apparatus == BENCH_FEW_ITEMS) items = ITEM_GRANULE;
     test->arguments.items = (uint32_t)(anycl_divide_up(items, ITEM_GRANULE) * ITEM_GRANULE);
     test->arguments.rounds = cpu ? test->experiment->cpu_rounds : test->experiment->gpu_rounds;
-    test->arguments.choice = test->trial->choice;
+    test->arguments.choice = test->variant->choice;
 }
 
-static void run_trial(experiment_test *test, bench_row *row) {
+static void run_variant(experiment_test *test, bench_row *row) {
     bench_runner *runner = test->runner;
     bench_apparatus apparatus = test->experiment->apparatus;
     bool images = apparatus == BENCH_IMAGE_2D || apparatus == BENCH_IMAGE_3D, steps = apparatus == BENCH_STEPS;
     anycl_error err = {0};
     if (images && !runner->traits->images) anycl_fail(&err, ANYCL_ERROR_UNSUPPORTED, "the device has no images");
-    if (test->trial->group > runner->traits->max_group)
+    if (test->variant->group > runner->traits->max_group)
         anycl_fail(&err, ANYCL_ERROR_LIMIT, "the device's largest group is %u", runner->traits->max_group);
     choose_work(test);
-    test->kernel = anycl_kernel_new(program_for(test, images, &err), test->trial->kernel, &err);
+    test->kernel = anycl_kernel_new(program_for(test, images, &err), test->variant->kernel, &err);
     test->results = bench_buffer(runner->ctx, ANYCL_U32, test->arguments.items, &err);
     test->readback = bench_host_array(&runner->host, BENCH_OUTPUT, 4 * (uint64_t)test->arguments.items, &err);
     bench_poison(test->results, &err);
@@ -124,10 +124,10 @@ static void run_trial(experiment_test *test, bench_row *row) {
 void bench_run_experiments(bench_runner *runner) {
     experiment_test test = {.runner = runner};
     for (test.experiment = bench_experiments; test.experiment->name; test.experiment++) {
-        for (test.trial = test.experiment->trials; test.trial->variant; test.trial++) {
+        for (test.variant = test.experiment->variants; test.variant->name; test.variant++) {
             bench_row *row =
-                bench_claim(runner, (bench_key){BENCH_EXPERIMENTS, test.experiment->name, test.trial->variant, 0});
-            if (row) run_trial(&test, row);
+                bench_claim(runner, (bench_key){BENCH_EXPERIMENTS, test.experiment->name, test.variant->name, 0});
+            if (row) run_variant(&test, row);
         }
     }
     anycl_buffer_free(test.data);

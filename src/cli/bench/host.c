@@ -1,64 +1,46 @@
 /* Filling, summing and checking large arrays on several threads. */
 #include "cli/bench/host.h"
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/system.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MAX_THREADS = 16, LEAST_SHARE = 4096, PAGE_WORDS = 1024 };
+enum { LEAST_PER_PART = 4096, PAGE_WORDS = 1024 };
 
-/* One thread's range of positions. Position p stands for word p * stride. */
-typedef struct share {
-    void *(*work)(void *share);
-    uint64_t first, end, stride;
+/* A loop over positions, where position p stands for word p * stride. */
+typedef struct word_loop {
+    uint64_t stride;
     uint32_t *words;
     bench_rule *rule;
     const void *state;
-    uint64_t outcome;
-} share;
+    uint64_t outcomes[ANYCL_MAX_PARTS];
+} word_loop;
 
-/* Returns how many shares there were. */
-static size_t share_out(share whole, share shares[MAX_THREADS]) {
-    size_t count = anycl_min(anycl_min(anycl_core_count(), MAX_THREADS), whole.end / LEAST_SHARE + 1);
-    pthread_t threads[MAX_THREADS];
-    bool started[MAX_THREADS];
-    for (size_t i = 0; i < count; i++) {
-        shares[i] = whole;
-        shares[i].first = whole.end * i / count;
-        shares[i].end = whole.end * (i + 1) / count;
-        started[i] = i + 1 < count && anycl_start_thread(&threads[i], whole.work, &shares[i]);
-        if (!started[i]) whole.work(&shares[i]);
-    }
-    for (size_t i = 0; i < count; i++)
-        if (started[i]) pthread_join(threads[i], NULL);
-    return count;
+static void fill_part(void *state, size_t part, uint64_t first, uint64_t end) {
+    (void)part;
+    const word_loop loop = *(word_loop *)state;
+    for (uint64_t at = first * loop.stride; at < end * loop.stride; at += loop.stride)
+        loop.words[at] = loop.rule(loop.state, at);
 }
 
-static void *fill_share(void *argument) {
-    const share part = *(share *)argument;
-    for (uint64_t at = part.first * part.stride; at < part.end * part.stride; at += part.stride)
-        part.words[at] = part.rule(part.state, at);
-    return NULL;
+static void sum_part(void *state, size_t part, uint64_t first, uint64_t end) {
+    word_loop *loop = state;
+    uint64_t sum = 0;
+    for (uint64_t at = first; at < end; at++) sum += loop->rule(loop->state, at);
+    loop->outcomes[part] = sum;
 }
 
-static void *sum_share(void *argument) {
-    share part = *(share *)argument;
-    for (uint64_t at = part.first; at < part.end; at++) part.outcome += part.rule(part.state, at);
-    ((share *)argument)->outcome = part.outcome;
-    return NULL;
-}
-
-/* The outcome is the first position that differs, or the share's end. */
-static void *check_share(void *argument) {
-    const share part = *(share *)argument;
-    uint64_t at = part.first;
-    if (part.rule == bench_array_word && part.stride == 1 &&
-        memcmp(part.words + at, (const uint32_t *)part.state + at, (part.end - at) * sizeof *part.words) == 0)
-        at = part.end;
-    while (at < part.end && part.words[at * part.stride] == part.rule(part.state, at * part.stride)) at++;
-    ((share *)argument)->outcome = at;
-    return NULL;
+/* The outcome is the first word that differs, or UINT64_MAX. */
+static void check_part(void *state, size_t part, uint64_t first, uint64_t end) {
+    word_loop *loop = state;
+    uint64_t at = first, stride = loop->stride;
+    if (loop->rule == bench_array_word && stride == 1 &&
+        memcmp(loop->words + at, (const uint32_t *)loop->state + at, (end - at) * sizeof *loop->words) == 0)
+        at = end;
+    while (at < end && loop->words[at * stride] == loop->rule(loop->state, at * stride)) at++;
+    loop->outcomes[part] = at < end ? at * stride : UINT64_MAX;
 }
 
 uint32_t bench_random_word(const void *unused, uint64_t index) {
@@ -69,23 +51,22 @@ uint32_t bench_random_word(const void *unused, uint64_t index) {
 uint32_t bench_array_word(const void *words, uint64_t index) { return ((const uint32_t *)words)[index]; }
 
 void bench_fill(uint32_t *words, uint64_t count, bench_rule *rule, const void *state) {
-    share shares[MAX_THREADS];
-    if (words) share_out((share){fill_share, 0, count, 1, words, rule, state, 0}, shares);
+    if (words) anycl_parallel_for(count, LEAST_PER_PART, fill_part, &(word_loop){1, words, rule, state, {0}});
 }
 
 static uint32_t spoiled_word(const void *unused, uint64_t index) { return ~bench_random_word(unused, index); }
 
 void bench_spoil(uint32_t *words, uint64_t count) {
-    share shares[MAX_THREADS];
     uint64_t pages = anycl_divide_up(count, PAGE_WORDS);
-    if (words) share_out((share){fill_share, 0, pages, PAGE_WORDS, words, spoiled_word, NULL, 0}, shares);
+    if (words)
+        anycl_parallel_for(pages, LEAST_PER_PART, fill_part, &(word_loop){PAGE_WORDS, words, spoiled_word, NULL, {0}});
 }
 
 uint64_t bench_sum(uint64_t count, bench_rule *rule, const void *state) {
-    share shares[MAX_THREADS];
     uint64_t sum = 0;
-    size_t share_count = share_out((share){sum_share, 0, count, 1, NULL, rule, state, 0}, shares);
-    for (size_t i = 0; i < share_count; i++) sum += shares[i].outcome;
+    word_loop loop = {1, NULL, rule, state, {0}};
+    size_t parts = anycl_parallel_for(count, LEAST_PER_PART, sum_part, &loop);
+    for (size_t part = 0; part < parts; part++) sum += loop.outcomes[part];
     return sum;
 }
 
@@ -98,11 +79,11 @@ void bench_expect_value(const char *what, uint64_t value, uint64_t expected, any
 void bench_expect_rule(const uint32_t *words, uint64_t count, uint64_t stride, bench_rule *rule, const void *state,
                        anycl_error *err) {
     if (err->code) return;
-    share shares[MAX_THREADS];
-    share whole = {check_share, 0, anycl_divide_up(count, stride), stride, (uint32_t *)words, rule, state, 0};
-    for (size_t i = 0, share_count = share_out(whole, shares); i < share_count; i++) {
-        uint64_t at = shares[i].outcome * stride;
-        if (shares[i].outcome < shares[i].end)
+    word_loop loop = {stride, (uint32_t *)words, rule, state, {0}};
+    size_t parts = anycl_parallel_for(anycl_divide_up(count, stride), LEAST_PER_PART, check_part, &loop);
+    for (size_t part = 0; part < parts; part++) {
+        uint64_t at = loop.outcomes[part];
+        if (at != UINT64_MAX)
             anycl_fail(err, ANYCL_ERROR_DEVICE, "wrong result: word %" PRIu64 " is %u, and should be %u", at, words[at],
                        rule(state, at));
     }

@@ -51,10 +51,10 @@ static void write_heading(FILE *stream, const anycl_device_info *info) {
     fputs("</p>\n", stream);
 }
 
-static void write_tile(FILE *stream, const char *label, double figure, bench_words words) {
+static void write_tile(FILE *stream, const char *label, double figure, bench_label shown) {
     if (figure <= 0) return;
-    int number = (int)strcspn(words.text, " ");
-    fprintf(stream, "<div><b>%.*s<small>%s</small></b>%s</div>\n", number, words.text, words.text + number, label);
+    int number = (int)strcspn(shown.text, " ");
+    fprintf(stream, "<div><b>%.*s<small>%s</small></b>%s</div>\n", number, shown.text, shown.text + number, label);
 }
 
 static void write_tiles(FILE *stream, const bench_device *device) {
@@ -91,7 +91,7 @@ static void write_absences(FILE *stream, const bench_device *device, bench_statu
     if (any) fputs("</table></div>\n", stream);
 }
 
-static bench_words say_part(const bench_row *row, double bytes, double ms, double share) {
+static bench_label say_part(const bench_row *row, double bytes, double ms, double share) {
     if (row->time.zero_copy && bytes > 0) return bench_format("zero-copy");
     return share > 0 ? bench_format("%s (%s)", svg_say_time(ms).text, bench_say_share(share).text) : svg_say_time(ms);
 }

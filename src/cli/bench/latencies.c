@@ -1,6 +1,6 @@
 /* The limits suite: how long a launch and a build take. */
 #include "cli/bench/runner.h"
-#include "runtime/contexts/context.h"
+#include "cli/internal.h"
 #include <stdio.h>
 #include <time.h>
 
@@ -17,7 +17,7 @@ typedef struct latency_test {
 static void build(latency_test *test, anycl_error *err) {
     char preamble[64];
     snprintf(preamble, sizeof preamble, "#define STEP %lluul\n", (unsigned long long)test->step);
-    test->module = bench_module(test->ctx, &(anycl_module_spec){"bench/tick.cl", preamble, NULL, 1}, err);
+    test->module = internal_module(test->ctx, &(anycl_module_spec){"bench/tick.cl", preamble, NULL, 1}, err);
 }
 
 static void launch(void *state, anycl_error *err) {
@@ -33,12 +33,7 @@ static void build_and_launch(void *state, anycl_error *err) {
     launch(state, err);
 }
 
-static void forget_program(void *state, anycl_error *err) {
-    latency_test *test = state;
-    if (!anycl_enter(test->ctx, err)) return;
-    anycl_modules_drop(test->ctx);
-    anycl_leave(test->ctx, err);
-}
+static void forget_program(void *state, anycl_error *err) { internal_drop_modules(((latency_test *)state)->ctx, err); }
 
 /* A driver's cache has no portable switch, but cannot hold a program that has never been written before. */
 static void invent_program(void *state, anycl_error *err) {
@@ -74,7 +69,7 @@ static void run_cached_build(bench_runner *runner) {
     bench_row *row = claim(runner, "build", "cached");
     if (!row) return;
     anycl_error err = {0};
-    if (!anycl_cache_store(&runner->ctx->cache, "probe", (anycl_hash){0}, "", 0, &err)) {
+    if (!internal_cache_is_writable(runner->ctx)) {
         bench_skip(row, "anycl's cache folder cannot be written; set ANYCL_CACHE_DIR to one that can");
         return;
     }

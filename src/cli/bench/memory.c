@@ -63,7 +63,7 @@ static void set_up(bench_runner *runner, memory_test *test, anycl_error *err) {
     snprintf(preamble, sizeof preamble, "#define READ_VECTORS %u\n#define WRITE_VECTORS %u\n",
              gpu ? kinds[0].gpu_vectors : kinds[0].cpu_vectors, gpu ? kinds[1].gpu_vectors : kinds[1].cpu_vectors);
     test->module =
-        bench_module(runner->ctx, &(anycl_module_spec){"bench/memory.cl", preamble, NULL, bench_group(runner)}, err);
+        internal_module(runner->ctx, &(anycl_module_spec){"bench/memory.cl", preamble, NULL, bench_group(runner)}, err);
     if (test->input && test->output) return;
     uint32_t *source = bench_host_array(&runner->host, BENCH_INPUT, 4 * test->words, err);
     bench_fill(source, test->words, bench_random_word, NULL);

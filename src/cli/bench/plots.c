@@ -7,7 +7,7 @@
 
 enum { HEIGHT = 390, PLOT_LEFT = 66, PLOT_BOTTOM = HEIGHT - 50 };
 
-static bench_words say_round_time(double ms) {
+static bench_label say_round_time(double ms) {
     if (ms > 999) return bench_format("%g s", ms / 1e3);
     if (ms > 0.999) return bench_format("%g ms", ms);
     return ms > 0.999e-3 ? bench_format("%g µs", ms * 1e3) : bench_format("%g ns", ms * 1e6);
@@ -31,7 +31,7 @@ static void draw_curve(FILE *stream, const svg_axis *x, const svg_axis *y, const
             svg_line(stream, svg_place(x, (double)curve->sizes[i - 1]), svg_place(y, curve->ms[i - 1]), at_x, at_y,
                      mode_colours[mode], i < curve->measured ? THICK : DASHED);
         if (i >= curve->measured) continue;
-        bench_words tip =
+        bench_label tip =
             bench_format("%s, %s: %s", mode_label(mode), svg_say_size(size).text, svg_say_time(curve->ms[i]).text);
         svg_dot(stream, at_x, at_y, mode_colours[mode], tip.text);
     }
@@ -44,7 +44,7 @@ static void draw_crossover(FILE *stream, const svg_axis *x, const svg_axis *y, b
                            const bench_crossover *crossover) {
     const char *colour = mode_colours[mode];
     int place = BENCH_C_LOOP - (int)mode, column = place / 2, line = place % 2;
-    bench_words label = bench_format(crossover->outcome ? "%s: %s" : "%s", mode_label(mode),
+    bench_label label = bench_format(crossover->outcome ? "%s: %s" : "%s", mode_label(mode),
                                      svg_raise(bench_say_crossover(crossover)).text);
     svg_key(stream, SVG_MARGIN + column * (CHART_HALF / 2.0 - SVG_MARGIN), SVG_LEGEND_Y + line * LEGEND_LINE, colour,
             label.text);
@@ -87,8 +87,8 @@ void bench_draw_scaling(FILE *stream, const bench_device *device, const bench_wo
 
 /* ---- The roofline ---- */
 
-static bench_words say_plainly(double value) { return value < 999 ? bench_format("%g", value) : svg_say_round(value); }
-static bench_words say_operations(double rate) { return bench_format("%sop/s", svg_say_round(rate).text); }
+static bench_label say_plainly(double value) { return value < 999 ? bench_format("%g", value) : svg_say_round(value); }
+static bench_label say_operations(double rate) { return bench_format("%sop/s", svg_say_round(rate).text); }
 
 typedef struct roofline_point {
     const bench_row *row;
@@ -114,9 +114,9 @@ static void draw_roofs(FILE *stream, const svg_axis *x, const svg_axis *y, const
         const char *colour = floating ? SVG_BLUE : SVG_GREEN;
         svg_line(stream, svg_place(x, rate / limits->memory), svg_place(y, rate), x->end, svg_place(y, rate), colour,
                  THICK);
-        bench_words words = bench_say_rate(rate, floating ? BENCH_FLOPS : BENCH_OPERATIONS);
+        bench_label label = bench_say_rate(rate, floating ? BENCH_FLOPS : BENCH_OPERATIONS);
         legend_x =
-            svg_legend(stream, legend_x, colour, bench_format("%s, %s", floating ? "f32" : "integer", words.text).text);
+            svg_legend(stream, legend_x, colour, bench_format("%s, %s", floating ? "f32" : "integer", label.text).text);
     }
 }
 
@@ -197,8 +197,8 @@ void bench_draw_roofline(FILE *stream, const bench_device *device) {
 
 /* ---- Transfer rate against size ---- */
 
-static bench_words say_bytes(double bytes) { return bench_say_bytes((uint64_t)llround(bytes)); }
-static bench_words say_byte_rate(double rate) { return bench_format("%sB/s", svg_say_round(rate).text); }
+static bench_label say_bytes(double bytes) { return bench_say_bytes((uint64_t)llround(bytes)); }
+static bench_label say_byte_rate(double rate) { return bench_format("%sB/s", svg_say_round(rate).text); }
 
 static bool is_transfer(const bench_row *row) {
     return row->status == BENCH_MEASURED && !row->hidden && row->key.size && strcmp(row->key.family, "transfer") == 0;
@@ -233,7 +233,7 @@ void bench_draw_transfers(FILE *stream, const bench_device *device) {
                      colour, THICK);
         } else {
             colour = colours[series++ % (sizeof colours / sizeof *colours)];
-            bench_words label = bench_format("%s", row->key.variant);
+            bench_label label = bench_format("%s", row->key.variant);
             *strchr(label.text, '_') = ' ';
             legend_x = svg_legend(stream, legend_x, colour, label.text);
         }

@@ -86,8 +86,8 @@ static void run_arithmetic(bench_runner *runner, const char *variant, anycl_type
     snprintf(preamble, sizeof preamble, "#define SCALAR %s\n#define WIDTH %u\n#define START_SHIFT %d\n", scalar,
              test.width, integer ? 0 : 10);
     anycl_error err = {0};
-    test.module = bench_module(runner->ctx,
-                               &(anycl_module_spec){"bench/arithmetic.cl", preamble, NULL, bench_group(runner)}, &err);
+    test.module = internal_module(
+        runner->ctx, &(anycl_module_spec){"bench/arithmetic.cl", preamble, NULL, bench_group(runner)}, &err);
     row->unit = integer ? BENCH_OPERATIONS : BENCH_FLOPS;
     row->amount = 2.0 * (double)test.count * test.rounds;
     measure(runner, row, &test, test.count, (bench_task){.check = check_chains}, &err);
@@ -96,7 +96,7 @@ static void run_arithmetic(bench_runner *runner, const char *variant, anycl_type
 static anycl_module *sharing_module(bench_runner *runner, anycl_error *err) {
     if (runner->traits->local_mem < 4 * TILE_WORDS)
         anycl_fail(err, ANYCL_ERROR_LIMIT, "it needs %d KiB of local memory", 4 * TILE_WORDS / 1024);
-    return bench_module(runner->ctx, &(anycl_module_spec){"bench/sharing.cl", NULL, NULL, bench_group(runner)}, err);
+    return internal_module(runner->ctx, &(anycl_module_spec){"bench/sharing.cl", NULL, NULL, bench_group(runner)}, err);
 }
 
 static uint32_t total_of(const void *state, uint64_t unused) {

@@ -158,12 +158,12 @@ static void list_crossovers(cJSON *array, const bench_device *device) {
 
 static void list_findings(cJSON *array, const bench_device *device) {
     for (const bench_experiment *experiment = bench_experiments; experiment->name; experiment++) {
-        for (const bench_trial *trial = experiment->trials + 1; trial->variant; trial++) {
+        for (const bench_variant *variant = experiment->variants + 1; variant->name; variant++) {
             bench_finding finding;
-            if (!bench_finding_of(device, experiment, trial, &finding)) continue;
+            if (!bench_finding_of(device, experiment, variant, &finding)) continue;
             cJSON *object = append_about(array, device, "experiment", experiment->name);
-            cJSON_AddStringToObject(object, "variant", trial->variant);
-            cJSON_AddStringToObject(object, "against", experiment->trials[0].variant);
+            cJSON_AddStringToObject(object, "variant", variant->name);
+            cJSON_AddStringToObject(object, "against", experiment->variants[0].name);
             cJSON_AddNumberToObject(object, "ratio", finding.ratio);
             cJSON_AddStringToObject(object, "sentence", finding.sentence);
         }

@@ -3,7 +3,7 @@
 #define ANYCL_BENCH_RESULTS_H
 
 #include "base/error.h"
-#include "runtime/devices/tunables.h"
+#include "cli/internal.h"
 #include <anycl/anycl.h>
 
 /* Of the JSON. Keys are only ever added, so this changes only if a stored key has to change its meaning. */
@@ -67,7 +67,7 @@ typedef struct bench_row {
 /* One command of the streamed run, from that run's start. */
 typedef struct bench_span {
     anycl_phase phase;
-    uint32_t lane;
+    uint32_t queue;
     double start_ms, elapsed_ms;
 } bench_span;
 

@@ -113,7 +113,7 @@ static size_t cross_check(bench_sample *samples, size_t count) {
 }
 
 static bench_sample repeat_once(const bench_task *task, anycl_error *err) {
-    bool profiled = task->ctx && task->ctx->options.profile;
+    bool profiled = task->ctx && internal_is_profiling(task->ctx);
     if (task->reset) task->reset(task->state, err);
     if (task->ctx) anycl_finish(task->ctx, err);
     if (profiled) anycl_profile_free(anycl_profile_take(task->ctx, err));
@@ -166,13 +166,6 @@ anycl_context *bench_plain_context(bench_runner *runner, anycl_error *err) {
     options.cache_dir = "";
     if (!runner->plain) runner->plain = bench_open(runner, &options, err);
     return runner->plain;
-}
-
-anycl_module *bench_module(anycl_context *ctx, const anycl_module_spec *spec, anycl_error *err) {
-    if (!anycl_enter(ctx, err)) return NULL;
-    anycl_module *module = anycl_module_get(ctx, spec, err);
-    anycl_leave(ctx, err);
-    return module;
 }
 
 uint32_t bench_group(const bench_runner *runner) {

@@ -5,7 +5,7 @@
 
 #include "cli/bench/host.h"
 #include "cli/bench/plan.h"
-#include "runtime/programs/module.h"
+#include "cli/internal.h"
 
 typedef struct bench_runner {
     const bench_plan *plan;
@@ -58,9 +58,6 @@ anycl_context *bench_open(const bench_runner *runner, const anycl_options *optio
 
 /* A second context, which lasts for the run. It has no cache on disk, and does not pay for profiling. */
 anycl_context *bench_plain_context(bench_runner *runner, anycl_error *err);
-
-/* A module of cl/. Only this thread uses the context, so the module may be kept and launched without entering it. */
-anycl_module *bench_module(anycl_context *ctx, const anycl_module_spec *spec, anycl_error *err);
 
 /* The work-group of the limits' kernels: a power of two, and 1 in the CPU shape. */
 uint32_t bench_group(const bench_runner *runner);

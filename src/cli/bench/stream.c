@@ -1,7 +1,7 @@
 /* The workloads suite: one scan streamed from pinned host memory in chunks, whose commands make the report's timeline.
  */
 #include "cli/bench/runner.h"
-#include "primitives/reference.h"
+#include "cli/internal.h"
 #include <anycl/schedule.h>
 #include <math.h>
 #include <stdio.h>

@@ -106,25 +106,25 @@ void svg_grid_y(FILE *stream, const svg_axis *x, const svg_axis *y, svg_label *l
     }
 }
 
-bench_words svg_say_round(double value) {
+bench_label svg_say_round(double value) {
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
     size_t prefix = 0;
     for (; value >= 999.5 && prefix < 5; prefix++) value /= 1000;
     return bench_format("%g %s", value, prefixes[prefix]);
 }
 
-bench_words svg_say_time(double ms) {
-    bench_words words = bench_say_time(ms);
-    const char *micro = strstr(words.text, "us");
-    return micro ? bench_format("%.*sµs", (int)(micro - words.text), words.text) : words;
+bench_label svg_say_time(double ms) {
+    bench_label label = bench_say_time(ms);
+    const char *micro = strstr(label.text, "us");
+    return micro ? bench_format("%.*sµs", (int)(micro - label.text), label.text) : label;
 }
 
-bench_words svg_raise(bench_words words) {
+bench_label svg_raise(bench_label label) {
     static const char *const raised[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
-    const char *caret = strchr(words.text, '^');
-    if (!caret) return words;
-    return bench_format("%.*s%s%s", (int)(caret - words.text), words.text, raised[caret[1] - '0'],
+    const char *caret = strchr(label.text, '^');
+    if (!caret) return label;
+    return bench_format("%.*s%s%s", (int)(caret - label.text), label.text, raised[caret[1] - '0'],
                         raised[caret[2] - '0']);
 }
 
-bench_words svg_say_size(double size) { return svg_raise(bench_say_size((uint64_t)llround(size))); }
+bench_label svg_say_size(double size) { return svg_raise(bench_say_size((uint64_t)llround(size))); }

@@ -3,7 +3,7 @@
 #ifndef ANYCL_BENCH_SVG_H
 #define ANYCL_BENCH_SVG_H
 
-#include "cli/bench/words.h"
+#include "cli/bench/labels.h"
 #include <stdio.h>
 
 /* Told apart with any kind of colour vision, and dark enough for white. */
@@ -62,20 +62,20 @@ void svg_axis_round(svg_axis *axis, double base);
 
 double svg_place(const svg_axis *axis, double value);
 
-typedef bench_words svg_label(double value);
+typedef bench_label svg_label(double value);
 
 /* Lines across the plot at powers of `base`, labelled below it or to its left. */
 void svg_grid_x(FILE *stream, const svg_axis *x, const svg_axis *y, double base, svg_label *label);
 void svg_grid_y(FILE *stream, const svg_axis *x, const svg_axis *y, svg_label *label);
 
 /* A round number with no trailing zeros, and its prefix: "10 G". */
-bench_words svg_say_round(double value);
+bench_label svg_say_round(double value);
 
-/* As in words.h, but with the signs that a terminal may lack: µs, and a raised exponent. */
-bench_words svg_say_time(double ms);
-bench_words svg_say_size(double size);
+/* As in labels.h, but with the signs that a terminal may lack: µs, and a raised exponent. */
+bench_label svg_say_time(double ms);
+bench_label svg_say_size(double size);
 
-/* For words that may end in an exponent of two digits, as in "under 2^10". */
-bench_words svg_raise(bench_words words);
+/* For a label that may end in an exponent of two digits, as in "under 2^10". */
+bench_label svg_raise(bench_label label);
 
 #endif

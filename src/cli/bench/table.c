@@ -1,5 +1,5 @@
 /* Results as text for a terminal. */
-#include "cli/bench/words.h"
+#include "cli/bench/labels.h"
 #include "cli/bench/writers.h"
 #include "cli/message.h"
 
@@ -18,7 +18,7 @@ static void print_timings(FILE *stream, const bench_device *device, bench_suite 
     fprintf(stream, "\n  %-36s %14s %9s %7s %11s\n", bench_suite_names[suite], "rate", "time", "spread", "host clock");
     for (const bench_row *row = device->rows; row; row = row->next) {
         if (row->key.suite != suite || row->hidden || row->status != BENCH_MEASURED) continue;
-        bench_words name = bench_format("%s %s %s", row->key.family, row->key.variant,
+        bench_label name = bench_format("%s %s %s", row->key.family, row->key.variant,
                                         row->key.size ? bench_say_bytes(row->key.size).text : "");
         cli_print(stream, "  %-36s %14s %9s %6.1f%% %11s\n", name.text, bench_say_row_rate(row).text,
                   bench_say_time(row->time.real_ms).text, 100 * row->spread, bench_say_time(row->time.wall_ms).text);
@@ -26,12 +26,12 @@ static void print_timings(FILE *stream, const bench_device *device, bench_suite 
 }
 
 /* A time, and unless the table is brief, its share of the limit. */
-static bench_words part(double ms, double share, bool brief) {
+static bench_label part(double ms, double share, bool brief) {
     if (brief) return bench_say_time(ms);
     return bench_format("%s %4s", bench_say_time(ms).text, share > 0 ? bench_say_share(share).text : "");
 }
 
-static bench_words transfer(const bench_sample *time, double bytes, double ms, double share, bool brief) {
+static bench_label transfer(const bench_sample *time, double bytes, double ms, double share, bool brief) {
     return time->zero_copy && bytes > 0 ? bench_format(brief ? "zero-copy" : "zero-copy     ") : part(ms, share, brief);
 }
 
@@ -88,7 +88,7 @@ static void print_crossovers(FILE *stream, const bench_device *device) {
     bool headed = false;
     for (const bench_workload *workload = bench_workloads; workload->name; workload++) {
         const bench_row *startup = bench_workload_figure(device, workload->name, "startup", 0);
-        bench_words sizes[BENCH_C_LOOP];
+        bench_label sizes[BENCH_C_LOOP];
         bool known = startup;
         for (bench_mode mode = 0; mode < BENCH_C_LOOP; mode++) {
             bench_crossover crossover = bench_crossover_of(device, workload->name, mode);
@@ -110,9 +110,9 @@ static void print_crossovers(FILE *stream, const bench_device *device) {
 static void print_findings(FILE *stream, const bench_device *device) {
     fputc('\n', stream);
     for (const bench_experiment *experiment = bench_experiments; experiment->name; experiment++) {
-        for (const bench_trial *trial = experiment->trials + 1; trial->variant; trial++) {
+        for (const bench_variant *variant = experiment->variants + 1; variant->name; variant++) {
             bench_finding finding;
-            if (bench_finding_of(device, experiment, trial, &finding))
+            if (bench_finding_of(device, experiment, variant, &finding))
                 fprintf(stream, "  %6sx  %s\n", bench_say_number(finding.ratio).text, finding.sentence);
         }
     }

@@ -1,19 +1,18 @@
 /* The limits suite: transfers by size, from ordinary and from pinned memory, and both ways at once. */
 #include "cli/bench/runner.h"
-#include "runtime/contexts/open.h"
-#include "runtime/memory/buffer.h"
+#include "cli/internal.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
 enum { SMALLEST_BYTES = 4 << 10, LARGEST_BYTES = 256 << 20, QUICK_BYTES = 64 << 20, SIZE_STEP = 16 };
 
 /* One direction. Each repetition moves the next piece of a large region, so that small ones do not stay in a cache. */
-typedef struct lane {
+typedef struct direction {
     anycl_buffer *buffer;
     uint32_t *host;
     uint64_t region_words, words, moved;
     bool upload;
-} lane;
+} direction;
 
 typedef struct transfer_test {
     bench_runner *runner;
@@ -22,38 +21,34 @@ typedef struct transfer_test {
     anycl_context *beside;       /* a second queue, for the other way */
     uint32_t *pinned, *pinned_beside;
     anycl_buffer *buffer, *buffer_beside;
-    lane lanes[2];
+    direction directions[2];
 } transfer_test;
 
-static anycl_buffer next_piece(lane *way) {
-    uint64_t first = way->moved % (way->region_words / way->words) * way->words;
-    way->moved++;
-    return anycl_buffer_range(way->buffer, first, way->words);
-}
+/* The first word of the next piece. */
+static uint64_t next_piece(direction *way) { return way->moved++ % (way->region_words / way->words) * way->words; }
 
 static void move_one_way(void *state, anycl_error *err) {
-    lane *way = ((transfer_test *)state)->lanes;
-    anycl_buffer piece = next_piece(way);
-    if (way->upload)
-        anycl_write(&piece, way->host + piece.first, piece.count, err);
-    else
-        anycl_read(&piece, way->host + piece.first, piece.count, err);
+    direction *way = ((transfer_test *)state)->directions;
+    uint64_t first = next_piece(way);
+    internal_transfer(way->buffer, first, way->words, way->host + first, way->upload, err);
 }
 
 static void move_both_ways(void *state, anycl_error *err) {
-    lane *lanes = ((transfer_test *)state)->lanes;
-    anycl_buffer up = next_piece(&lanes[0]), down = next_piece(&lanes[1]);
-    anycl_fence *fences[] = {anycl_write_async(&up, lanes[0].host + up.first, up.count, err),
-                             anycl_read_async(&down, lanes[1].host + down.first, down.count, err)};
+    anycl_fence *fences[2];
+    for (size_t i = 0; i < 2; i++) {
+        direction *way = &((transfer_test *)state)->directions[i];
+        uint64_t first = next_piece(way);
+        fences[i] = internal_transfer_async(way->buffer, first, way->words, way->host + first, way->upload, err);
+    }
     for (size_t i = 0; i < 2; i++) {
         anycl_fence_wait(fences[i], err);
         anycl_fence_free(fences[i]);
     }
 }
 
-static void check_lanes(void *state, anycl_error *err) {
+static void check_directions(void *state, anycl_error *err) {
     transfer_test *test = state;
-    for (const lane *way = test->lanes; way < test->lanes + 2 && way->buffer; way++) {
+    for (const direction *way = test->directions; way < test->directions + 2 && way->buffer; way++) {
         uint64_t words = anycl_min(way->moved * way->words, way->region_words);
         if (way->upload) bench_spoil(test->readback, words);
         if (way->upload) anycl_read(way->buffer, test->readback, words, err);
@@ -61,10 +56,10 @@ static void check_lanes(void *state, anycl_error *err) {
     }
 }
 
-/* Puts the data at the lane's start, and spoils its end. */
-static lane open_lane(const transfer_test *test, anycl_buffer *buffer, uint32_t *host, uint64_t bytes, bool upload,
-                      anycl_error *err) {
-    if (err->code) return (lane){0};
+/* Puts the data at the source, and spoils the destination. */
+static direction open_direction(const transfer_test *test, anycl_buffer *buffer, uint32_t *host, uint64_t bytes,
+                                bool upload, anycl_error *err) {
+    if (err->code) return (direction){0};
     if (upload) {
         if (host != test->source) bench_fill(host, test->region_words, bench_array_word, test->source);
         bench_poison(buffer, err);
@@ -72,7 +67,7 @@ static lane open_lane(const transfer_test *test, anycl_buffer *buffer, uint32_t 
         anycl_write(buffer, test->source, test->region_words, err);
         bench_spoil(host, test->region_words);
     }
-    return (lane){buffer, host, test->region_words, bytes / 4, 0, upload};
+    return (direction){buffer, host, test->region_words, bytes / 4, 0, upload};
 }
 
 void bench_grow_ring(bench_runner *runner, uint64_t bytes, anycl_error *err) {
@@ -100,8 +95,7 @@ static void set_up(transfer_test *test, bool pinned, bool two_way, anycl_error *
     if (!pinned) bench_grow_ring(runner, 4 * words, err);
     if (!two_way) return;
     /* A context of its own would make some drivers switch between the two. */
-    anycl_options options = ANYCL_OPTIONS_INIT;
-    if (!test->beside) test->beside = anycl_context_open_sibling(runner->ctx->device, runner->ctx, 1, &options, err);
+    if (!test->beside) test->beside = internal_open_sibling(runner->ctx, err);
     if (!test->pinned_beside) test->pinned_beside = anycl_pinned_new(test->beside, 4 * words, err);
     if (!test->buffer_beside) test->buffer_beside = bench_buffer(test->beside, ANYCL_U32, words, err);
 }
@@ -124,13 +118,15 @@ static void measure(transfer_test *test, bench_row *row, const struct transfer_k
     anycl_error err = {0};
     set_up(test, kind->pinned, kind->two_way, &err);
     uint32_t *ordinary = kind->upload ? test->source : test->readback;
-    test->lanes[0] = open_lane(test, test->buffer, kind->pinned ? test->pinned : ordinary, bytes, kind->upload, &err);
-    test->lanes[1] =
-        kind->two_way ? open_lane(test, test->buffer_beside, test->pinned_beside, bytes, false, &err) : (lane){0};
+    test->directions[0] =
+        open_direction(test, test->buffer, kind->pinned ? test->pinned : ordinary, bytes, kind->upload, &err);
+    test->directions[1] = kind->two_way
+                              ? open_direction(test, test->buffer_beside, test->pinned_beside, bytes, false, &err)
+                              : (direction){0};
     row->unit = BENCH_BYTES;
     row->amount = (double)(kind->two_way ? 2 * bytes : bytes);
     bench_task task = {test->runner->ctx, test, NULL, kind->two_way ? move_both_ways : move_one_way,
-                       .check = check_lanes};
+                       .check = check_directions};
     bench_measure(test->runner, row, &task, &err);
 }
 

@@ -7,7 +7,7 @@
  * A row named "startup" has what a cold start costs on top of "fresh": a new context, and loading the kernels. */
 #include "cli/bench/catalog.h"
 #include "cli/bench/runner.h"
-#include "runtime/memory/ring.h"
+#include "cli/internal.h"
 #include <inttypes.h>
 
 enum { SMALLEST_SIZE = 1024, SIZE_STEP = 4, QUICK_SIZE_STEP = 16 };
@@ -52,7 +52,7 @@ static void create_buffers(bench_job *job, anycl_error *err) {
     const bench_workload *workload = job->workload;
     for (size_t i = 0; i < BENCH_MAX_INPUTS && workload->inputs[i].rule && !err->code; i++) {
         anycl_type type = workload->inputs[i].type;
-        job->input_buffers[i] = job->ctx->traits->unified
+        job->input_buffers[i] = anycl_context_device(job->ctx)->traits->unified
                                     ? anycl_buffer_wrap(job->ctx, type, job->inputs[i], job->input_count, err)
                                     : bench_buffer(job->ctx, type, job->input_count, err);
     }
@@ -81,7 +81,7 @@ static void change_hands(anycl_buffer *buffer, anycl_access access, anycl_error 
 
 static void upload(bench_job *job, anycl_error *err) {
     for (size_t i = 0; i < BENCH_MAX_INPUTS && job->input_buffers[i]; i++) {
-        if (job->ctx->traits->unified)
+        if (anycl_context_device(job->ctx)->traits->unified)
             change_hands(job->input_buffers[i], ANYCL_READ_WRITE, err);
         else
             anycl_write(job->input_buffers[i], job->inputs[i], job->input_count, err);
@@ -116,7 +116,7 @@ static void run_reused(void *state, anycl_error *err) {
     bench_job *job = &((workload_test *)state)->job;
     upload(job, err);
     job->workload->compute(job, err);
-    download(job, !job->ctx->traits->unified, err);
+    download(job, !anycl_context_device(job->ctx)->traits->unified, err);
 }
 
 static void run_fresh(void *state, anycl_error *err) {
@@ -128,10 +128,7 @@ static void run_fresh(void *state, anycl_error *err) {
 static void forget_memory(void *state, anycl_error *err) {
     bench_job *job = &((workload_test *)state)->job;
     free_buffers(job);
-    if (!anycl_enter(job->ctx, err)) return;
-    anycl_storage_trim(job->ctx, 0);
-    anycl_ring_destroy(job->ctx);
-    anycl_leave(job->ctx, err);
+    internal_forget_memory(job->ctx, err);
 }
 
 static void close_context(void *state, anycl_error *err) {
@@ -187,7 +184,7 @@ static void check_resident(void *state, anycl_error *err) {
 
 static void check_downloaded(void *state, anycl_error *err) {
     workload_test *test = state;
-    if (test->job.ctx->traits->unified) download(&test->job, true, err);
+    if (anycl_context_device(test->job.ctx)->traits->unified) download(&test->job, true, err);
     check_output(test, err);
 }
 
@@ -244,13 +241,11 @@ static void measure_on_buffers(workload_test *test, bench_step *run, bench_step 
 /* The context's full-grown ring is set aside meanwhile, for the rows that reuse it. */
 static void measure_fresh(workload_test *test, anycl_error *err) {
     anycl_context *ctx = test->job.ctx;
-    struct anycl_ring *grown = ctx->ring;
-    ctx->ring = NULL;
+    struct anycl_ring *grown = internal_take_ring(ctx);
     /* The rows before have built the kernels, unless the filter left them out. */
     bench_task task = {ctx, test, forget_memory, run_fresh, check_downloaded, .no_warm_up = test->job.result};
     bench_measure(test->runner, test->row, &task, err);
-    anycl_ring_destroy(ctx);
-    ctx->ring = grown;
+    internal_restore_ring(ctx, grown);
 }
 
 static void run_size(workload_test *test, const bench_workload *workload, uint64_t size) {

@@ -1,6 +1,6 @@
 /* anycl compare */
+#include "cli/bench/labels.h"
 #include "cli/bench/stored.h"
-#include "cli/bench/words.h"
 #include "cli/command.h"
 #include "io/number.h"
 #include <math.h>
@@ -46,7 +46,7 @@ static void warn_of_settings(const cJSON *old, const cJSON *new, const char *pre
     static const char *const groups[] = {"traits", "tunables"};
     for (size_t i = 0; i < 2; i++) {
         const cJSON *before = cJSON_GetObjectItem(old, groups[i]), *after = cJSON_GetObjectItem(new, groups[i]);
-        bench_words group = bench_format("%s%s", prefix, groups[i]);
+        bench_label group = bench_format("%s%s", prefix, groups[i]);
         if (!cJSON_IsObject(before) || !cJSON_IsObject(after)) {
             warn_of_change(group.text, "the whole set", before, after);
             continue;

@@ -1,7 +1,7 @@
 /* anycl tune: for each built-in, varies one tunable at a time from the best so far, until none helps. */
+#include "cli/internal.h"
 #include "cli/session.h"
 #include "cli/tune/jobs.h"
-#include "runtime/contexts/tuning.h"
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -28,8 +28,9 @@ static bool belongs(const tune_job *job, anycl_tunable tunable) {
 static void print_values(FILE *stream, const anycl_context *ctx, const tune_job *job) {
     const char *separator = "";
     for (anycl_tunable tunable = 0; tunable < ANYCL_TUNABLE_COUNT; tunable++) {
-        if (!belongs(job, tunable) || !anycl_tunable_candidates(ctx->traits, tunable)[1]) continue;
-        fprintf(stream, "%s%s=%u", separator, anycl_tunable_name(tunable), anycl_tuned(ctx, tunable));
+        if (!belongs(job, tunable) || !anycl_tunable_candidates(anycl_context_device(ctx)->traits, tunable)[1])
+            continue;
+        fprintf(stream, "%s%s=%u", separator, anycl_tunable_name(tunable), internal_tuned(ctx, tunable));
         separator = ",";
     }
 }
@@ -52,7 +53,8 @@ static bool try_candidate(search *state, const anycl_tuning *candidate, anycl_er
         if (memcmp(&state->tried[i], candidate, sizeof *candidate) == 0) return false;
     if (state->tried_count == MAX_TRIED) return false;
     anycl_context *ctx = state->data->ctx;
-    ctx->tuning = state->tried[state->tried_count++] = *candidate;
+    state->tried[state->tried_count++] = *candidate;
+    internal_set_tuning(ctx, candidate);
     check_variant(ctx, state->job->family, state->job->variant, 1, anycl_min(CHECKED_ELEMENTS, check_default_size(ctx)),
                   failure);
     double ms = time_job(state, failure);
@@ -72,8 +74,8 @@ static bool vary(search *state, anycl_tunable tunable) {
     const anycl_context *ctx = state->data->ctx;
     bool improved = false;
     /* What the traits string sets is not open to choice. */
-    if (!belongs(state->job, tunable) || ctx->device->overrides.values[tunable]) return false;
-    const uint32_t *candidates = anycl_tunable_candidates(ctx->traits, tunable);
+    if (!belongs(state->job, tunable) || internal_is_overridden(ctx, tunable)) return false;
+    const uint32_t *candidates = anycl_tunable_candidates(anycl_context_device(ctx)->traits, tunable);
     for (size_t i = 0; candidates[i]; i++) {
         anycl_tuning candidate = state->best;
         candidate.values[tunable] = i ? candidates[i] : 0;
@@ -86,12 +88,12 @@ static bool vary(search *state, anycl_tunable tunable) {
 static bool tune(const tune_data *data, const tune_job *job, anycl_error *err) {
     anycl_context *ctx = data->ctx;
     search state = {.data = data, .job = job, .best_ms = INFINITY};
-    anycl_tuning defaults = ctx->tuning;
+    anycl_tuning defaults = internal_tuning(ctx);
     bool has_choice = false;
     for (anycl_tunable tunable = 0; tunable < ANYCL_TUNABLE_COUNT; tunable++) {
         if (!belongs(job, tunable)) continue;
         defaults.values[tunable] = 0;
-        has_choice |= anycl_tunable_candidates(ctx->traits, tunable)[1] != 0;
+        has_choice |= anycl_tunable_candidates(anycl_context_device(ctx)->traits, tunable)[1] != 0;
     }
     if (!has_choice || !try_candidate(&state, &defaults, err)) return false;
     double default_ms = state.best_ms;
@@ -99,7 +101,7 @@ static bool tune(const tune_data *data, const tune_job *job, anycl_error *err) {
         improved = false;
         for (anycl_tunable tunable = 0; tunable < ANYCL_TUNABLE_COUNT; tunable++) improved |= vary(&state, tunable);
     }
-    ctx->tuning = state.best;
+    internal_set_tuning(ctx, &state.best);
     printf("%-11s %9.4g ms, from %9.4g  ", job->name, state.best_ms, default_ms);
     print_values(stdout, ctx, job);
     putchar('\n');
@@ -109,9 +111,9 @@ static bool tune(const tune_data *data, const tune_job *job, anycl_error *err) {
 
 static uint64_t default_count(const anycl_context *ctx) {
     enum { BYTES_PER_ELEMENT = 64 };
-    uint64_t wanted = UINT64_C(1) << (ctx->device->info.device_class == ANYCL_CPU ? 24 : 27);
-    return anycl_min(wanted,
-                     anycl_min(ctx->traits->max_alloc / sizeof(uint32_t), ctx->traits->global_mem / BYTES_PER_ELEMENT));
+    uint64_t wanted = UINT64_C(1) << (anycl_context_device(ctx)->device_class == ANYCL_CPU ? 24 : 27);
+    const anycl_traits *traits = anycl_context_device(ctx)->traits;
+    return anycl_min(wanted, anycl_min(traits->max_alloc / sizeof(uint32_t), traits->global_mem / BYTES_PER_ELEMENT));
 }
 
 static bool is_named(const cli_call *call, const char *name) {
@@ -132,16 +134,16 @@ static void run(cli_call *call) {
     if (!ctx) return;
     anycl_set_slicing(ctx, 0, NULL, NULL, err);
     bool resets = cli_flag(call, "reset");
-    if (resets) ctx->tuning = (anycl_tuning){0};
+    if (resets) internal_set_tuning(ctx, &(anycl_tuning){0});
     /* Storing first finds a cache that cannot be written before any time is spent. */
-    if (anycl_tuning_store(ctx, err) && !resets) {
+    if (internal_store_tuning(ctx, err) && !resets) {
         tune_data data = tune_data_new(ctx, count ? count : default_count(ctx), err);
         for (const tune_job *job = tune_jobs; job->name && !err->code; job++)
-            if (is_named(call, job->name) && tune(&data, job, err)) anycl_tuning_store(ctx, err);
+            if (is_named(call, job->name) && tune(&data, job, err)) internal_store_tuning(ctx, err);
     }
     if (!err->code)
         cli_print(stderr, "%s for %s in %s\n", resets ? "restored the defaults" : "stored the winners",
-                  ctx->device->info.name, ctx->cache.folder);
+                  anycl_context_device(ctx)->name, internal_cache_folder(ctx));
     cli_close(call, ctx);
 }
 

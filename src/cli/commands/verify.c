@@ -1,4 +1,7 @@
 /* anycl verify: the property checks of check/properties/, each case in a child process that may crash or hang. */
+#include "base/arena.h"
+#include "base/array.h"
+#include "base/text.h"
 #include "check/properties/checks.h"
 #include "cli/child.h"
 #include "io/junit.h"
@@ -17,7 +20,7 @@ typedef struct attempt {
 
 typedef struct outcome {
     char name[CHECK_NAME_LENGTH];
-    char *problem; /* NULL if it passed */
+    const char *problem; /* NULL if it passed */
     bool skipped;
     const char *device;
     double seconds;
@@ -26,8 +29,9 @@ typedef struct outcome {
 typedef struct campaign {
     cli_call *call;
     double timeout_s;
-    outcome *outcomes;
-    size_t count, failed, skipped;
+    ANYCL_ARRAY(outcome) outcomes;
+    anycl_arena problems;
+    size_t failed, skipped;
 } campaign;
 
 static void run_attempt(void *input, FILE *reply, anycl_error *err) {
@@ -43,38 +47,35 @@ static void run_attempt(void *input, FILE *reply, anycl_error *err) {
     anycl_close(ctx);
 }
 
-/* The message, and a command that repeats the case. */
-static char *describe_failure(const campaign *run, const attempt *wanted, const char *name, const char *message) {
+/* The message and, unless the case was skipped, a command that repeats it. */
+static const char *describe_problem(campaign *run, const attempt *wanted, const outcome *result, const char *message) {
     const char *traits = getenv("ANYCL_TRAITS");
-    char *text = NULL;
-    /* Opening the device has vetted the traits, so they hold no quote. */
-    int length = asprintf(
-        &text, "%s\n  to reproduce: %s%s%sanycl verify --device %s --seed %" PRIu64 " --timeout %g --case '%s'",
-        message, traits ? "ANYCL_TRAITS='" : "", traits ? traits : "", traits ? "' " : "", wanted->device->selector,
-        wanted->seed, run->timeout_s, name);
-    return length < 0 ? NULL : text;
+    anycl_text text = {0};
+    anycl_text_print(&text, "%s", message);
+    if (!result->skipped) {
+        anycl_text_print(&text, "\n  to reproduce: ");
+        /* Opening the device has vetted the traits, so they hold no quote. */
+        if (traits) anycl_text_print(&text, "ANYCL_TRAITS='%s' ", traits);
+        anycl_text_print(&text, "anycl verify --device %s --seed %" PRIu64 " --timeout %g --case '%s'",
+                         wanted->device->selector, wanted->seed, run->timeout_s, result->name);
+    }
+    const char *whole = anycl_text_get(&text, run->call->err);
+    const char *kept = anycl_arena_copy(&run->problems, whole, text.length, run->call->err);
+    anycl_text_free(&text);
+    return kept;
 }
 
 static void try_case(campaign *run, attempt *wanted) {
     anycl_error *err = run->call->err;
-    outcome *outcomes = realloc(run->outcomes, (run->count + 1) * sizeof *outcomes);
-    if (!outcomes) {
-        anycl_fail(err, ANYCL_ERROR_MEMORY, "not enough memory for the results");
-        return;
-    }
-    run->outcomes = outcomes;
     cli_child child = {0};
-    if (cli_child_run(&child, run_attempt, wanted, run->timeout_s, err)) {
-        outcome *result = &outcomes[run->count++];
+    if (cli_child_run(&child, run_attempt, wanted, run->timeout_s, err) &&
+        ANYCL_RESERVE(&run->outcomes, run->outcomes.count + 1, err)) {
+        outcome *result = &run->outcomes.items[run->outcomes.count++];
         *result = (outcome){.skipped = child.error.code == ANYCL_ERROR_UNSUPPORTED,
                             .device = wanted->device->name,
                             .seconds = child.seconds};
         check_case_name(&wanted->which, result->name);
-        if (child.error.code)
-            result->problem = result->skipped ? strdup(child.error.message)
-                                              : describe_failure(run, wanted, result->name, child.error.message);
-        if (child.error.code && !result->problem)
-            anycl_fail(err, ANYCL_ERROR_MEMORY, "not enough memory for the results");
+        if (child.error.code) result->problem = describe_problem(run, wanted, result, child.error.message);
         run->skipped += result->skipped;
         run->failed += child.error.code && !result->skipped;
         const char *verdict = result->skipped ? "skipped" : "FAILED";
@@ -97,17 +98,17 @@ static void verify_device(campaign *run, const cli_child_device *device, uint64_
     cli_call *call = run->call;
     bool once = cli_flag(call, "all") || cli_flag(call, "case");
     double end_ms = anycl_now_ms() + 1e3 * duration_s;
-    size_t before = run->count;
+    size_t before = run->outcomes.count;
     do {
         size_t count = 0;
         check_case *cases = check_cases(seed, &count, call->err);
         cli_print(stdout, "%s, seed %" PRIu64 "\n", device->name, seed);
-        for (size_t i = 0; i < count && !call->err->code && (once || run->count == before || anycl_now_ms() < end_ms);
-             i++)
+        for (size_t i = 0;
+             i < count && !call->err->code && (once || run->outcomes.count == before || anycl_now_ms() < end_ms); i++)
             if (is_wanted(call, &cases[i])) try_case(run, &(attempt){device, cases[i], seed});
         free(cases);
         seed++;
-        if (run->count == before) cli_misuse(call, "no case has such a name; --list prints them");
+        if (run->outcomes.count == before) cli_misuse(call, "no case has such a name; --list prints them");
     } while (!once && !call->err->code && anycl_now_ms() < end_ms);
 }
 
@@ -123,13 +124,13 @@ static void list_cases(cli_call *call, uint64_t seed) {
 }
 
 static void write_junit(const campaign *run, const char *path, anycl_error *err) {
-    io_junit_case *cases = anycl_allocate(run->count, sizeof *cases, err);
-    for (size_t i = 0; cases && i < run->count; i++) {
-        const outcome *result = &run->outcomes[i];
+    io_junit_case *cases = anycl_allocate(run->outcomes.count, sizeof *cases, err);
+    for (size_t i = 0; cases && i < run->outcomes.count; i++) {
+        const outcome *result = &run->outcomes.items[i];
         cases[i] = (io_junit_case){result->device, result->name, result->seconds,
                                    result->skipped ? NULL : result->problem, result->skipped ? result->problem : NULL};
     }
-    if (cases && io_junit_write(path, "anycl verify", cases, run->count, err)) io_outputs_commit(err);
+    if (cases && io_junit_write(path, "anycl verify", cases, run->outcomes.count, err)) io_outputs_commit(err);
     free(cases);
 }
 
@@ -148,11 +149,13 @@ static void run(cli_call *call) {
     for (size_t i = 0; devices && i < device_count && !call->err->code; i++)
         verify_device(&all, &devices[i], seed, duration_s / (double)device_count);
     if (!call->err->code)
-        printf("%zu passed, %zu failed, %zu skipped\n", all.count - all.failed - all.skipped, all.failed, all.skipped);
+        printf("%zu passed, %zu failed, %zu skipped\n", all.outcomes.count - all.failed - all.skipped, all.failed,
+               all.skipped);
     if (cli_flag(call, "junit")) write_junit(&all, cli_value(call, "junit"), call->err);
-    if (all.failed) anycl_fail(call->err, ANYCL_ERROR_DEVICE, "%zu of %zu cases failed", all.failed, all.count);
-    for (size_t i = 0; i < all.count; i++) free(all.outcomes[i].problem);
-    free(all.outcomes);
+    if (all.failed)
+        anycl_fail(call->err, ANYCL_ERROR_DEVICE, "%zu of %zu cases failed", all.failed, all.outcomes.count);
+    anycl_arena_free(&all.problems);
+    free(all.outcomes.items);
     free(devices);
 }
 

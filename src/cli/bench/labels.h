@@ -1,6 +1,6 @@
 /* Figures as people read them. Each comes back by value, so that several can be arguments of one printf. */
-#ifndef ANYCL_BENCH_WORDS_H
-#define ANYCL_BENCH_WORDS_H
+#ifndef ANYCL_BENCH_LABELS_H
+#define ANYCL_BENCH_LABELS_H
 
 #include "cli/bench/analysis.h"
 
@@ -8,40 +8,40 @@
 #define BENCH_DOUBT_FORMAT                                                                                             \
     "The device's timestamps were not credible in %zu of its rows, which use the host's clock alone."
 
-typedef struct bench_words {
+typedef struct bench_label {
     char text[128];
-} bench_words;
+} bench_label;
 
-bench_words bench_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+bench_label bench_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Three significant digits: "1.25", "12.5", "1250". */
-bench_words bench_say_number(double value);
+bench_label bench_say_number(double value);
 
 /* "850 ns" to "12.5 s"; "-" for 0. */
-bench_words bench_say_time(double ms);
+bench_label bench_say_time(double ms);
 
 /* "41.2 GB/s", in powers of 1000; "-" for 0. */
-bench_words bench_say_rate(double rate, bench_unit unit);
+bench_label bench_say_rate(double rate, bench_unit unit);
 
 /* The same of a row, or "zero-copy" where that is why it has none. */
-bench_words bench_say_row_rate(const bench_row *row);
+bench_label bench_say_row_rate(const bench_row *row);
 
 /* "2^20", or the digits of any other size. */
-bench_words bench_say_size(uint64_t size);
+bench_label bench_say_size(uint64_t size);
 
 /* "64 KiB". */
-bench_words bench_say_bytes(uint64_t bytes);
+bench_label bench_say_bytes(uint64_t bytes);
 
 /* "93%"; "-" for 0. */
-bench_words bench_say_share(double share);
+bench_label bench_say_share(double share);
 
 /* "93% of memory", "in cache" or "-". */
-bench_words bench_say_bound(const bench_shares *shares);
+bench_label bench_say_bound(const bench_shares *shares);
 
 /* "12.5x" over the C loop, after "~" if that was estimated; "-" if unknown. */
-bench_words bench_say_speedup(const bench_device *device, const bench_row *row);
+bench_label bench_say_speedup(const bench_device *device, const bench_row *row);
 
 /* "from 23k", "under 2^10", "not by 2^26" or "-". */
-bench_words bench_say_crossover(const bench_crossover *crossover);
+bench_label bench_say_crossover(const bench_crossover *crossover);
 
 #endif

@@ -1,5 +1,5 @@
 /* The list of experiments, and a twin in C of each kernel of cl/bench/experiments.cl and cl/bench/images.cl. */
-#include "cli/bench/trials.h"
+#include "cli/bench/variants.h"
 
 enum { TILE_WORDS = 2048, CHANNELS = 4 };
 
@@ -11,13 +11,13 @@ static uint32_t scramble(uint32_t x) {
 
 static uint32_t advance(uint32_t x) { return x * 1664525U + 1013904223U; }
 
-uint32_t bench_trial_data(const void *unused, uint64_t index) {
+uint32_t bench_variant_data(const void *unused, uint64_t index) {
     return index < BENCH_TABLE_WORDS ? scramble((uint32_t)index) : bench_random_word(unused, index);
 }
 
 static uint32_t channel_value(uint64_t index) { return bench_random_word(NULL, index) >> 24; }
 
-uint32_t bench_trial_pixel(const void *unused, uint64_t index) {
+uint32_t bench_variant_pixel(const void *unused, uint64_t index) {
     (void)unused;
     uint32_t bits = 0;
     memcpy(&bits, &(float){(float)channel_value(index)}, sizeof bits);
@@ -25,7 +25,7 @@ uint32_t bench_trial_pixel(const void *unused, uint64_t index) {
 }
 
 static uint32_t sum_of_scrambles(const void *state, uint64_t item) {
-    const bench_trial_arguments *given = state;
+    const bench_variant_arguments *given = state;
     uint32_t x = scramble((uint32_t)item), sum = 0;
     for (uint32_t round = 0; round < given->rounds; round++, x = advance(x)) sum += scramble(x >> 16);
     return sum;
@@ -33,7 +33,7 @@ static uint32_t sum_of_scrambles(const void *state, uint64_t item) {
 
 /* With `choice` 1, each address depends on the sum so far. */
 static uint32_t sum_of_reads(const void *state, uint64_t item) {
-    const bench_trial_arguments *given = state;
+    const bench_variant_arguments *given = state;
     uint32_t x = scramble((uint32_t)item), sum = 0;
     for (uint32_t round = 0; round < given->rounds; round++, x = advance(x))
         sum += given->data[(x >> 6 ^ given->choice * sum) & given->mask];
@@ -41,7 +41,7 @@ static uint32_t sum_of_reads(const void *state, uint64_t item) {
 }
 
 static uint32_t branch(const void *state, uint64_t item) {
-    const bench_trial_arguments *given = state;
+    const bench_variant_arguments *given = state;
     uint32_t x = (uint32_t)item;
     for (uint32_t round = 0; round < given->rounds; round++)
         x = item >> given->choice & 1 ? (x ^ x >> 7) * 0x7FEB352DU + round : (x ^ x << 9) * 0x846CA68BU - round;
@@ -50,7 +50,7 @@ static uint32_t branch(const void *state, uint64_t item) {
 
 /* With `choice` 1, each work-item's words are together. */
 static uint32_t sum_of_run(const void *state, uint64_t item) {
-    const bench_trial_arguments *given = state;
+    const bench_variant_arguments *given = state;
     uint32_t sum = 0;
     for (uint64_t round = 0; round < given->rounds; round++)
         sum += given->data[(given->choice ? item * given->rounds + round : round * given->items + item) & given->mask];
@@ -58,7 +58,7 @@ static uint32_t sum_of_run(const void *state, uint64_t item) {
 }
 
 static uint32_t gather(const void *state, uint64_t item) {
-    const bench_trial_arguments *given = state;
+    const bench_variant_arguments *given = state;
     uint32_t x = scramble((uint32_t)item), sum = 0;
     for (uint32_t round = 0; round < given->rounds; round++, x = advance(x))
         sum += given->data[x / (UINT32_MAX / TILE_WORDS + 1)];
@@ -66,7 +66,7 @@ static uint32_t gather(const void *state, uint64_t item) {
 }
 
 static uint32_t loop(const void *state, uint64_t item) {
-    const bench_trial_arguments *given = state;
+    const bench_variant_arguments *given = state;
     uint32_t x = (uint32_t)item;
     for (uint32_t round = 0; round < given->rounds; round++) x = (x ^ given->choice) * 0x7FEB352DU;
     return x;
@@ -74,7 +74,7 @@ static uint32_t loop(const void *state, uint64_t item) {
 
 static uint32_t steps(const void *state, uint64_t item) {
     uint32_t x = (uint32_t)item;
-    for (uint32_t round = 0; round < ((const bench_trial_arguments *)state)->rounds; round++) x = scramble(x);
+    for (uint32_t round = 0; round < ((const bench_variant_arguments *)state)->rounds; round++) x = scramble(x);
     return x;
 }
 
@@ -96,7 +96,7 @@ static uint32_t sample(const uint32_t places[3], uint32_t bits, uint32_t axes, u
     return sum;
 }
 
-static uint32_t sum_of_samples(const bench_trial_arguments *given, uint32_t item, uint32_t axes, uint32_t side) {
+static uint32_t sum_of_samples(const bench_variant_arguments *given, uint32_t item, uint32_t axes, uint32_t side) {
     uint32_t x = advance(item * 0x7FEB352DU), sum = 0;
     for (uint32_t round = 0; round < given->rounds; round++, x = advance(x)) {
         uint32_t places[] = {item, item / (side - 2), item / (side - 2) / (side - 2)};

@@ -1,20 +1,20 @@
 /* Rounding figures, and giving them their units. */
-#include "cli/bench/words.h"
+#include "cli/bench/labels.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
-bench_words bench_format(const char *format, ...) {
-    bench_words words;
+bench_label bench_format(const char *format, ...) {
+    bench_label label;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(words.text, sizeof words.text, format, arguments);
+    vsnprintf(label.text, sizeof label.text, format, arguments);
     va_end(arguments);
-    return words;
+    return label;
 }
 
-bench_words bench_say_number(double value) {
+bench_label bench_say_number(double value) {
     if (value >= 1000) {
         double unit = pow(10, floor(log10(value)) - 2);
         value = round(value / unit) * unit;
@@ -29,7 +29,7 @@ static int scale_down(double *value, int most) {
     return steps;
 }
 
-bench_words bench_say_time(double ms) {
+bench_label bench_say_time(double ms) {
     static const char *const units[] = {"ns", "us", "ms", "s"};
     if (ms <= 0) return bench_format("-");
     double value = ms * 1e6;
@@ -39,49 +39,49 @@ bench_words bench_say_time(double ms) {
 
 static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
 
-bench_words bench_say_rate(double rate, bench_unit unit) {
+bench_label bench_say_rate(double rate, bench_unit unit) {
     static const char *const units[] = {"", "B/s", "FLOP/s", "op/s", "/s"};
     if (rate <= 0) return bench_format("-");
     const char *prefix = prefixes[scale_down(&rate, 5)];
     return bench_format("%s %s%s", bench_say_number(rate).text, prefix, units[unit]);
 }
 
-bench_words bench_say_row_rate(const bench_row *row) {
+bench_label bench_say_row_rate(const bench_row *row) {
     if (row->time.zero_copy && row->unit == BENCH_NO_RATE) return bench_format("zero-copy");
     return bench_say_rate(bench_rate(row), row->unit);
 }
 
-bench_words bench_say_size(uint64_t size) {
+bench_label bench_say_size(uint64_t size) {
     if (size >= 1024 && (size & (size - 1)) == 0) return bench_format("2^%d", ilogb((double)size));
     return bench_format("%" PRIu64, size);
 }
 
-bench_words bench_say_bytes(uint64_t bytes) {
+bench_label bench_say_bytes(uint64_t bytes) {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
     size_t unit = 0;
     for (; bytes && bytes % 1024 == 0 && unit < 3; unit++) bytes /= 1024;
     return bench_format("%" PRIu64 " %s", bytes, units[unit]);
 }
 
-bench_words bench_say_share(double share) {
+bench_label bench_say_share(double share) {
     if (share <= 0) return bench_format("-");
     return share < 0.005 ? bench_format("<1%%") : bench_format("%.0f%%", 100 * share);
 }
 
-bench_words bench_say_bound(const bench_shares *shares) {
+bench_label bench_say_bound(const bench_shares *shares) {
     if (strcmp(shares->bound, "cache") == 0) return bench_format("in cache");
     if (shares->compute <= 0) return bench_format("-");
     return bench_format("%s of %s", bench_say_share(shares->compute).text, shares->bound);
 }
 
-bench_words bench_say_speedup(const bench_device *device, const bench_row *row) {
+bench_label bench_say_speedup(const bench_device *device, const bench_row *row) {
     bool estimated = false;
     double speedup = bench_speedup(device, row, &estimated);
     if (speedup <= 0) return bench_format("-");
     return bench_format("%s%sx", estimated ? "~" : "", bench_say_number(speedup).text);
 }
 
-bench_words bench_say_crossover(const bench_crossover *crossover) {
+bench_label bench_say_crossover(const bench_crossover *crossover) {
     const char *doubt = crossover->estimated ? "~" : "";
     double size = crossover->size;
     switch (crossover->outcome) {

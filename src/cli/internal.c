@@ -1,0 +1,77 @@
+/* Everything that the tool does with the fields of the library's handles. */
+#include "cli/internal.h"
+#include "runtime/contexts/open.h"
+#include "runtime/contexts/tuning.h"
+#include "runtime/memory/buffer.h"
+#include "runtime/memory/ring.h"
+
+bool internal_is_profiling(const anycl_context *ctx) { return ctx->options.profile; }
+
+anycl_context *internal_open_sibling(const anycl_context *ctx, anycl_error *err) {
+    anycl_options options = ANYCL_OPTIONS_INIT;
+    return anycl_context_open_sibling(ctx->device, ctx, 1, &options, err);
+}
+
+const char *internal_cache_folder(const anycl_context *ctx) { return ctx->cache.folder; }
+
+bool internal_cache_is_writable(const anycl_context *ctx) {
+    return anycl_cache_store(&ctx->cache, "probe", (anycl_hash){0}, "", 0, &(anycl_error){0});
+}
+
+anycl_module *internal_module(anycl_context *ctx, const anycl_module_spec *spec, anycl_error *err) {
+    if (!anycl_enter(ctx, err)) return NULL;
+    anycl_module *module = anycl_module_get(ctx, spec, err);
+    anycl_leave(ctx, err);
+    return module;
+}
+
+void internal_drop_modules(anycl_context *ctx, anycl_error *err) {
+    if (!anycl_enter(ctx, err)) return;
+    anycl_modules_drop(ctx);
+    anycl_leave(ctx, err);
+}
+
+void internal_transfer(anycl_buffer *buffer, uint64_t first, uint64_t count, void *host, bool upload,
+                       anycl_error *err) {
+    anycl_buffer range = anycl_buffer_range(buffer, first, count);
+    if (upload)
+        anycl_write(&range, host, count, err);
+    else
+        anycl_read(&range, host, count, err);
+}
+
+anycl_fence *internal_transfer_async(anycl_buffer *buffer, uint64_t first, uint64_t count, void *host, bool upload,
+                                     anycl_error *err) {
+    anycl_buffer range = anycl_buffer_range(buffer, first, count);
+    return upload ? anycl_write_async(&range, host, count, err) : anycl_read_async(&range, host, count, err);
+}
+
+void internal_forget_memory(anycl_context *ctx, anycl_error *err) {
+    if (!anycl_enter(ctx, err)) return;
+    anycl_storage_trim(ctx, 0);
+    anycl_ring_destroy(ctx);
+    anycl_leave(ctx, err);
+}
+
+struct anycl_ring *internal_take_ring(anycl_context *ctx) {
+    struct anycl_ring *ring = ctx->ring;
+    ctx->ring = NULL;
+    return ring;
+}
+
+void internal_restore_ring(anycl_context *ctx, struct anycl_ring *ring) {
+    anycl_ring_destroy(ctx);
+    ctx->ring = ring;
+}
+
+anycl_tuning internal_tuning(const anycl_context *ctx) { return ctx->tuning; }
+
+void internal_set_tuning(anycl_context *ctx, const anycl_tuning *tuning) { ctx->tuning = *tuning; }
+
+bool internal_store_tuning(anycl_context *ctx, anycl_error *err) { return anycl_tuning_store(ctx, err); }
+
+uint32_t internal_tuned(const anycl_context *ctx, anycl_tunable tunable) { return anycl_tuned(ctx, tunable); }
+
+bool internal_is_overridden(const anycl_context *ctx, anycl_tunable tunable) {
+    return ctx->device->overrides.values[tunable] != 0;
+}
