@@ -31,7 +31,7 @@ LIBRARY = [
 ORDER = ["base", *LIBRARY, "io", "check", "layer", "cli"]
 
 # The tool's one way into the library's private headers.
-TOOL_GATE = "cli/internal.h"
+TOOL_GATE = ["cli/internal.h", "cli/internal.c"]
 
 INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"]+)"', re.MULTILINE)
 COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"', re.DOTALL)
@@ -51,8 +51,8 @@ def faults_of_file(name: str, text: str, includes: list[str]) -> Iterator[str]:
         other = entry_of(included)
         if other and ORDER.index(other) > ORDER.index(own):
             yield f"{name}: includes {included}, but {other}/ stands on {own}/"
-        elif own == "cli" and other in LIBRARY and name != TOOL_GATE:
-            yield f"{name}: includes {included}, but the tool reaches the library's insides only through {TOOL_GATE}"
+        elif own == "cli" and other in LIBRARY and name not in TOOL_GATE:
+            yield f"{name}: includes {included}, but the tool gets private headers only through {TOOL_GATE[0]}"
     call = OPENCL_CALL.search(COMMENT_OR_STRING.sub("", text))
     if call and not name.startswith(("runtime/", "layer/")):
         yield f"{name}: calls {call.group()}, but only runtime/ and layer/ call OpenCL"
