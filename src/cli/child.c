@@ -15,7 +15,7 @@
 
 enum { POLL_MS = 20 };
 
-typedef struct shared_page {
+typedef struct cli_child_page {
     anycl_error error;
     char doing[256];
     double limit_seconds;
@@ -68,19 +68,6 @@ static _Noreturn void be_child(shared_page *page, int reply_file, pid_t parent, 
     _exit(EXIT_SUCCESS);
 }
 
-/* `exit_pipe` closes when the child ends. False if the child had to be killed. */
-static bool wait_for(pid_t pid, int exit_pipe, const shared_page *page, int *status) {
-    bool in_time = true;
-    for (struct pollfd watch = {exit_pipe, POLLIN, 0}; in_time && poll(&watch, 1, POLL_MS) <= 0;) {
-        if (waitpid(pid, status, WNOHANG) == pid) return true; /* a process that it started holds the exit_pipe */
-        double deadline = page->deadline;
-        in_time = deadline == 0 || now_seconds() < deadline;
-    }
-    if (!in_time) kill(pid, SIGKILL);
-    while (waitpid(pid, status, 0) < 0 && errno == EINTR) continue;
-    return in_time;
-}
-
 static void record_end(cli_child *child, shared_page *page, bool in_time, int status) {
     page->doing[sizeof page->doing - 1] = '\0';
     child->end = page->returned ? CLI_CHILD_RETURNED : in_time ? CLI_CHILD_CRASHED : CLI_CHILD_TIMED_OUT;
@@ -97,7 +84,7 @@ static void record_end(cli_child *child, shared_page *page, bool in_time, int st
                    WEXITSTATUS(status));
 }
 
-static bool take_reply(cli_child *child, int reply_file, anycl_error *err) {
+bool cli_child_map_reply(cli_child *child, int reply_file, anycl_error *err) {
     off_t size = lseek(reply_file, 0, SEEK_END);
     if (size <= 0) return size == 0 || fail_system(err, "read the reply of");
     void *reply = mmap(NULL, (size_t)size, PROT_READ | PROT_WRITE, MAP_PRIVATE, reply_file, 0);
@@ -107,48 +94,76 @@ static bool take_reply(cli_child *child, int reply_file, anycl_error *err) {
     return true;
 }
 
-static void supervise(cli_child *child, shared_page *page, int reply_file, cli_child_work work, void *input,
-                      anycl_error *err) {
-    int exit_pipe[2];
-    if (pipe2(exit_pipe, O_CLOEXEC) != 0) {
-        fail_system(err, "start");
-        return;
-    }
-    fflush(NULL); /* or the child would write it again */
-    pid_t parent = getpid(), pid = fork();
-    if (pid == 0) be_child(page, reply_file, parent, work, input);
-    if (pid < 0) fail_system(err, "start");
-    close(exit_pipe[1]);
-    if (pid > 0) {
-        int status = 0;
-        bool in_time = wait_for(pid, exit_pipe[0], page, &status);
-        record_end(child, page, in_time, status);
-        take_reply(child, reply_file, err);
-    }
-    close(exit_pipe[0]);
+static void close_process(cli_child *child) {
+    if (child->process.exit_pipe >= 0) close(child->process.exit_pipe);
+    if (child->process.reply_file >= 0) close(child->process.reply_file);
+    munmap(child->process.page, sizeof(shared_page));
+    memset(&child->process, 0, sizeof child->process);
 }
 
-bool cli_child_run(cli_child *child, cli_child_work work, void *input, double timeout_seconds, anycl_error *err) {
-    *child = (cli_child){0};
+bool cli_child_start(cli_child *child, cli_child_work work, void *input, double timeout_seconds, anycl_error *err) {
+    *child = (cli_child){.process.start_seconds = now_seconds()};
     if (err->code) return false;
-    double start = now_seconds();
     shared_page *page = mmap(NULL, sizeof *page, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (page == MAP_FAILED) return fail_system(err, "start");
-    int reply_file = memfd_create("anycl reply", MFD_CLOEXEC);
-    if (reply_file >= 0) {
-        snprintf(page->doing, sizeof page->doing, "the work");
-        set_limit(page, timeout_seconds);
-        supervise(child, page, reply_file, work, input, err);
-        close(reply_file);
-    } else {
-        fail_system(err, "start");
-    }
-    munmap(page, sizeof *page);
-    child->seconds = now_seconds() - start;
+    snprintf(page->doing, sizeof page->doing, "the work");
+    set_limit(page, timeout_seconds);
+    int reply_file = memfd_create("anycl reply", MFD_CLOEXEC), exit_pipe[2] = {-1, -1};
+    fflush(NULL); /* or the child would write it again */
+    pid_t parent = getpid(), pid = reply_file >= 0 && pipe2(exit_pipe, O_CLOEXEC) == 0 ? fork() : -1;
+    if (pid == 0) be_child(page, reply_file, parent, work, input);
+    if (pid < 0) fail_system(err, "start");
+    if (exit_pipe[1] >= 0) close(exit_pipe[1]);
+    child->process.pid = pid;
+    child->process.exit_pipe = exit_pipe[0];
+    child->process.reply_file = reply_file;
+    child->process.page = page;
+    if (pid < 0) close_process(child);
+    return pid > 0;
+}
+
+void cli_child_kill(const cli_child *child) {
+    if (child->process.pid) kill(child->process.pid, SIGKILL);
+}
+
+static int reap(const cli_child *child) {
+    int status = 0;
+    while (waitpid(child->process.pid, &status, 0) < 0 && errno == EINTR) continue;
+    return status;
+}
+
+/* The exit pipe closes when the child ends, unless a process that it started holds the pipe too. */
+static bool ends_within(cli_child *child, int wait_ms, anycl_error *err) {
+    bool has_closed = poll(&(struct pollfd){child->process.exit_pipe, POLLIN, 0}, 1, wait_ms) > 0;
+    double deadline = child->process.page->deadline;
+    bool in_time = has_closed || deadline == 0 || now_seconds() < deadline;
+    int status = 0;
+    if (!in_time) cli_child_kill(child);
+    if (has_closed || !in_time)
+        status = reap(child);
+    else if (waitpid(child->process.pid, &status, WNOHANG) != child->process.pid)
+        return false;
+    record_end(child, child->process.page, in_time, status);
+    cli_child_map_reply(child, child->process.reply_file, err);
+    child->seconds = now_seconds() - child->process.start_seconds;
+    close_process(child);
+    return true;
+}
+
+bool cli_child_has_ended(cli_child *child, anycl_error *err) { return ends_within(child, 0, err); }
+
+bool cli_child_run(cli_child *child, cli_child_work work, void *input, double timeout_seconds, anycl_error *err) {
+    if (!cli_child_start(child, work, input, timeout_seconds, err)) return false;
+    while (!ends_within(child, POLL_MS, err)) continue;
     return !err->code;
 }
 
 void cli_child_free(cli_child *child) {
+    if (child->process.pid) {
+        cli_child_kill(child);
+        reap(child);
+        close_process(child);
+    }
     if (child->reply) munmap(child->reply, child->reply_size);
     child->reply = NULL;
     child->reply_size = 0;

@@ -5,6 +5,7 @@
 
 #include "cli/command.h"
 #include <stdio.h>
+#include <sys/types.h>
 
 /* Runs in the child, on a copy of the parent's memory. What it writes to `reply` and leaves in `err` comes back. */
 typedef void (*cli_child_work)(void *input, FILE *reply, anycl_error *err);
@@ -17,12 +18,28 @@ typedef struct cli_child {
     void *reply;       /* page-aligned; all that the work had flushed, however it ended; NULL if that is nothing */
     size_t reply_size;
     double seconds;
+    struct {
+        pid_t pid; /* 0 unless it is running */
+        int exit_pipe, reply_file;
+        struct cli_child_page *page;
+        double start_seconds;
+    } process; /* for child.c alone */
 } cli_child;
 
 /* Waits for the work, at most `timeout_seconds` unless that is 0. False only if no child could be run; how the work
  * went is in `child`, which is to be freed either way. */
 bool cli_child_run(cli_child *child, cli_child_work work, void *input, double timeout_seconds, anycl_error *err);
+
+/* The same without waiting. Ask often whether it has ended, since that also enforces its time limit. */
+bool cli_child_start(cli_child *child, cli_child_work work, void *input, double timeout_seconds, anycl_error *err);
+bool cli_child_has_ended(cli_child *child, anycl_error *err);
+
+/* Freeing a child that is still running kills it, and waits. Killing it first lets several end at once. */
+void cli_child_kill(const cli_child *child);
 void cli_child_free(cli_child *child);
+
+/* Makes a file's contents the reply of a child that starts as {0}. */
+bool cli_child_map_reply(cli_child *child, int reply_file, anycl_error *err);
 
 /* For the work to call. The first names what it is doing ("kernel blur"), as the subject of "... crashed". The second
  * replaces the time limit with one that starts now; 0 is none. Outside a child they do nothing. */

@@ -1,13 +1,11 @@
 /* anycl run: a user's kernels with no host code. Each device gets a child process; this side judges the results. */
-#include "check/compare.h"
 #include "cli/run/device.h"
 #include "cli/run/oclgrind.h"
 #include "cli/run/outcomes.h"
 #include "cli/run/program.h"
-#include "cli/run/value.h"
+#include "cli/run/results.h"
 #include "io/output.h"
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct run_state {
     run_request request;
@@ -16,51 +14,20 @@ typedef struct run_state {
     const char *baseline_device;
 } run_state;
 
-static const char *name_of(const run_state *state, const run_result *result) {
-    return state->request.arguments.items[result->argument].name;
-}
-
-/* The child has checked the name, so there is one. */
-static const run_result *result_named(const run_state *state, const cli_child *child, const char *name) {
-    const run_result *result = run_next_result(child, NULL);
-    while (!result->is_last || strcmp(name_of(state, result), name) != 0) result = run_next_result(child, result);
-    return result;
-}
-
-/* The path, if the file holds plain bytes: as written with raw:, and for structs unless it is an .npy file. */
-static const char *raw_path(const char *text, const run_result *result) {
-    if (run_after(text, "raw:")) return run_after(text, "raw:");
-    return result->record_size && !io_has_extension(text, ".npy") && strcmp(text, "-") != 0 ? text : NULL;
-}
-
 static void check_expectation(run_state *state, const cli_child *child, const char *device, const run_pair *expect) {
-    const run_result *result = result_named(state, child, expect->name);
-    const char *raw = raw_path(expect->text, result);
     run_outcome outcome = {.device = device};
-    char subject[RUN_OUTCOME_NAME_LENGTH];
     snprintf(outcome.name, sizeof outcome.name, "%s matches %s", expect->name, expect->text);
-    snprintf(subject, sizeof subject, "'%s' differs from %s", expect->name, expect->text);
-    io_array expected = {0};
-    if (raw ? run_read_raw(&expected, raw, result->array.type, &outcome.error)
-            : io_array_read(&expected, expect->text, result->array.type, &cli_warnings, &outcome.error))
-        check_compare_arrays(&result->array, &expected, &state->request.tolerance, subject, &outcome.error);
-    io_array_free(&expected);
+    run_check_expectation(&state->request, child, expect, &outcome.error);
     run_outcomes_add(&state->outcomes, &outcome, state->request.call->err);
 }
 
 static void compare_with_baseline(run_state *state, const cli_child *child, const char *device) {
     for (const run_result *result = NULL; (result = run_next_result(child, result));) {
         if (!result->compared) continue;
-        const run_result *first = run_next_result(&state->baseline, NULL);
-        while (first && first->argument != result->argument) first = run_next_result(&state->baseline, first);
         run_outcome outcome = {.device = device};
-        char subject[RUN_OUTCOME_NAME_LENGTH];
-        snprintf(outcome.name, sizeof outcome.name, "%s matches %s", name_of(state, result), state->baseline_device);
-        snprintf(subject, sizeof subject, "'%s' differs from %s", name_of(state, result), state->baseline_device);
-        if (first)
-            check_compare_arrays(&result->array, &first->array, &state->request.tolerance, subject, &outcome.error);
-        else
-            anycl_fail(&outcome.error, ANYCL_ERROR_DEVICE, "%s, where it is read only", subject);
+        snprintf(outcome.name, sizeof outcome.name, "%s matches %s",
+                 state->request.arguments.items[result->argument].name, state->baseline_device);
+        run_compare_results(&state->request, result, &state->baseline, state->baseline_device, &outcome.error);
         run_outcomes_add(&state->outcomes, &outcome, state->request.call->err);
     }
 }
@@ -86,8 +53,8 @@ static void try_device(run_state *state, const cli_child_device *device) {
 }
 
 static void save(const run_state *state, const run_pair *pair, anycl_error *err) {
-    const run_result *result = result_named(state, &state->baseline, pair->name);
-    const char *raw = raw_path(pair->text, result);
+    const run_result *result = run_result_named(&state->request, &state->baseline, pair->name);
+    const char *raw = run_raw_path(pair->text, result);
     FILE *stream = raw ? io_output(raw, err) : NULL;
     if (stream) fwrite(result->array.data, 1, run_array_bytes(&result->array), stream);
     if (!raw) io_array_write(&result->array, pair->text, err);

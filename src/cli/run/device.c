@@ -3,58 +3,15 @@
 #include "cli/run/oclgrind.h"
 #include "cli/run/pipeline.h"
 #include "cli/run/program.h"
+#include "cli/run/results.h"
 #include "cli/session.h"
 #include "io/output.h"
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-
-enum { REPLY_ALIGNMENT = 8 };
 
 typedef struct device_job {
     const run_request *request;
     const char *selector;
 } device_job;
-
-static size_t padded_bytes(const io_array *array) {
-    return (run_array_bytes(array) + REPLY_ALIGNMENT - 1) / REPLY_ALIGNMENT * REPLY_ALIGNMENT;
-}
-
-const run_result *run_next_result(const cli_child *child, const run_result *previous) {
-    size_t offset =
-        previous ? (size_t)((const char *)(previous + 1) - (char *)child->reply) + padded_bytes(&previous->array) : 0;
-    if (offset >= child->reply_size) return NULL;
-    run_result *result = (run_result *)((char *)child->reply + offset);
-    result->array.data = result + 1;
-    return result;
-}
-
-static bool is_named_in(const run_pairs *pairs, const char *name) {
-    for (size_t i = 0; i < pairs->count; i++)
-        if (strcmp(pairs->items[i].name, name) == 0) return true;
-    return false;
-}
-
-static void reply_with(const run_pipeline *pipeline, size_t argument, FILE *reply, anycl_error *err) {
-    const run_bindings *bindings = pipeline->bindings;
-    const run_request *request = bindings->request;
-    const char *name = request->arguments.items[argument].name;
-    size_t target = bindings->targets[argument];
-    const run_value *value = &bindings->values[target];
-    bool wanted = is_named_in(&request->saves, name) || is_named_in(&request->expects, name);
-    run_result result = {.argument = argument, .record_size = value->record_size, .array = value->array};
-    result.is_last = wanted && run_bindings_find(bindings, name, "save", err) == target;
-    result.compared = request->several_devices && value->writable && target == argument;
-    if (!result.is_last && !result.compared) return;
-    result.array.block = NULL;
-    result.array.is_bool &= !value->writable; /* a kernel may have stored any byte */
-    void *data = anycl_allocate(padded_bytes(&value->array), 1, err);
-    if (data && run_device_copy_read(&pipeline->copies[target], data, err)) {
-        fwrite(&result, sizeof result, 1, reply);
-        fwrite(data, 1, padded_bytes(&value->array), reply);
-    }
-    free(data);
-}
 
 static anycl_context *open_device(const device_job *job, bool profile, anycl_error *err) {
     anycl_options options = cli_context_options(job->request->call);
@@ -85,7 +42,7 @@ static void run_launches(run_bindings *bindings, anycl_context *ctx, anycl_progr
         run_pipeline_run(&pipeline, err);
         cli_child_limit(0);
     }
-    for (size_t i = 0; i < request->arguments.count && !err->code; i++) reply_with(&pipeline, i, reply, err);
+    run_write_results(&pipeline, reply, err);
     run_pipeline_free(&pipeline);
 }
 

@@ -37,6 +37,13 @@ bool run_device_copy_create(run_device_copy *copy, anycl_context *ctx, const run
     return !err->code;
 }
 
+void run_device_copy_free(run_device_copy *copy) {
+    anycl_image_free(copy->image);
+    anycl_buffer_free(copy->buffer);
+    for (check_side side = CHECK_BEFORE; side <= CHECK_AFTER; side++) anycl_buffer_free(copy->guards[side]);
+    *copy = (run_device_copy){0};
+}
+
 bool run_device_copy_write(const run_device_copy *copy, const void *data, anycl_error *err) {
     if (copy->image) return !anycl_image_write(copy->image, data, err);
     return !anycl_write(copy->buffer, data, anycl_buffer_count(copy->buffer), err);

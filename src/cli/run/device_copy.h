@@ -17,6 +17,9 @@ typedef struct run_device_copy {
 bool run_device_copy_create(run_device_copy *copy, anycl_context *ctx, const run_value *value, bool guarded,
                             uint64_t number, anycl_error *err);
 
+/* For a context that stays open. */
+void run_device_copy_free(run_device_copy *copy);
+
 /* These move the whole buffer or image. */
 bool run_device_copy_write(const run_device_copy *copy, const void *data, anycl_error *err);
 bool run_device_copy_read(const run_device_copy *copy, void *data, anycl_error *err);

@@ -15,10 +15,11 @@ static const char *kernel_name(const run_pipeline *pipeline, size_t launch) {
 static bool needs_device_copy(const run_value *value) { return value->name && value->kind <= RUN_IMAGE; }
 
 /* Under --check poison is left unwritten, so that Oclgrind reports a read of it. */
-static void upload(const run_pipeline *pipeline, anycl_error *err) {
+static void upload(const run_pipeline *pipeline, bool only_writable, anycl_error *err) {
     const run_request *request = pipeline->bindings->request;
     for (size_t i = 0; i < request->arguments.count; i++) {
         const run_value *value = &pipeline->bindings->values[i];
+        if (only_writable && !value->writable) continue;
         if (needs_device_copy(value) && !(request->check && value->poisoned))
             run_device_copy_write(&pipeline->copies[i], value->array.data, err);
     }
@@ -54,8 +55,15 @@ bool run_pipeline_create(run_pipeline *pipeline, run_bindings *bindings, anycl_c
         if (!run_device_copy_create(&pipeline->copies[i], ctx, value, guarded, i, &cause))
             anycl_fail(err, cause.code, "--arg %s: %s", value->name, cause.message);
     }
-    if (!err->code) upload(pipeline, err);
+    if (!err->code) upload(pipeline, false, err);
     return !err->code;
+}
+
+void run_pipeline_unload(run_pipeline *pipeline) {
+    for (size_t i = 0; pipeline->kernels && i < pipeline->bindings->request->launch_count; i++)
+        anycl_kernel_free(pipeline->kernels[i]);
+    for (size_t i = 0; pipeline->copies && i < pipeline->bindings->request->arguments.count; i++)
+        run_device_copy_free(&pipeline->copies[i]);
 }
 
 void run_pipeline_free(run_pipeline *pipeline) {
@@ -162,6 +170,17 @@ static double take_compute_ms(anycl_context *ctx, anycl_error *err) {
     return elapsed_ms;
 }
 
+bool run_pipeline_sample(run_pipeline *pipeline, double *launch_ms, anycl_error *err) {
+    upload(pipeline, true, err);
+    start_round(pipeline, 0, err);
+    take_compute_ms(pipeline->ctx, err);
+    for (size_t i = 0; i < pipeline->bindings->request->launch_count; i++) {
+        launch(pipeline, i, err);
+        launch_ms[i] = take_compute_ms(pipeline->ctx, err);
+    }
+    return !err->code;
+}
+
 static int ascending(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
@@ -169,17 +188,13 @@ static int ascending(const void *a, const void *b) {
 bool run_pipeline_time(run_pipeline *pipeline, anycl_error *err) {
     const run_request *request = pipeline->bindings->request;
     double(*samples)[1 + MOST_SAMPLES] = anycl_allocate(request->launch_count, sizeof *samples, err);
+    double *launch_ms = anycl_allocate(request->launch_count, sizeof *launch_ms, err);
     size_t taken = 0; /* the first only warms up */
     for (double end_ms = 0; !err->code && taken <= MOST_SAMPLES && (taken <= LEAST_SAMPLES || anycl_now_ms() < end_ms);
          taken++) {
         cli_child_limit(request->timeout_seconds);
-        upload(pipeline, err);
-        start_round(pipeline, 0, err);
-        take_compute_ms(pipeline->ctx, err);
-        for (size_t i = 0; i < request->launch_count; i++) {
-            launch(pipeline, i, err);
-            samples[i][taken] = take_compute_ms(pipeline->ctx, err);
-        }
+        run_pipeline_sample(pipeline, launch_ms, err);
+        for (size_t i = 0; i < request->launch_count; i++) samples[i][taken] = launch_ms[i];
         if (!taken) end_ms = anycl_now_ms() + TIMING_BUDGET_MS;
     }
     for (size_t i = 0; i < request->launch_count && !err->code; i++) {
@@ -187,6 +202,7 @@ bool run_pipeline_time(run_pipeline *pipeline, anycl_error *err) {
         cli_print(stderr, "%s: %.4g ms, median of %zu on %s\n", kernel_name(pipeline, i),
                   samples[i][1 + (taken - 1) / 2], taken - 1, anycl_context_device(pipeline->ctx)->name);
     }
+    free(launch_ms);
     free(samples);
     return !err->code;
 }

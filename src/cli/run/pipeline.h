@@ -17,11 +17,16 @@ bool run_pipeline_create(run_pipeline *pipeline, run_bindings *bindings, anycl_c
                          anycl_error *err);
 void run_pipeline_free(run_pipeline *pipeline);
 
+/* Frees the buffers, images and kernels, for a context that stays open. Call it before run_pipeline_free. */
+void run_pipeline_unload(run_pipeline *pipeline);
+
 /* Runs all the rounds, waits for them, and checks the guards. */
 bool run_pipeline_run(run_pipeline *pipeline, anycl_error *err);
 
-/* Runs the first round several times, each from the first values, and prints each launch's median. The context must
- * be profiling. */
+/* Runs the first round from the first values, and gives each launch's time. The context must be profiling. */
+bool run_pipeline_sample(run_pipeline *pipeline, double *launch_ms, anycl_error *err);
+
+/* Does that several times, and prints each launch's median. */
 bool run_pipeline_time(run_pipeline *pipeline, anycl_error *err);
 
 #endif
