@@ -64,12 +64,12 @@ ANYCL_INLINE void load_flags(uint held[VECTORS], global const uchar *flags, uint
 
 ANYCL_INLINE bool is_flagged(uint flags, uint lane) { return (flags & 0xFFu << 8 * lane) != 0; }
 
-/* Defines `type name(local type *slots, local type *scratch)`, from the collectives of the same operator. Each
+/* Defines `type name_scan(local type *slots, local type *scratch)`, from the collectives of the same operator. Each
  * work-item has put the total of its vector v in slots[v * ANYCL_GROUP + item]. After the call and one more barrier,
  * that slot holds all that comes before the vector in the tile. The call returns the tile's total. Only totals pass
  * through local memory, and the elements stay in registers. An odd VECTORS avoids bank conflicts. */
 #define DEFINE_TILE_SCAN(name, type, combine, collectives)                                                             \
-    ANYCL_INLINE type name(local type *slots, local type *scratch) {                                                   \
+    ANYCL_INLINE type name##_scan(local type *slots, local type *scratch) {                                            \
         barrier(CLK_LOCAL_MEM_FENCE); /* the slots are written in stripes before they are read in runs */              \
         local type *run = slots + anycl_item() * VECTORS;                                                              \
         type run_total = run[0], tile_total;                                                                           \

@@ -1,7 +1,7 @@
 /* Scan in the GPU shape. A group loads one tile into registers and scans the totals of its vectors in local memory.
  * Once it knows the carry, which is what the earlier tiles add up to, each work-item scans its own vectors. */
 
-DEFINE_TILE_SCAN(scan_slots, partial, join, partials)
+DEFINE_TILE_SCAN(vector_totals, partial, join, partials)
 
 /* Loads a tile, and leaves `slots` as DEFINE_TILE_SCAN describes. */
 ANYCL_INLINE partial load_and_total(pack held[VECTORS], uint held_heads[VECTORS], global const element *input,
@@ -17,7 +17,7 @@ ANYCL_INLINE partial load_and_total(pack held[VECTORS], uint held_heads[VECTORS]
             total = join(total, partial_of(held[v].lanes[lane], SEGMENTED && is_flagged(held_heads[v], lane)));
         slots[v * ANYCL_GROUP + anycl_item()] = total;
     }
-    return scan_slots(slots, scratch);
+    return vector_totals_scan(slots, scratch);
 }
 
 /* Scans each held vector, starting from the tile's carry and the vector's slot, and stores the tile. */

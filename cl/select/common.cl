@@ -7,7 +7,7 @@
  *   A partition always works this way, since it needs the grand total to place the elements that it rejects.
  *
  * Defines: SINGLE_PASS, PARTITION, POSITION (uint or ulong, whichever holds the count), BY_FLAGS and UNIQUE. If the
- * last two are both 0, there is a function `bool predicate(element x, ulong index)`. */
+ * last two are both 0, there is a function `bool anycl_user_predicate(element x, ulong index)`. */
 #include "anycl/elements"
 
 #if SINGLE_PASS
@@ -28,6 +28,6 @@ ANYCL_INLINE bool keeps(element value, global const element *input, global const
 #elif UNIQUE
     return index == 0 || differs(input[index - 1], value);
 #else
-    return predicate(value, index);
+    return anycl_user_predicate(value, index);
 #endif
 }

@@ -1,7 +1,7 @@
 /* Selection in the GPU shape. A group loads one tile into registers, and scans the counts of its vectors to find where
  * each kept element goes. It packs the elements in local memory first, so that its writes to the output coalesce. */
 
-DEFINE_TILE_SCAN(scan_slots, uint, ANYCL_ADD, anycl_sum_uint)
+DEFINE_TILE_SCAN(vector_totals, uint, ANYCL_ADD, anycl_sum_uint)
 
 /* The same local memory holds first a count for each vector, and then the packed elements. */
 typedef union {
@@ -39,7 +39,7 @@ ANYCL_INLINE uint count_tile(pack held[VECTORS], uint kept[VECTORS], global cons
     load_and_judge(held, kept, input, flags, first, length, true);
 #pragma unroll
     for (uint v = 0; v < VECTORS; v++) shared->slots[v * ANYCL_GROUP + anycl_item()] = popcount(kept[v]);
-    return scan_slots(shared->slots, scratch);
+    return vector_totals_scan(shared->slots, scratch);
 }
 
 /* Packs the kept elements at the front of the workspace, and for a partition the rest behind them. To save registers,

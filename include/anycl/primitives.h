@@ -13,7 +13,8 @@ extern "C" {
 typedef enum anycl_op { ANYCL_SUM, ANYCL_MIN, ANYCL_MAX, ANYCL_ARGMIN, ANYCL_ARGMAX } anycl_op;
 
 /* Wherever options take OpenCL C, `element` names the buffer's type, and `definitions` may hold helper functions. For
- * a buffer of records, `definitions` must declare `element` itself, with a typedef. */
+ * a buffer of records, `definitions` must declare `element` itself, with a typedef. Names that start with `anycl_` or
+ * `ANYCL_` are reserved, and no other name collides with those of the kernels. */
 
 typedef struct anycl_scan_options {
     size_t struct_size;

@@ -1,7 +1,10 @@
 /* Preambles and argument checks that the primitives share. */
 #include "primitives/elements.h"
+#include "runtime/programs/declarations.h"
+#include <stdio.h>
+#include <string.h>
 
-/* Local memory for a kernel's single words, and for what a driver adds. */
+/* Local memory for a kernel's single variables, and for what a driver adds. */
 enum { VECTOR_BYTES = 16, MAX_LANES = 4, SPARE_LOCAL_BYTES = 64 };
 
 uint32_t anycl_lanes(size_t element_size) {
@@ -10,38 +13,96 @@ uint32_t anycl_lanes(size_t element_size) {
                : 1;
 }
 
-static void define_scalar(anycl_text *source, anycl_type type) {
-    static const char *const limits[][2] = {
-        [ANYCL_I8] = {"CHAR_MIN", "CHAR_MAX"}, [ANYCL_I16] = {"SHRT_MIN", "SHRT_MAX"},
-        [ANYCL_I32] = {"INT_MIN", "INT_MAX"},  [ANYCL_I64] = {"LONG_MIN", "LONG_MAX"},
-        [ANYCL_U8] = {"0", "UCHAR_MAX"},       [ANYCL_U16] = {"0", "USHRT_MAX"},
-        [ANYCL_U32] = {"0", "UINT_MAX"},       [ANYCL_U64] = {"0", "ULONG_MAX"},
-        [ANYCL_F32] = {"-INFINITY", "NAN"},    [ANYCL_F64] = {"-INFINITY", "NAN"}};
-    anycl_text_print(
-        source,
-        "#define ELEMENT %s\ntypedef ELEMENT element;\n#define LEAST ((element)%s)\n#define GREATEST ((element)%s)\n",
-        anycl_type_cl_name(type), limits[type][0], limits[type][1]);
+typedef struct name_search {
+    const char *name;
+    bool found;
+} name_search;
+
+static void match_name(void *data, anycl_span name, anycl_name_kind kind) {
+    name_search *search = data;
+    search->found |= kind != ANYCL_NAME_PREFIX && anycl_span_is(name, search->name);
 }
 
-static void define_element(anycl_text *source, const anycl_tiled_spec *spec) {
-    size_t size = spec->element_size;
-    if (spec->type != ANYCL_RECORD) {
-        define_scalar(source, spec->type);
-    } else if (!spec->definitions) {
-        bool words = size % 4 == 0;
-        anycl_text_print(source, "typedef struct { %s parts[%zu]; } element;\n", words ? "uint" : "uchar",
-                         words ? size / 4 : size);
-    }
+/* Defines a macro, unless `definitions`, which may be NULL, declares or has defined something of that name. */
+static void define_unless_taken(anycl_text *source, const char *definitions, const char *name, const char *value) {
+    name_search search = {name, false};
+    if (definitions && strstr(definitions, name)) anycl_visit_declarations(definitions, match_name, &search);
+    if (!search.found) anycl_text_print(source, "#ifndef %s\n#define %s %s\n#endif\n", name, name, value);
+}
+
+/* The kernel and the caller's code each get a copy of the macros of these two functions. Callers rely on them, but may
+ * also use their names for something else. */
+static void define_scalar(anycl_text *source, anycl_type type, const char *definitions) {
+    static const char *const limits[][2] = {[ANYCL_I8] = {"((element)CHAR_MIN)", "((element)CHAR_MAX)"},
+                                            [ANYCL_I16] = {"((element)SHRT_MIN)", "((element)SHRT_MAX)"},
+                                            [ANYCL_I32] = {"((element)INT_MIN)", "((element)INT_MAX)"},
+                                            [ANYCL_I64] = {"((element)LONG_MIN)", "((element)LONG_MAX)"},
+                                            [ANYCL_U8] = {"((element)0)", "((element)UCHAR_MAX)"},
+                                            [ANYCL_U16] = {"((element)0)", "((element)USHRT_MAX)"},
+                                            [ANYCL_U32] = {"((element)0)", "((element)UINT_MAX)"},
+                                            [ANYCL_U64] = {"((element)0)", "((element)ULONG_MAX)"},
+                                            [ANYCL_F32] = {"((element)-INFINITY)", "((element)NAN)"},
+                                            [ANYCL_F64] = {"((element)-INFINITY)", "((element)NAN)"}};
+    anycl_text_print(source, "typedef %s element;\n", anycl_type_cl_name(type));
+    define_unless_taken(source, definitions, "ELEMENT", anycl_type_cl_name(type));
+    define_unless_taken(source, definitions, "LEAST", limits[type][0]);
+    define_unless_taken(source, definitions, "GREATEST", limits[type][1]);
+}
+
+static void define_vectors(anycl_text *source, const anycl_tiled_spec *spec, uint32_t vectors,
+                           const char *definitions) {
+    static const char *const raw_types[] = {[4] = "uint", [8] = "uint2", [16] = "uint4"};
+    uint32_t lanes = anycl_lanes(spec->element_size);
+    char lanes_text[16], vectors_text[16];
+    snprintf(lanes_text, sizeof lanes_text, "%u", lanes);
+    snprintf(vectors_text, sizeof vectors_text, "%u", vectors);
+    define_unless_taken(source, definitions, "IS_FLOAT", anycl_type_is_float(spec->type) ? "1" : "0");
+    define_unless_taken(source, definitions, "LANES", lanes_text);
+    define_unless_taken(source, definitions, "RAW", lanes == 1 ? "element" : raw_types[lanes * spec->element_size]);
+    define_unless_taken(source, definitions, "VECTORS", vectors_text);
+}
+
+static void write_user_code(anycl_text *source, const anycl_tiled_spec *spec, uint32_t vectors) {
+    if (spec->type != ANYCL_RECORD) define_scalar(source, spec->type, spec->definitions);
     if (spec->definitions)
-        anycl_text_print(
-            source,
-            "#line 1 \"definitions\"\n%s\n\n"
-            "typedef char element_must_have_the_size_of_the_buffers_elements[sizeof(element) == %zu ? 1 : -1];\n",
-            spec->definitions, size);
-    uint32_t lanes = anycl_lanes(size);
-    static const char *const words[] = {[4] = "uint", [8] = "uint2", [16] = "uint4"};
-    anycl_text_print(source, "#define IS_FLOAT %d\n#define LANES %u\n#define RAW %s\n", anycl_type_is_float(spec->type),
-                     lanes, lanes == 1 ? "element" : words[lanes * size]);
+        anycl_text_print(source,
+                         "#line 1 \"definitions\"\n%s\n\n"
+                         "typedef element anycl_user_element;\n"
+                         "typedef char anycl_element_must_have_the_size_of_the_buffers_elements"
+                         "[sizeof(element) == %zu ? 1 : -1];\n",
+                         spec->definitions, spec->element_size);
+    define_vectors(source, spec, vectors, spec->definitions);
+    if (spec->expressions.length) anycl_text_append(source, spec->expressions.data, spec->expressions.length);
+}
+
+static void write_preamble(anycl_text *source, const anycl_tiled_spec *spec, uint32_t vectors) {
+    size_t size = spec->element_size;
+    if (spec->type != ANYCL_RECORD)
+        define_scalar(source, spec->type, NULL);
+    else if (spec->definitions)
+        anycl_text_print(source, "typedef anycl_user_element element;\n");
+    else
+        anycl_text_print(source, "typedef struct { %s parts[%zu]; } element;\n", size % 4 ? "uchar" : "uint",
+                         size % 4 ? size : size / 4);
+    define_vectors(source, spec, vectors, NULL);
+    if (spec->preamble.length) anycl_text_append(source, spec->preamble.data, spec->preamble.length);
+}
+
+static anycl_module *get_module(anycl_context *ctx, const anycl_tiled_spec *spec, uint32_t group, uint32_t vectors,
+                                anycl_error *err) {
+    if (!anycl_text_get(&spec->preamble, err) || !anycl_text_get(&spec->expressions, err)) return NULL;
+    anycl_text user_code = {0}, preamble = {0};
+    bool has_user_code = spec->definitions || spec->expressions.length;
+    if (has_user_code) write_user_code(&user_code, spec, vectors);
+    write_preamble(&preamble, spec, vectors);
+    char limit[ANYCL_OPTIONS_LENGTH];
+    const char *options = spec->registers ? anycl_register_options(ctx, spec->registers, group, limit) : NULL;
+    anycl_module_spec whole = {spec->file, anycl_text_get(&preamble, err), options, group};
+    anycl_module *module =
+        anycl_module_get_with(ctx, &whole, has_user_code ? anycl_text_get(&user_code, err) : NULL, err);
+    anycl_text_free(&user_code);
+    anycl_text_free(&preamble);
+    return module;
 }
 
 anycl_tiled anycl_tiled_get(anycl_context *ctx, anycl_tiled_spec *spec, anycl_error *err) {
@@ -63,18 +124,16 @@ anycl_tiled anycl_tiled_get(anycl_context *ctx, anycl_tiled_spec *spec, anycl_er
         /* A tile is then a whole number of vectors of 16 elements, and so starts as aligned as its buffer. */
         vectors = (uint32_t)anycl_divide_up(vectors, 16) * 16;
     }
-    anycl_text source = {0};
-    define_element(&source, spec);
-    const char *own = anycl_text_get(&spec->preamble, err);
-    anycl_text_print(&source, "#define VECTORS %u\n%s", vectors, own ? own : "");
-    char limit[ANYCL_OPTIONS_LENGTH];
-    const char *options = spec->registers ? anycl_register_options(ctx, spec->registers, group, limit) : NULL;
-    anycl_module *module =
-        anycl_module_get(ctx, &(anycl_module_spec){spec->file, anycl_text_get(&source, err), options, group}, err);
-    anycl_text_free(&source);
+    anycl_module *module = get_module(ctx, spec, group, vectors, err);
+    anycl_text_free(&spec->expressions);
     anycl_text_free(&spec->preamble);
     ctx->last_tile = (uint64_t)anycl_module_group(module) * vectors * anycl_lanes(spec->element_size);
     return (anycl_tiled){module, ctx->last_tile};
+}
+
+void anycl_define_expression(anycl_tiled_spec *spec, const char *signature, const char *label, const char *expression) {
+    anycl_text_print(&spec->expressions, "ANYCL_INLINE %s { return (\n#line 1 \"%s\"\n%s\n); }\n", signature, label,
+                     expression);
 }
 
 void anycl_define_op(anycl_text *preamble, anycl_op op) {

@@ -13,7 +13,8 @@ typedef struct anycl_tiled_spec {
     anycl_type type; /* of `element` */
     size_t element_size;
     const char *definitions; /* the caller's OpenCL C, or NULL */
-    anycl_text preamble;     /* what follows those; freed by anycl_tiled_get */
+    anycl_text expressions;  /* filled by anycl_define_expression; freed by anycl_tiled_get */
+    anycl_text preamble;     /* the kernel's own defines; freed by anycl_tiled_get */
     anycl_tunable group, vectors;
     uint32_t registers;                      /* for anycl_register_options; 0 for no limit */
     size_t local_per_vector, local_per_item; /* bytes of local memory that the GPU shape takes */
@@ -28,6 +29,10 @@ typedef struct anycl_tiled {
 uint32_t anycl_lanes(size_t element_size);
 
 anycl_tiled anycl_tiled_get(anycl_context *ctx, anycl_tiled_spec *spec, anycl_error *err);
+
+/* Defines a function that returns the caller's `expression`, which diagnostics call `label`. The name in `signature`
+ * must start with `anycl_`. Nothing else of the caller's code is visible to the kernel, apart from `element`. */
+void anycl_define_expression(anycl_tiled_spec *spec, const char *signature, const char *label, const char *expression);
 
 /* Defines COMBINE and IDENTITY for a sum, a minimum or a maximum, or for the value behind an index. */
 void anycl_define_op(anycl_text *preamble, anycl_op op);

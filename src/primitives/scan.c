@@ -26,12 +26,10 @@ static anycl_tiled get_module(const anycl_buffer *input, const anycl_scan_option
     /* The limit is tuned for the plain scans. The others would spill under it. */
     if (!options->combine && !options->heads) spec.registers = anycl_tuned(input->ctx, ANYCL_TUNE_SCAN_REGISTERS);
     if (options->combine) {
-        anycl_text_print(
-            &spec.preamble,
-            "ANYCL_INLINE element own_combine(element a, element b) { return (\n#line 1 \"combine\"\n%s\n); }\n"
-            "ANYCL_INLINE element own_identity(void) { return (\n#line 1 \"identity\"\n%s\n); }\n"
-            "#define COMBINE own_combine\n#define IDENTITY own_identity()\n",
-            options->combine, options->identity);
+        anycl_define_expression(&spec, "element anycl_user_combine(element a, element b)", "combine", options->combine);
+        anycl_define_expression(&spec, "element anycl_user_identity(void)", "identity", options->identity);
+        anycl_text_print(&spec.preamble,
+                         "#define COMBINE anycl_user_combine\n#define IDENTITY anycl_user_identity()\n");
     } else {
         /* Signed overflow is undefined in OpenCL C, and unsigned sums have the same bits. */
         if (options->op == ANYCL_SUM && anycl_type_is_signed(input->type))

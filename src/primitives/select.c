@@ -26,10 +26,8 @@ static anycl_tiled get_module(const anycl_buffer *input, const anycl_select_opti
                              .local_per_item = 4};
     if (options->flags) spec.registers = anycl_tuned(input->ctx, ANYCL_TUNE_SELECT_REGISTERS);
     if (options->predicate)
-        anycl_text_print(&spec.preamble,
-                         "ANYCL_INLINE bool predicate(element x, ulong index) { return (\n#line 1 "
-                         "\"predicate\"\n%s\n); }\n",
-                         options->predicate);
+        anycl_define_expression(&spec, "bool anycl_user_predicate(element x, ulong index)", "predicate",
+                                options->predicate);
     anycl_text_print(&spec.preamble, "#define BY_FLAGS %d\n#define UNIQUE %d\n", options->flags != NULL,
                      options->unique);
     anycl_text_print(&spec.preamble, "#define SINGLE_PASS %d\n#define PARTITION %d\n#define POSITION %s\n", single_pass,

@@ -59,6 +59,18 @@ anycl_line anycl_read_line(const char *text) {
     return line;
 }
 
+anycl_span anycl_next_token(const char **text) {
+    anycl_span token = word_after(*text);
+    while (*token.start == '\n') token = word_after(token.start + 1);
+    if (!token.length && *token.start) token.length = (size_t)(skip_token(token.start) - token.start);
+    *text = token.start + token.length;
+    return token;
+}
+
+bool anycl_span_is_identifier(anycl_span span) {
+    return span.length && strchr(ANYCL_WORD_CHARACTERS, *span.start) && !strchr("0123456789", *span.start);
+}
+
 bool anycl_span_is(anycl_span span, const char *word) {
     return span.length == strlen(word) && memcmp(span.start, word, span.length) == 0;
 }

@@ -22,7 +22,12 @@ typedef struct anycl_line {
 
 anycl_line anycl_read_line(const char *text);
 
+/* Takes a word, a literal or one other character off the front of `*text`, after any spaces, newlines and comments.
+ * At the end of the text the span is empty. */
+anycl_span anycl_next_token(const char **text);
+
 bool anycl_span_is(anycl_span span, const char *word);
+bool anycl_span_is_identifier(anycl_span span);
 bool anycl_line_opens_branch(const anycl_line *line);
 /* #else, #elif or #endif. */
 bool anycl_line_ends_branch(const anycl_line *line);

@@ -1,5 +1,6 @@
 /* The built-in programs of a context, and launching their kernels. */
 #include "runtime/programs/module.h"
+#include "runtime/programs/isolate.h"
 #include "runtime/programs/shared.h"
 #include "runtime/programs/source.h"
 #include <inttypes.h>
@@ -67,8 +68,23 @@ const char *anycl_register_options(const anycl_context *ctx, uint32_t registers,
     return text;
 }
 
-static bool write_source(const anycl_context *ctx, const anycl_module_spec *spec, anycl_text *source,
-                         anycl_error *err) {
+static bool append_built_in(anycl_text *source, const anycl_module_spec *spec, anycl_error *err) {
+    if (spec->preamble) anycl_source_append(source, "preamble", spec->preamble, err);
+    return anycl_source_append_embedded(source, spec->file, err);
+}
+
+static bool append_with_user_code(anycl_text *source, const anycl_module_spec *spec, const char *user_code,
+                                  anycl_error *err) {
+    anycl_text user = {0}, built_in = {0};
+    if (anycl_source_append(&user, "preamble", user_code, err) && append_built_in(&built_in, spec, err))
+        anycl_append_isolated(source, user.data, built_in.data, err);
+    anycl_text_free(&user);
+    anycl_text_free(&built_in);
+    return !err->code;
+}
+
+static bool write_source(const anycl_context *ctx, const anycl_module_spec *spec, const char *user_code,
+                         anycl_text *source, anycl_error *err) {
     anycl_traits traits = *ctx->traits;
     uint32_t group = fit_group(ctx, spec->group);
     traits.warps &= group >= 32;
@@ -78,15 +94,15 @@ static bool write_source(const anycl_context *ctx, const anycl_module_spec *spec
     /* Compilers differ in what they fuse by default. A file that wants fusing says so. */
     anycl_text_print(source, "#pragma OPENCL FP_CONTRACT OFF\n");
     anycl_source_append_embedded(source, "prelude.cl", err);
-    if (spec->preamble) anycl_source_append(source, "preamble", spec->preamble, err);
-    return anycl_source_append_embedded(source, spec->file, err);
+    return user_code ? append_with_user_code(source, spec, user_code, err) : append_built_in(source, spec, err);
 }
 
-static void create_kernels(anycl_module *module, const anycl_module_spec *spec, anycl_error *err) {
+static void create_kernels(anycl_module *module, const anycl_module_spec *spec, const char *user_code,
+                           anycl_error *err) {
     anycl_text source = {0}, options = {0};
     /* Without -w, some drivers print the number of warnings to the program's standard error. */
     anycl_text_print(&options, "-cl-std=CL1.2 -w %s", spec->options ? spec->options : "");
-    write_source(module->ctx, spec, &source, err);
+    write_source(module->ctx, spec, user_code, &source, err);
     cl_program program = anycl_build_shared(module->ctx, spec->file, source.data, anycl_text_get(&options, err), err);
     anycl_text_free(&source);
     anycl_text_free(&options);
@@ -107,9 +123,10 @@ static uint32_t inspect_kernels(anycl_module *module, anycl_error *err) {
         cl_kernel kernel = module->kernels[i];
         size_t limit = 0;
         cl_ulong local_bytes = 0;
-        anycl_check_status(
-            clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof module->names[i], module->names[i], NULL), action,
-            err);
+        char compiled[sizeof module->names[i]] = "";
+        anycl_check_status(clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof compiled, compiled, NULL), action,
+                           err);
+        snprintf(module->names[i], sizeof module->names[i], "%s", anycl_name_as_written(compiled));
         anycl_check_status(
             clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit, &limit, NULL), action,
             err);
@@ -127,14 +144,14 @@ static uint32_t inspect_kernels(anycl_module *module, anycl_error *err) {
     return group;
 }
 
-static anycl_module *build_module(anycl_context *ctx, anycl_module_spec spec, anycl_error *err) {
+static anycl_module *build_module(anycl_context *ctx, anycl_module_spec spec, const char *user_code, anycl_error *err) {
     anycl_module *module = anycl_allocate(1, sizeof *module, err);
     if (!module) return NULL;
     module->ctx = ctx;
     spec.group = fit_group(ctx, spec.group);
     while (!err->code) {
         module->group = spec.group;
-        create_kernels(module, &spec, err);
+        create_kernels(module, &spec, user_code, err);
         spec.group = inspect_kernels(module, err);
         if (!err->code && spec.group == module->group) return module;
         release_kernels(module);
@@ -144,10 +161,16 @@ static anycl_module *build_module(anycl_context *ctx, anycl_module_spec spec, an
 }
 
 anycl_module *anycl_module_get(anycl_context *ctx, const anycl_module_spec *spec, anycl_error *err) {
+    return anycl_module_get_with(ctx, spec, NULL, err);
+}
+
+anycl_module *anycl_module_get_with(anycl_context *ctx, const anycl_module_spec *spec, const char *user_code,
+                                    anycl_error *err) {
     if (!ctx->modules) ctx->modules = anycl_part_new(ctx, sizeof *ctx->modules, destroy_modules, err);
     if (err->code) return NULL;
     anycl_hash key = anycl_hash_string((anycl_hash){spec->group, 0}, spec->file);
     key = anycl_hash_string(anycl_hash_string(key, spec->preamble), spec->options);
+    key = anycl_hash_string(key, user_code);
     anycl_module **link = &ctx->modules->first;
     while (*link && !anycl_hash_equal((*link)->key, key)) link = &(*link)->next;
     anycl_module *module = *link;
@@ -155,7 +178,7 @@ anycl_module *anycl_module_get(anycl_context *ctx, const anycl_module_spec *spec
         *link = module->next;
     } else {
         trim(ctx->modules, MAX_MODULES - 1);
-        module = build_module(ctx, *spec, err);
+        module = build_module(ctx, *spec, user_code, err);
         if (!module) return NULL;
         module->key = key;
     }
