@@ -6,7 +6,8 @@
  * the name given to ANYCL_DEFINE_COLLECTIVES for the same three. src/runtime/memory/lookback.h gives the host's side.
  *
  * Each 32 bits of a value travel in one 64-bit word with a tag, so no fence is needed. The tag holds the launch's
- * epoch, which makes what earlier launches left behind read as "not yet", so the state is never cleared. */
+ * epoch, a number that the host raises for each launch. What an earlier launch left behind has another epoch, and so
+ * counts as not yet published: the state never needs to be cleared. */
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
 enum { LOOKBACK_WORDS = sizeof(LOOKBACK_TYPE) / 4, LOOKBACK_HEADER_WORDS = 16 };

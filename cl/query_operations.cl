@@ -60,7 +60,7 @@ ANYCL_INLINE intv first_lanes(uint count) { return LANE_NUMBERS < (int)count; }
             ANYCL_STREAM(CONVERT(stored, value), address);                                                             \
     }
 
-/* For every type that is held. `selector` is the signed integer of its size. */
+/* The operations of every type that is held in vectors. `selector` is the signed integer type of the same size. */
 #define DEFINE_HELD(type, selector)                                                                                    \
     typedef union {                                                                                                    \
         type##v whole;                                                                                                 \
@@ -71,7 +71,7 @@ ANYCL_INLINE intv first_lanes(uint count) { return LANE_NUMBERS < (int)count; }
     ANYCL_INLINE type##v pick_##type(intv mask, type##v taken, type##v otherwise) {                                    \
         const selector##v bits = CONVERT(selector, mask);                                                              \
         if (sizeof(type) == 4) return bits ? taken : otherwise;                                                        \
-        /* Mesa 22 takes a widened mask for false, so this goes by its bits. */                                        \
+        /* Mesa 22's ?: reads a widened mask as false, so bitwise operations are used. */                              \
         return BITS_AS(type, (bits & BITS_AS(selector, taken)) | (~bits & BITS_AS(selector, otherwise)));              \
     }                                                                                                                  \
     /* An entry of a table of constants for each lane. Codes under a NULL can be anything. */                          \
@@ -212,8 +212,8 @@ static doublev power(doublev a, doublev b) {
 }
 #endif
 
-/* Whether each rank is among the `count` that stand in order in the pool. The search takes the same steps in all lanes.
- */
+/* Whether each rank is among `count` sorted ranks in `pool`, the buffer of the query's constants. This is a binary
+ * search that takes the same number of steps in all lanes. */
 ANYCL_INLINE intv is_listed(global const ulong *pool, ulong start, ulong count, ulongv ranks) {
     if (count == 0) return NONE;
     intv low = NONE;

@@ -13,9 +13,11 @@ ANYCL_INLINE uint lookback_tile(global ulong *state, local uint *shared) {
     return (uint)get_group_id(0); /* NVIDIA's cards start groups in order, as CUB also assumes */
 }
 
-/* A group that waits for earlier tiles has no loads in flight, which leaves memory idle. So each group starts fetching
- * into L2 a tile for a group that starts a little later: 32 KiB of the main input on, for each compute unit. The array
- * at `tile` has `left` elements of `size` bytes, and may be one that runs beside the main input. */
+/* A group that waits for earlier tiles has no loads in flight, which leaves memory idle. So each group prefetches into
+ * L2 the tile of a group that will start a little later, which lies 32 KiB further on for each compute unit.
+ *
+ * The array at `tile` has `left` elements of `size` bytes, and a tile is `length` of them. The 32 KiB are measured in
+ * the main input, whose elements have `main_size` bytes, so that an array of flags is prefetched for the same tile. */
 ANYCL_INLINE void lookback_fetch_ahead(global const void *tile, uint length, ulong left, uint size, uint main_size) {
     enum { LINE = 128 };
     const uint distance = (ANYCL_UNITS << 15) / main_size;
@@ -39,7 +41,7 @@ ANYCL_INLINE LOOKBACK_TYPE lookback_walk(global ulong *state, uint epoch, uint t
             if (kind == LOOKBACK_NOTHING) kind = lookback_peek(state, epoch, (uint)other, &value);
             prefixes = anycl_warp_ballot(kind == LOOKBACK_PREFIX);
             missing = anycl_warp_ballot(kind == LOOKBACK_NOTHING);
-        } while (missing > prefixes); /* tiles before the nearest prefix do not matter */
+        } while (missing > prefixes); /* true while a missing tile is nearer than the nearest prefix */
         if (prefixes >> anycl_lane() > 1) value = LOOKBACK_IDENTITY;
         value = ANYCL_JOIN(LOOKBACK_COLLECTIVES, _warp_scan)(value);
         prefix = LOOKBACK_COMBINE(ANYCL_JOIN(LOOKBACK_COLLECTIVES, _shuffle)(value, ANYCL_WARP - 1), prefix);

@@ -4,16 +4,17 @@
  * - Look-back, with SINGLE_PASS. `scan` reads each element once, and learns what precedes its tile from the groups that
  *   have the earlier tiles. Its `carries` are the look-back's state.
  * - Reduce-then-scan. `scan_totals` reduces each tile, `scan_carries` scans those totals in one group, and `scan`
- * starts each tile from its carry. That needs nothing but barriers, and always combines in the same order, so float
- * sums repeat exactly. The first two kernels alone are a reduction that keeps its operands in order.
+ *   starts each tile from its carry. That needs nothing but barriers, and always combines in the same order, so float
+ *   sums repeat exactly. The first two kernels alone are a reduction that keeps its operands in order.
  *
- * Defines: COMBINE(a, b), IDENTITY, SINGLE_PASS, SEGMENTED, and WIDE if COMBINE works on vectors of 16. */
+ * Defines: COMBINE(a, b), IDENTITY, SINGLE_PASS, SEGMENTED, and VECTORIZED if COMBINE works on vectors of 16. */
 #include "anycl/elements"
 
-/* A `partial` is what a stretch of the input adds up to. */
+/* A `partial` is what a range of the input adds up to. In a segmented scan, a head is an element that starts a
+ * segment. */
 #if SEGMENTED
 typedef struct {
-    element value; /* since the stretch's last head */
+    element value; /* the total since the range's last head */
     uint has_head;
 } partial;
 ANYCL_INLINE partial partial_of(element value, bool head) { return (partial){value, head}; }

@@ -1,4 +1,4 @@
-/* Scan in the CPU shape. One work-item scans a tile from start to end, 16 elements at a time if the operator is WIDE.
+/* Scan in the CPU shape. One work-item scans a tile from start to end, 16 elements at a time if VECTORIZED is set.
  * In the same loop it can total a later tile, which is then in the cache when its own turn comes. */
 
 enum { STREAMING_BYTES = 16 << 20, PREFETCH_BYTES = 1024 };
@@ -8,7 +8,7 @@ ANYCL_INLINE bool should_stream(global const element *input, global const elemen
     return count * sizeof(element) >= STREAMING_BYTES && anycl_is_aligned(output, 16) && input != output;
 }
 
-#if WIDE
+#if VECTORIZED
 /* `v` moved up by `n` lanes, with the identity in the lanes that this empties. `pieces` spells the same vector in
  * standard OpenCL C, from which LLVM makes three instructions where the built-in takes one. */
 #if ANYCL_BUILTINS
@@ -66,7 +66,7 @@ ANYCL_INLINE partial scan_run(global const element *input, global const uchar *h
                               uint next_length) {
     uint scanned = 0, totalled = 0;
     partial total = NOTHING;
-#if WIDE
+#if VECTORIZED
     element16 running = (element16)(IDENTITY), totals = running, carries = (element16)(carry);
     uint at = 0;
     /* A long scan spends nearly all its time in this loop. It totals the four quarters of the later tile side by
@@ -113,10 +113,10 @@ ANYCL_INLINE partial scan_run(global const element *input, global const uchar *h
 }
 
 #if SINGLE_PASS
-/* Look-back, with a work-item for each core, which takes tiles until none is left. It has three in hand: it totals
- * `next`, looks back for `held`, and scans `tile`. Holding a tile for a round means that the totals before it are
- * nearly always there when it looks back. A work-item publishes every total that it has before it waits, so none can
- * block. */
+/* Look-back, with a work-item for each core, which takes tiles until none is left. It pipelines three tiles: in one
+ * iteration it totals `next`, looks back for `held`, and scans `tile`. By the time that it looks back for a tile, an
+ * iteration after totalling it, the earlier totals have nearly always been published. A work-item publishes every total
+ * that it has before it waits, so there can be no deadlock. */
 ANYCL_KERNEL void scan(global const element *input, ulong input_first, global const uchar *heads, ulong heads_first,
                        ulong count, global ulong *carries, ulong carries_first, uint epoch, global element *output,
                        ulong output_first, uint exclusive, uint has_initial, element initial) {

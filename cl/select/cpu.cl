@@ -1,5 +1,4 @@
-/* Selection in the CPU shape. One work-item goes over a tile twice: once to count what it keeps, and once to copy it.
- */
+/* Selection in the CPU shape. One work-item goes over a tile twice: first to count what it keeps, then to copy it. */
 
 ANYCL_INLINE uint count_run(global const element *input, global const uchar *flags, ulong first, uint length) {
     uint count = 0, at = 0;

@@ -10,9 +10,9 @@ typedef union {
 } workspace;
 
 /* Sets a bit in `kept` for each lane that is kept, and returns how many of this work-item's elements that is. Flags can
- * be judged without loading the elements. */
-ANYCL_INLINE uint load_and_judge(pack held[VECTORS], uint kept[VECTORS], global const element *input,
-                                 global const uchar *flags, ulong first, uint length, bool needs_elements) {
+ * be tested without loading the elements. */
+ANYCL_INLINE uint load_and_test(pack held[VECTORS], uint kept[VECTORS], global const element *input,
+                                global const uchar *flags, ulong first, uint length, bool needs_elements) {
     uint held_flags[VECTORS];
     if (BY_FLAGS) load_flags(held_flags, flags + first, length);
     if (needs_elements || !BY_FLAGS) load_tile(held, input + first, length, (element){0});
@@ -36,7 +36,7 @@ ANYCL_INLINE uint load_and_judge(pack held[VECTORS], uint kept[VECTORS], global 
 ANYCL_INLINE uint count_tile(pack held[VECTORS], uint kept[VECTORS], global const element *input,
                              global const uchar *flags, ulong first, uint length, local workspace *shared,
                              local uint *scratch) {
-    load_and_judge(held, kept, input, flags, first, length, true);
+    load_and_test(held, kept, input, flags, first, length, true);
 #pragma unroll
     for (uint v = 0; v < VECTORS; v++) shared->slots[v * ANYCL_GROUP + anycl_item()] = popcount(kept[v]);
     return vector_totals_scan(shared->slots, scratch);
@@ -107,8 +107,8 @@ ANYCL_KERNEL void select_count(global const element *input, ulong input_first, g
     local uint scratch[ANYCL_SCRATCH];
     pack held[VECTORS];
     uint kept[VECTORS];
-    uint own = load_and_judge(held, kept, input + input_first, flags + flags_first, tile * TILE,
-                              tile_length(tile, count), false);
+    uint own = load_and_test(held, kept, input + input_first, flags + flags_first, tile * TILE,
+                             tile_length(tile, count), false);
     uint kept_in_tile = anycl_sum_uint_reduce(own, scratch);
     if (anycl_item() == 0) counts[counts_first + tile] = kept_in_tile;
 }

@@ -1,9 +1,9 @@
 /* Stable radix sort, eight bits a pass, from the lowest. A pass moves each key to its digit's start plus the number of
  * earlier keys with that digit.
  *
- * In the counting algorithm, each group owns a stretch of the keys. Before each pass `sort_count` counts the digits of
- * each stretch, and the host scans those counts for the `sort_pass` of gpu.cl or cpu.cl. With SINGLE_PASS, which only
- * the GPU shape has, onesweep.cl replaces both kernels.
+ * In the counting algorithm, each group owns a stretch, which is a range of whole tiles of keys. Before each pass
+ * `sort_count` counts the digits of each stretch, and the host scans those counts for the `sort_pass` of gpu.cl or
+ * cpu.cl. With SINGLE_PASS, which only the GPU shape has, onesweep.cl replaces both kernels.
  *
  * Defines: KEY (uint or ulong, the key's bits), KIND, DESCENDING, VALUE and HAS_VALUES, ITEMS (keys for each
  * work-item), POSITION (uint or ulong, whichever holds the count), SINGLE_PASS and LOOKBACK_BATCH. */

@@ -27,9 +27,9 @@ ANYCL_KERNEL void sort_count_all(global const KEY *keys, ulong keys_first, ulong
 #pragma unroll
         for (int i = 0; i < BATCH; i++) {
             if (i * ANYCL_GROUP >= left) continue;
-                /* Neighbours take the passes in different orders, so that each lane of a warp has a bank to itself. */
 #pragma unroll
             for (uint turn = 0; turn < PASSES; turn++) {
+                /* Neighbours take the passes in different orders, so that each lane of a warp has a bank to itself. */
                 uint column = (anycl_item() + turn) % PASSES + anycl_item() / PASSES % COPIES * PASSES;
                 atomic_inc(counters + digit_of(held[i], column % PASSES * DIGIT_BITS) * (PASSES * COPIES) + column);
             }
@@ -77,11 +77,11 @@ ANYCL_INLINE uint count_earlier(global ulong *state, uint epoch, int tile, uint 
     return earlier;
 }
 
-/* A launch covers `count` keys with a group for each tile. `starts` is this pass's row; the last tile
- * leaves where each digit ended `stretch` words further on, for a launch that continues from there. */
+/* A launch covers `count` keys, with a group for each tile. `starts` says where each digit starts in the output. A long
+ * input takes several launches, so the last tile writes the next launch's starts, `next_starts` elements further on. */
 ANYCL_KERNEL void sort_pass(global const KEY *keys, ulong keys_first, global KEY *sorted, ulong sorted_first,
                             global const VALUE *values, ulong values_first, global VALUE *sorted_values,
-                            ulong sorted_values_first, ulong count, uint shift, ulong stretch, global ulong *starts,
+                            ulong sorted_values_first, ulong count, uint shift, ulong next_starts, global ulong *starts,
                             ulong starts_first, global ulong *state, ulong state_first, uint epoch) {
     local workspace shared;
     local ranking ranker;
@@ -107,7 +107,7 @@ ANYCL_KERNEL void sort_pass(global const KEY *keys, ulong keys_first, global KEY
         uint earlier = count_earlier(state, epoch, (int)tile, digit);
         lookback_publish(state, epoch, tile * DIGITS + digit, LOOKBACK_PREFIX, earlier + digit_counts[i]);
         offsets[digit] = (POSITION)start + earlier - digit_starts[i];
-        if (first + length == count) starts[stretch + digit] = start + earlier + digit_counts[i];
+        if (first + length == count) starts[next_starts + digit] = start + earlier + digit_counts[i];
     }
     barrier(CLK_LOCAL_MEM_FENCE); /* keys and offsets are written before they are read */
     write_tile(&shared, offsets, ranks, length, shift, sorted + sorted_first, values + first,

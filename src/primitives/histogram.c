@@ -1,5 +1,4 @@
-/* The host's side of cl/histogram/: turning NumPy's edges, which are floats, into bounds of the elements' own type.
- */
+/* The host's side of cl/histogram/: turning NumPy's edges, which are floats, into bounds of the elements' type. */
 #include "primitives/elements.h"
 #include "primitives/reference.h"
 #include <float.h>
@@ -11,7 +10,7 @@
 enum { MAX_BINS = 1 << 28, GPU_COPIES = 32, CPU_COPIES = 8, GPU_GROUPS_PER_UNIT = 4, CPU_GROUPS_PER_UNIT = 4 };
 enum { GPU_COUNTERS = 257 * GPU_COPIES, CPU_COUNTERS = 1 << 17 };
 
-/* Elements are held as their bits, and an integer's as if it had been widened to 64. */
+/* `lowest` and `highest` hold the bits of an element. An integer is first widened to 64 bits. */
 typedef struct binning {
     anycl_type type;
     double low, high;
@@ -36,7 +35,7 @@ static double edge_of(const binning *plan, uint64_t bin) {
     return anycl_histogram_edge(plan->type, plan->low, plan->high, plan->bins, bin);
 }
 
-/* The integers of a type are numbered from 0, the least. */
+/* An integer's rank is its distance from the least value of its type, which lets one search serve every type. */
 static uint64_t last_rank(anycl_type type) { return UINT64_MAX >> (64 - 8 * anycl_type_size(type)); }
 static uint64_t integer_at(anycl_type type, uint64_t rank) {
     return anycl_type_is_signed(type) ? rank - (last_rank(type) / 2 + 1) : rank;

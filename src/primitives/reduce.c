@@ -12,7 +12,7 @@ anycl_type anycl_reduce_type(anycl_type type, anycl_op op) {
     return anycl_type_is_signed(type) ? ANYCL_I64 : ANYCL_U64;
 }
 
-/* Sums wrap in unsigned 64 bits, and collectives move whole words. */
+/* Integer sums wrap in unsigned 64 bits. Narrow types are widened, since the collectives need at least 4 bytes. */
 static anycl_type accumulator_type(anycl_type type, anycl_op op) {
     if (anycl_type_is_float(type)) return type;
     if (op == ANYCL_SUM) return ANYCL_U64;

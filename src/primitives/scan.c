@@ -7,7 +7,7 @@ static size_t partial_bytes(const anycl_buffer *input, const anycl_scan_options 
     return input->element_size * (options->heads ? 2 : 1);
 }
 
-/* Look-back combines in an order that depends on timing, which only exact operators forgive. */
+/* Look-back groups its operands in a way that depends on timing, so it is only for operators that do not round. */
 static bool is_exact(anycl_type type, const anycl_scan_options *options) {
     return type != ANYCL_RECORD && (!anycl_type_is_float(type) || (!options->combine && options->op != ANYCL_SUM));
 }
@@ -36,8 +36,8 @@ static anycl_tiled get_module(const anycl_buffer *input, const anycl_scan_option
             spec.type = input->type == ANYCL_I32 ? ANYCL_U32 : ANYCL_U64;
         anycl_define_op(&spec.preamble, options->op);
     }
-    anycl_text_print(&spec.preamble, "#define SINGLE_PASS %d\n#define SEGMENTED %d\n#define WIDE %d\n", single_pass,
-                     options->heads != NULL, !options->combine && !options->heads);
+    anycl_text_print(&spec.preamble, "#define SINGLE_PASS %d\n#define SEGMENTED %d\n#define VECTORIZED %d\n",
+                     single_pass, options->heads != NULL, !options->combine && !options->heads);
     return anycl_tiled_get(input->ctx, &spec, err);
 }
 

@@ -21,7 +21,7 @@ typedef struct sorter {
     bool single_pass;
 } sorter;
 
-/* What cl/sort/rank.cl and the kernel declare. */
+/* The bytes of local memory that cl/sort/rank.cl and the kernel declare. */
 static uint64_t local_bytes(const anycl_context *ctx, uint64_t group, uint64_t items, uint64_t widest) {
     uint64_t ranking = ctx->traits->warps && group >= 32 ? group / 32 * (DIGITS + 1) * 4 : group * 10 * 4 + DIGITS * 4;
     return group * items * widest + ranking + DIGITS * 8 + 64;
@@ -81,7 +81,7 @@ static void sort_by_counting(const sorter *sort, pairs from, const pairs sides[2
                     (ctx->traits->shape == ANYCL_SHAPE_CPU ? CPU_GROUPS_PER_UNIT : GPU_GROUPS_PER_UNIT);
     uint64_t tiles = anycl_divide_up(sort->count, sort->tile);
     busy = anycl_max(busy, anycl_fewest_groups(ctx, tiles * TILE_ITERATIONS));
-    /* A stretch is counted in 32 bits. */
+    /* Each group counts its stretch of the keys in 32 bits, so there is a group for at least every 2^30 keys. */
     uint64_t stretch = anycl_divide_up(tiles, anycl_max(busy, sort->count >> 30)) * sort->tile;
     uint64_t groups = anycl_divide_up(sort->count, stretch);
     anycl_buffer *counts = anycl_scratch(ctx, ANYCL_U64, groups * DIGITS, err);
@@ -97,7 +97,8 @@ static void sort_by_counting(const sorter *sort, pairs from, const pairs sides[2
     anycl_buffer_free(counts);
 }
 
-/* `starts` has a row for each pass of each launch, and one more set for where the last launch ends. */
+/* A long input takes several launches for each pass. `starts` has the digits' starts for each pass of each launch,
+ * and room for one launch more, because each launch writes the starts of the next. */
 static void sort_by_lookback(const sorter *sort, pairs from, const pairs sides[2], anycl_error *err) {
     enum { COUNTING_GROUPS_PER_UNIT = 4 };
     anycl_context *ctx = sort->ctx;

@@ -5,8 +5,8 @@
 #include <anycl/workloads.h>
 #include <stdio.h>
 
-/* The table of known steps costs about this share of the job, and stays small enough for a cache. Below the least
- * size it would save less than its launch costs. */
+/* The table of known steps has an entry for every TABLE_SHARE numbers of the job, up to MAX_TABLE, which keeps it in a
+ * cache. A table under MIN_TABLE would save less time than its launch takes, so there is then none. */
 enum { TABLE_SHARE = 32, MIN_TABLE = 1 << 10, MAX_TABLE = 1 << 20, ITEMS_PER_UNIT = 1 << 14 };
 
 uint64_t anycl_collatz_table_size(uint64_t count) {

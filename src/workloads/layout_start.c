@@ -1,6 +1,7 @@
-/* Where nodes start. From random places a large mesh ends up folded, which no force undoes. So each connected part
- * starts roughly unfolded: a node's x is how many edges nearer it is to one end of the part than to the other, and its
- * y the same for two ends across. */
+/* Initial positions. From random positions a large mesh ends up folded, which no force undoes. So each connected
+ * component starts roughly unfolded. Breadth-first searches find two nodes at opposite ends of it, and a node's x is
+ * the difference between its distances from those two, in edges. Its y is the same for a second pair of ends, which lie
+ * at right angles to the first. */
 #include "base/error.h"
 #include "base/random.h"
 #include "workloads/layout.h"
@@ -11,7 +12,7 @@ enum { ENDS = 4, ROOM = 4 };
 
 typedef struct walker {
     const anycl_graph *graph;
-    uint32_t *order;           /* the nodes of the current part, as the last search met them */
+    uint32_t *order;           /* the nodes of the current component, as the last search met them */
     size_t count;              /* of those */
     uint32_t *distances[ENDS]; /* from each end, plus one; 0 for a node not met yet */
 } walker;
@@ -46,7 +47,7 @@ static uint32_t farthest_midway(const walker *walk, const uint32_t *distances) {
     return best;
 }
 
-static void measure_part(walker *walk, uint32_t node) {
+static void measure_component(walker *walk, uint32_t node) {
     uint32_t *const *distances = walk->distances;
     walk->count = 0;
     measure_from(walk, measure_from(walk, measure_from(walk, node, distances[0]), distances[0]), distances[1]);
@@ -72,8 +73,8 @@ static double resting_scale(const walker *walk, const float *positions) {
     return cubes_twice > 0 ? cbrt(pairs_twice / cubes_twice) : 1;
 }
 
-/* The part starts at its resting size, somewhere in a square with room for the others. */
-static void place_part(const walker *walk, uint64_t *seed, float *positions) {
+/* The component starts at its resting size, somewhere in a square with room for the others. */
+static void place_component(const walker *walk, uint64_t *seed, float *positions) {
     double sums[2] = {0};
     for (size_t i = 0; i < 2 * walk->count; i++) {
         size_t node = walk->order[i / 2], axis = i % 2;
@@ -100,8 +101,8 @@ float *anycl_layout_start(const anycl_graph *graph, uint64_t seed, anycl_error *
         for (size_t end = 0; end < ENDS; end++) walk.distances[end] = work + (end + 1) * count;
         for (uint32_t node = 0; node < count; node++) {
             if (walk.distances[0][node]) continue;
-            measure_part(&walk, node);
-            place_part(&walk, &seed, positions);
+            measure_component(&walk, node);
+            place_component(&walk, &seed, positions);
         }
     }
     free(work);
