@@ -25,8 +25,12 @@ static void match_name(void *data, anycl_span name, anycl_name_kind kind) {
 
 /* Defines a macro, unless `definitions`, which may be NULL, declares or has defined something of that name. */
 static void define_unless_taken(anycl_text *source, const char *definitions, const char *name, const char *value) {
+    if (!definitions || !strstr(definitions, name)) {
+        anycl_text_print(source, "#define %s %s\n", name, value);
+        return;
+    }
     name_search search = {name, false};
-    if (definitions && strstr(definitions, name)) anycl_visit_declarations(definitions, match_name, &search);
+    anycl_visit_declarations(definitions, match_name, &search);
     if (!search.found) anycl_text_print(source, "#ifndef %s\n#define %s %s\n#endif\n", name, name, value);
 }
 
