@@ -17,6 +17,7 @@ typedef struct reader {
     bool ended, after_return;
     uint64_t line, capacity;
     uint64_t title_lines, inexact_line; /* the first integer that f64 would round, or 0 */
+    uint64_t empty_line;                /* the first that holds only an empty quoted cell, or 0 */
     char title[64];                     /* the start of its last line */
     bool infers;
 } reader;
@@ -90,6 +91,14 @@ static io_parsed parse_cell(reader *from, io_array *array, const char *cell, voi
     return io_parse_number(cell, array->type, value);
 }
 
+/* The way forward for what spreadsheets and word processors write in place of a plain number. */
+static const char *hint_for(const char *cell) {
+    bool has_digits = strpbrk(cell, "0123456789");
+    bool odd_minus = strstr(cell, "\u2212") || strstr(cell, "\u2013") || *cell == '(' || cell[strlen(cell) - 1] == '-';
+    if (has_digits && odd_minus) return "; write a negative number with a plain - before it";
+    return strpbrk(cell, ",; \t") ? "; write one number a line, with a decimal point and no thousands separator" : "";
+}
+
 static void add_cell(reader *from, io_array *array, const char *cell, anycl_error *err) {
     uint64_t value = 0;
     io_parsed parsed = parse_cell(from, array, cell, &value);
@@ -99,11 +108,10 @@ static void add_cell(reader *from, io_array *array, const char *cell, anycl_erro
         return;
     }
     if (parsed != IO_PARSED) {
-        const char *hint =
-            strpbrk(cell, ",; \t") ? "; write one number a line, with a decimal point and no thousands separator" : "";
         bool typed = parsed != IO_NOT_A_NUMBER;
         anycl_fail(err, ANYCL_ERROR_FORMAT, "%s, line %" PRIu64 ": '%.40s' is %s%s%s%s", from->path, from->line, cell,
-                   io_parse_problem(parsed), typed ? " for " : "", typed ? anycl_type_name(array->type) : "", hint);
+                   io_parse_problem(parsed), typed ? " for " : "", typed ? anycl_type_name(array->type) : "",
+                   typed ? "" : hint_for(cell));
         return;
     }
     size_t size = anycl_type_size(array->type);
@@ -132,6 +140,8 @@ bool io_lines_read(io_array *array, const char *start, size_t start_length, FILE
     array->count = 0;
     char text[MAX_LINE_BYTES];
     while (!from.ended && !err->code && read_line(&from, text, err)) {
+        /* This is how pandas, and anycl itself, write a missing value in a file of one column. */
+        if (!from.empty_line && strcmp(text, "\"\"") == 0) from.empty_line = from.line;
         const char *cell = bare_cell(text);
         if (*cell) add_cell(&from, array, cell, err);
     }
@@ -145,5 +155,8 @@ bool io_lines_read(io_array *array, const char *start, size_t start_length, FILE
     if (from.title_lines && !err->code)
         io_warn(warnings, "%s: took '%s'%s for a title", path, from.title,
                 from.title_lines > 1 ? " and the lines above it" : "");
+    if (from.empty_line && !err->code)
+        io_warn(warnings, "%s, line %" PRIu64 ": left out this empty cell and any others, which may be missing values",
+                path, from.empty_line);
     return !err->code;
 }

@@ -116,6 +116,7 @@ def test_a_byte_order_mark_and_crlf_make_no_difference(compare):
         (b'{"benchmarks": [{"name": "a", "real_time": 1e999}]}', '"real_time"'),
         ([row(1, time_unit="minutes")], '"time_unit"'),
         ([row(1, spread="wide")], '"spread"'),
+        ({"context": {"format_version": "1"}, "benchmarks": [row(1)]}, "that is a number"),
         ({"context": {"format_version": 2}, "benchmarks": [row(1)]}, "a later anycl"),
     ],
 )

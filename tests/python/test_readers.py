@@ -142,6 +142,20 @@ def test_a_title_is_quoted_in_case_it_is_a_value(anycl):
     assert "took 'about 12' for a title" in anycl("collatz", "--input", "-", stdin="about 12\n3\n").stderr
 
 
+def test_an_empty_cell_is_not_left_out_silently(anycl):
+    result = anycl("scan", "--input", "-", stdin='1\r\n""\r\n2\r\n')
+    assert result.stdout == "1\n3\n" and "line 2: left out this empty cell" in result.stderr
+
+
+@pytest.mark.parametrize(("line_end", "header_end"), [("\n", "\r"), ("\r", "\n"), ("\r\n", "\r\n")])
+def test_a_kernel_and_its_header_may_have_any_line_ends(anycl, tmp_path, line_end, header_end):
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src/h.h").write_text("#pragma once\n// a comment\n#define VALUE \\\n7\n", newline=header_end)
+    source = '// a comment\n#include "h.h"\nkernel void k(global int *o) { *o = VALUE + __LINE__; }\n'
+    (tmp_path / "src/k.cl").write_text(source, newline=line_end)
+    assert anycl("run", "src/k.cl", "--global", 1, "--arg", "o=zeros:1", "--save", "o").stdout == "10\n"
+
+
 def test_text_is_inferred_without_loss_or_takes_its_written_type(read):
     same(read("9007199254740993\n", "-"), np.array([9007199254740993]))
     same(read("1\n2.5\nnan\n-inf\n", "-"), np.array([1, 2.5, np.nan, -np.inf]))
@@ -153,6 +167,9 @@ def test_text_is_inferred_without_loss_or_takes_its_written_type(read):
     ("text", "kind", "message"),
     [
         ("1\r\n\r\n1,5\r\n", None, "line 3: '1,5' is not a number; write one number a line, with a decimal point"),
+        ("\u22123\n", None, "a plain - before it"),
+        ("(3)\n", None, "a plain - before it"),
+        ("3-\n", None, "a plain - before it"),
         ("1 2 3\n", None, "one number a line"),
         ("1\ntotal\n", None, "line 2: 'total'"),
         ("NA\n1\n", None, "line 1: 'NA'"),

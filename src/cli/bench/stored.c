@@ -92,6 +92,8 @@ bool bench_stored_read(bench_stored *stored, const char *path, anycl_error *err)
     if (!stored->document) return false;
     stored->context = cJSON_GetObjectItem(stored->document, "context");
     const cJSON *version = cJSON_GetObjectItem(stored->context, "format_version");
+    if (version && !cJSON_IsNumber(version))
+        return anycl_fail(err, ANYCL_ERROR_FORMAT, "%s needs a \"format_version\" that is a number", path);
     if (version && !(cJSON_GetNumberValue(version) <= BENCH_FORMAT_VERSION))
         return anycl_fail(err, ANYCL_ERROR_FORMAT,
                           "%s has a \"format_version\" other than %d; a later anycl may read it", path,

@@ -247,7 +247,7 @@ static bool nests_too_deeply(const open_file *file) {
     return depth > MAX_NESTING || repeats > 1;
 }
 
-static void expand_file(expansion *state, const char *name, const char *text, const open_file *includer) {
+static void expand_text(expansion *state, const char *name, const char *text, const open_file *includer) {
     if (strncmp(text, "\xEF\xBB\xBF", 3) == 0) text += 3;
     open_file file = {name, text, anycl_hash_string((anycl_hash){0}, text), includer};
     anycl_span guard = anycl_find_guard(text);
@@ -265,6 +265,15 @@ static void expand_file(expansion *state, const char *name, const char *text, co
     if (state->output->length > ANYCL_SOURCE_LIMIT)
         anycl_fail(state->err, ANYCL_ERROR_LIMIT, "%s: with its includes the source is over %d MiB", name,
                    ANYCL_SOURCE_LIMIT >> 20);
+}
+
+/* Compilers take a carriage return by itself for the end of a line, so it becomes a newline first. */
+static void expand_file(expansion *state, const char *name, const char *text, const open_file *includer) {
+    char *copy = strchr(text, '\r') ? anycl_duplicate(text, state->err) : NULL;
+    for (char *at = copy; at && (at = strchr(at, '\r')); at++)
+        if (at[1] != '\n') *at = '\n';
+    expand_text(state, name, copy ? copy : text, includer);
+    free(copy);
 }
 
 static void append_define(anycl_text *output, const char *define, anycl_error *err) {
