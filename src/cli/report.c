@@ -80,8 +80,7 @@ static void add_operations(cJSON *operations, const cli_device_profile *of) {
     }
 }
 
-static cJSON *summary_json(const cli_device_profile *profiles, const anycl_share *shares, size_t count,
-                           double wall_ms) {
+cJSON *cli_profiles_json(const cli_device_profile *profiles, const anycl_share *shares, size_t count, double wall_ms) {
     size_t busiest = 0;
     for (size_t i = 1; shares && i < count; i++)
         if (shares[i].items > shares[busiest].items) busiest = i;
@@ -144,24 +143,28 @@ static void add_trace(cJSON *events, const cli_device_profile *of, double origin
     }
 }
 
+void cli_write_trace(cli_call *call, const cli_device_profile *profiles, size_t count) {
+    cJSON *trace = cJSON_CreateObject(), *events = cJSON_AddArrayToObject(trace, "traceEvents");
+    for (size_t i = 0; i < count; i++) add_trace(events, &profiles[i], call->start_ms);
+    io_json_write(trace, cli_value(call, "trace"), call->err);
+}
+
+void cli_print_profiles(const cli_device_profile *profiles, const anycl_share *shares, size_t count, double wall_ms) {
+    fflush(stdout);
+    for (size_t i = 0; i < count; i++)
+        if (count == 1 || anycl_profile_total(profiles[i].profile, 0)) print_table(&profiles[i]);
+    if (shares && count > 1) print_shares(profiles, shares, count);
+    fprintf(stderr, "wall %.3f ms\n", wall_ms);
+}
+
 void cli_report(cli_call *call, const cli_device_profile *profiles, size_t count) {
     cli_report_shares(call, profiles, NULL, count);
 }
 
 void cli_report_shares(cli_call *call, const cli_device_profile *profiles, const anycl_share *shares, size_t count) {
     double wall_ms = anycl_now_ms() - call->start_ms;
-    if (cli_flag(call, "profile")) {
-        fflush(stdout);
-        for (size_t i = 0; i < count; i++)
-            if (count == 1 || anycl_profile_total(profiles[i].profile, 0)) print_table(&profiles[i]);
-        if (shares && count > 1) print_shares(profiles, shares, count);
-        fprintf(stderr, "wall %.3f ms\n", wall_ms);
-    }
+    if (cli_flag(call, "profile")) cli_print_profiles(profiles, shares, count, wall_ms);
     if (cli_flag(call, "profile-json"))
-        io_json_write(summary_json(profiles, shares, count, wall_ms), cli_value(call, "profile-json"), call->err);
-    if (cli_flag(call, "trace")) {
-        cJSON *trace = cJSON_CreateObject(), *events = cJSON_AddArrayToObject(trace, "traceEvents");
-        for (size_t i = 0; i < count; i++) add_trace(events, &profiles[i], call->start_ms);
-        io_json_write(trace, cli_value(call, "trace"), call->err);
-    }
+        io_json_write(cli_profiles_json(profiles, shares, count, wall_ms), cli_value(call, "profile-json"), call->err);
+    if (cli_flag(call, "trace")) cli_write_trace(call, profiles, count);
 }

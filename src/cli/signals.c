@@ -49,7 +49,25 @@ static void end_by_bus_error(int number, siginfo_t *info, void *unused) {
     _exit(EXIT_FAILURE);
 }
 
+static sigset_t first_mask, first_ignored;
+
+static void remember_signals(void) {
+    sigprocmask(SIG_SETMASK, NULL, &first_mask);
+    sigemptyset(&first_ignored);
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction action;
+        if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN) sigaddset(&first_ignored, number);
+    }
+}
+
+void cli_restore_signals(void) {
+    for (int number = 1; number < NSIG; number++)
+        signal(number, sigismember(&first_ignored, number) == 1 ? SIG_IGN : SIG_DFL);
+    sigprocmask(SIG_SETMASK, &first_mask, NULL);
+}
+
 void cli_watch_signals(void) {
+    remember_signals();
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
     for (size_t i = 0; i < ANYCL_COUNT_OF(numbers); i++)
         if (signal(numbers[i], end_by_signal) == SIG_IGN) signal(numbers[i], SIG_IGN);

@@ -6,4 +6,7 @@
  * becomes an ordinary error, which names the file. */
 void cli_watch_signals(void);
 
+/* Blocks and ignores the same signals as when the tool started, in a child that is about to become another program. */
+void cli_restore_signals(void);
+
 #endif

@@ -10,7 +10,7 @@
 static void (*const features[])(cl_icd_dispatch *table) = {
     /* guard: nearest the driver, so that every other feature sees buffers as the program does */
     /* capture: below the profile, which must not count its reads, and below the pose, which may refuse a launch */
-    /* profile */
+    layer_install_profile,
     /* pose */
     /* device */
     layer_install_tracking, /* after every feature that reads the records of objects */

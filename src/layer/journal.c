@@ -11,7 +11,7 @@
 enum {
     KIND_COUNT = JOURNAL_TOTAL + 1,
     SETTINGS_BYTES = 256 << 10,
-    TEXT_BYTES = 8 << 20,
+    TEXT_BYTES = 4 << 20,
     DETAIL_BYTES = 16 << 10,
     TITLE_BYTES = 1 << 10,
     /* Each kind has a table of its own, so that a flood of one kind cannot crowd out the findings. */
@@ -30,6 +30,11 @@ struct journal {
     size_t settings_length;
     char settings[SETTINGS_BYTES]; /* a name, its value, the next name..., each ending in a NUL */
     entry_table tables[KIND_COUNT];
+    _Atomic uint64_t span_count;
+    struct {
+        journal_span span;
+        _Atomic uint32_t total; /* the entry's place plus one; 0 until the span is written */
+    } spans[JOURNAL_SPAN_LIMIT];
     _Atomic uint64_t text_length;
     char text[TEXT_BYTES];
 };
@@ -134,4 +139,20 @@ const char *journal_title(const journal *self, const journal_entry *entry) { ret
 
 const char *journal_detail(const journal *self, const journal_entry *entry) {
     return after(journal_title(self, entry));
+}
+
+void journal_add_span(journal *self, const journal_entry *total, const journal_span *span) {
+    uint64_t position = self->span_count++;
+    if (position >= JOURNAL_SPAN_LIMIT) return;
+    self->spans[position].span = *span;
+    self->spans[position].total = (uint32_t)(total - self->tables[JOURNAL_TOTAL].places) + 1;
+}
+
+const journal_entry *journal_next_span(journal *self, size_t *cursor, journal_span *span) {
+    while (*cursor < anycl_min(self->span_count, JOURNAL_SPAN_LIMIT)) {
+        uint32_t total = self->spans[*cursor].total;
+        *span = self->spans[(*cursor)++].span;
+        if (total) return &self->tables[JOURNAL_TOTAL].places[total - 1];
+    }
+    return NULL;
 }

@@ -22,13 +22,26 @@ typedef enum journal_kind {
     JOURNAL_TOTAL        /* one row of the profile */
 } journal_kind;
 
+/* The title of a total: its anycl_phase, whether it is zero-copy, its name, and its device. */
+#define JOURNAL_TOTAL_FORMAT "%d%d%.63s\t%s"
+
 /* There is one entry for each kind and title, however often and in however many processes it occurs. */
 typedef struct journal_entry {
     _Atomic uint64_t key; /* a hash of the title; 0 while the place is free */
     _Atomic uint64_t count;
-    _Atomic uint64_t bytes, nanoseconds; /* for JOURNAL_TOTAL */
+    _Atomic uint64_t bytes;                                 /* this line and the next are for JOURNAL_TOTAL */
+    _Atomic uint64_t timed_count, timed_bytes, nanoseconds; /* of the operations whose time is known */
     _Atomic uint32_t text; /* where the title and then the detail start in the journal's text; 0 until written */
 } journal_entry;
+
+/* One operation on the profile's timeline. */
+typedef struct journal_span {
+    uint64_t bytes;
+    double start_ms, elapsed_ms; /* the start is on the monotonic clock, which all processes share */
+    uint32_t lane;
+} journal_span;
+
+enum { JOURNAL_SPAN_LIMIT = 65536 };
 
 typedef struct journal journal;
 
@@ -51,5 +64,11 @@ journal_entry *journal_next(journal *self, journal_kind kind, size_t *cursor);
 
 const char *journal_title(const journal *self, const journal_entry *entry);
 const char *journal_detail(const journal *self, const journal_entry *entry); /* "" if there is none */
+
+/* Adds an operation that was counted in `total`, unless there are JOURNAL_SPAN_LIMIT already. */
+void journal_add_span(journal *self, const journal_entry *total, const journal_span *span);
+
+/* Fills in the next span and returns its total. Start `*cursor` at 0. NULL after the last. */
+const journal_entry *journal_next_span(journal *self, size_t *cursor, journal_span *span);
 
 #endif

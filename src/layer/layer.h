@@ -28,6 +28,7 @@
 #include "layer/journal.h"
 
 void layer_install_failed_calls(cl_icd_dispatch *table);
+void layer_install_profile(cl_icd_dispatch *table);
 void layer_install_progress(cl_icd_dispatch *table);
 void layer_install_tracking(cl_icd_dispatch *table);
 

@@ -5,20 +5,38 @@
 #include "cli/message.h"
 #include "io/output.h"
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 static const cli_option options[] = {
     {"require-kernels", NULL, "fail if no kernel was launched, and say why", 0},
+    {"profile", NULL, "print where the time went, the objects that leaked and the calls that failed", 0},
+    {"profile-json", "FILE", "write the same as JSON", 0},
+    {"trace", "FILE", "write a timeline as Chrome trace events, for Perfetto", 0},
     {"junit", "FILE", "write the findings as JUnit XML, for a CI system", 0},
     {0},
 };
 
 /* They prepare and conclude in this order. */
 static const exec_feature *const features[] = {
+    &exec_profile,
     &exec_loader,
 };
 
+/* A report that cannot be written is better refused before a long run. A pipe is left alone, because its reader would
+ * take the trial for the whole report. */
+static void try_outputs(cli_call *call) {
+    static const char *const names[] = {"profile-json", "trace", "junit"};
+    for (size_t i = 0; i < ANYCL_COUNT_OF(names); i++) {
+        const char *path = cli_value(call, names[i]);
+        struct stat status;
+        if (path && (stat(path, &status) != 0 || !S_ISFIFO(status.st_mode))) io_output(path, call->err);
+    }
+    io_outputs_discard();
+}
+
 static size_t run_and_report(exec_run *run) {
+    try_outputs(run->call);
     for (size_t i = 0; i < ANYCL_COUNT_OF(features); i++)
         if (features[i]->prepare && !run->call->err->code) features[i]->prepare(run);
     if (!exec_run_program(run)) return 0;
@@ -34,7 +52,6 @@ static void run_exec(cli_call *call) {
         cli_misuse(call, "name the program to run, after --");
         return;
     }
-    exec_remember_signals();
     exec_run run;
     size_t finding_count = exec_open(&run, call) ? run_and_report(&run) : 0;
     exec_close(&run);

@@ -17,7 +17,8 @@ typedef struct exec_run {
     char folder[PATH_MAX];           /* a private folder, which is removed with its contents after the run */
     ANYCL_ARRAY(char *) environment; /* the program's, as NAME=VALUE */
     int wait_status;                 /* how the program ended, as waitpid gives it */
-    char unseen_driver[PATH_MAX];    /* one that was loaded where the layer was not; usually empty */
+    double end_ms;
+    char unseen_driver[PATH_MAX]; /* one that was loaded where the layer was not; usually empty */
 } exec_run;
 
 /* Either function may be NULL. Both are called whether or not the feature's options were given. */
@@ -46,6 +47,8 @@ uint64_t exec_counter(const exec_run *run, const char *name);
 /* As layer_note, for what the tool itself finds. */
 void exec_note(exec_run *run, journal_kind kind, const char *detail, const char *title_format, ...)
     __attribute__((format(printf, 4, 5)));
+
+extern const exec_feature exec_profile;
 
 /* Puts the layer in the program's environment. It comes after the features, which may choose the drivers. */
 extern const exec_feature exec_loader;

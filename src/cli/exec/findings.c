@@ -104,7 +104,7 @@ static void write_junit(const exec_run *run, const char *end) {
     anycl_arena strings = {0};
     io_junit_case outcome = {.group = program,
                              .name = "the program succeeds",
-                             .seconds = (anycl_now_ms() - run->call->start_ms) / 1e3,
+                             .seconds = (run->end_ms - run->call->start_ms) / 1e3,
                              .failure = *end ? end : NULL};
     (void)ANYCL_APPEND(&cases, outcome, err);
     size_t cursor = 0;

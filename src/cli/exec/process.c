@@ -1,6 +1,7 @@
 /* The program is a child in the tool's own process group, so a terminal's signals reach it directly. The tool waits,
  * and passes on the signals that other processes send to it. */
 #include "cli/exec/process.h"
+#include "cli/signals.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -16,24 +17,11 @@ enum { STATUS_NOT_EXECUTABLE = 126, STATUS_NOT_FOUND = 127 };
 
 static const int passed_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH, SIGABRT};
 
-static sigset_t first_mask, first_ignored;
-
-void exec_remember_signals(void) {
-    sigprocmask(SIG_SETMASK, NULL, &first_mask);
-    sigemptyset(&first_ignored);
-    for (int number = 1; number < NSIG; number++) {
-        struct sigaction action;
-        if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN) sigaddset(&first_ignored, number);
-    }
-}
-
 /* In the child. If the program cannot be started, errno is written to `failure_pipe`. */
 static _Noreturn void become_program(const exec_run *run, pid_t parent, int failure_pipe) {
     /* SIGKILL cannot be passed on, so the program dies with the tool instead. */
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() != parent) _exit(EXIT_FAILURE);
-    for (int number = 1; number < NSIG; number++)
-        signal(number, sigismember(&first_ignored, number) == 1 ? SIG_IGN : SIG_DFL);
-    sigprocmask(SIG_SETMASK, &first_mask, NULL);
+    cli_restore_signals();
     execvpe(run->call->operands[0], run->call->operands, run->environment.items);
     int cause = errno;
     bool told = write(failure_pipe, &cause, sizeof cause) > 0;
@@ -76,6 +64,7 @@ bool exec_run_program(exec_run *run) {
     if (program > 0 && read(failure_pipe[0], &cause, sizeof cause) < 0) cause = 0;
     close(failure_pipe[0]);
     if (program > 0) wait_for_program(run, program, &awaited);
+    run->end_ms = anycl_now_ms();
     return !cause || anycl_fail(err, ANYCL_ERROR_IO, "cannot run %s: %s", run->call->operands[0], strerror(cause));
 }
 

@@ -4,9 +4,6 @@
 
 #include "cli/exec/exec.h"
 
-/* Remembers how signals are handled, for the program to inherit. Call it before anything else changes that. */
-void exec_remember_signals(void);
-
 /* Starts the program, waits for it, and sets run->wait_status. A program that cannot be started gives an error, and
  * the status that a shell would give. */
 bool exec_run_program(exec_run *run);
