@@ -1,6 +1,9 @@
 /* Pending files on Linux: O_TMPFILE makes a file with no name, and a link from /proc/self/fd gives it one. */
 #include "base/pending.h"
+#include "base/text.h"
+#include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,18 +15,20 @@ static char *hidden_path_in(const char *folder, int folder_length) {
     static atomic_uint serial;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    char *path = NULL;
-    int length = asprintf(&path, "%.*s.anycl-%ld-%lx-%u.part", folder_length, folder, (long)getpid(),
-                          (unsigned long)now.tv_nsec, serial++);
-    return length < 0 ? NULL : path;
+    anycl_text path = {0};
+    anycl_text_print(&path, "%.*s.anycl-%ld-%lx-%u.part", folder_length, folder, (long)getpid(),
+                     (unsigned long)now.tv_nsec, serial++);
+    if (!path.failed) return path.data;
+    anycl_text_free(&path);
+    return errno = ENOMEM, NULL;
 }
 
 static int open_unnamed(const char *folder, size_t folder_length) {
-    if (access("/proc/self/fd", X_OK) != 0) return -1;
-    char *path = folder_length ? strndup(folder, folder_length) : strdup(".");
-    int descriptor = path ? open(path, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666) : -1;
-    free(path);
-    return descriptor;
+    char path[PATH_MAX];
+    if (access("/proc/self/fd", X_OK) != 0 ||
+        snprintf(path, sizeof path, "%.*s.", (int)folder_length, folder) >= PATH_MAX)
+        return -1;
+    return open(path, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
 }
 
 bool anycl_pending_open(anycl_pending *file, const char *neighbor) {
