@@ -20,22 +20,30 @@ typedef struct exact_sum {
     __int128_t parts[ANYCL_MAX_PARTS];
 } exact_sum;
 
-static inline __int128_t sum_range(const void *data, size_t size, bool is_signed, uint64_t first, uint64_t end) {
-    __int128_t sum = 0;
+/* The halves of the elements are summed apart, in blocks too short to overflow, so that the compiler can use vectors.
+ * Flipping the sign bit adds 2^63 to a signed element, which makes it unsigned. */
+static inline __int128_t sum_block(const void *data, size_t size, bool is_signed, uint64_t first, uint64_t end) {
+    uint64_t bias = (uint64_t)is_signed << 63, low = 0, high = 0;
     for (uint64_t i = first; i < end; i++) {
-        uint64_t bits = top_aligned(data, size, i);
-        sum += is_signed ? (__int128_t)((int64_t)bits >> (64 - 8 * size)) : (__int128_t)(bits >> (64 - 8 * size));
+        uint64_t bits = top_aligned(data, size, i) ^ bias;
+        low += bits & UINT32_MAX;
+        high += bits >> 32;
     }
-    return sum;
+    return (((__int128_t)high << 32) + low - (__int128_t)bias * (end - first)) >> (64 - 8 * size);
 }
 
 static void sum_part(void *state, size_t part, uint64_t first, uint64_t end) {
     exact_sum *sum = state;
     size_t size = anycl_type_size(sum->type);
     bool is_signed = anycl_type_is_signed(sum->type);
-    /* With a constant size, the compiler makes a tight loop. */
-    sum->parts[part] =
-        size == 8 ? sum_range(sum->data, 8, is_signed, first, end) : sum_range(sum->data, size, is_signed, first, end);
+    __int128_t total = 0;
+    for (uint64_t block = first; block < end; block += BLOCK) {
+        uint64_t block_end = anycl_min(block + BLOCK, end);
+        /* With a constant size, the compiler makes a tight loop. */
+        total += size == 8 ? sum_block(sum->data, 8, is_signed, block, block_end)
+                           : sum_block(sum->data, size, is_signed, block, block_end);
+    }
+    sum->parts[part] = total;
 }
 
 bool check_sum_overflows(anycl_type type, const void *data, uint64_t count) {
@@ -49,7 +57,8 @@ bool check_sum_overflows(anycl_type type, const void *data, uint64_t count) {
     return anycl_type_is_signed(type) ? total < INT64_MIN || total > INT64_MAX : total > UINT64_MAX;
 }
 
-/* The top bit says whether adding an element to `before` wrapped to give `after`. Their difference is that element. */
+/* The top bit of their width says whether adding an element to `before` wrapped to give `after`. Their difference is
+ * that element. */
 static inline uint64_t wrap_bit(uint64_t before, uint64_t after, bool is_signed) {
     uint64_t element = after - before;
     return is_signed ? (before ^ after) & (element ^ after) : (before & element) | ((before | element) & ~after);
@@ -62,11 +71,17 @@ typedef struct wrap_search {
     uint64_t found[ANYCL_MAX_PARTS]; /* the index in each part, or 0 */
 } wrap_search;
 
-/* It has no early exit, so that the compiler can use vectors. */
-static inline bool any_step_wraps(const void *sums, size_t size, bool is_signed, uint64_t first, uint64_t end) {
+/* The loops have no early exit, and work in the sums' own width, so that the compiler can use vectors. */
+static bool any_step_wraps(const void *sums, size_t size, bool is_signed, uint64_t first, uint64_t end) {
+    if (size == sizeof(uint32_t)) {
+        const uint32_t *narrow = sums;
+        uint32_t bits = 0;
+        for (uint64_t i = first; i < end; i++) bits |= (uint32_t)wrap_bit(narrow[i], narrow[i + 1], is_signed);
+        return bits >> 31;
+    }
+    const uint64_t *wide = sums;
     uint64_t bits = 0;
-    for (uint64_t i = first; i < end; i++)
-        bits |= wrap_bit(top_aligned(sums, size, i), top_aligned(sums, size, i + 1), is_signed);
+    for (uint64_t i = first; i < end; i++) bits |= wrap_bit(wide[i], wide[i + 1], is_signed);
     return bits >> 63;
 }
 
@@ -77,8 +92,7 @@ static void search_part(void *state, size_t part, uint64_t first, uint64_t end) 
     bool is_signed = anycl_type_is_signed(search->type);
     for (uint64_t block = first; block < end; block += BLOCK) {
         uint64_t block_end = anycl_min(block + BLOCK, end);
-        bool suspect = size == 8 ? any_step_wraps(search->sums, 8, is_signed, block, block_end)
-                                 : any_step_wraps(search->sums, 4, is_signed, block, block_end);
+        bool suspect = any_step_wraps(search->sums, size, is_signed, block, block_end);
         for (uint64_t i = block; suspect && i < block_end; i++) {
             if ((search->heads && search->heads[i + 1]) || !any_step_wraps(search->sums, size, is_signed, i, i + 1))
                 continue;
