@@ -1,6 +1,6 @@
 # The OpenCL layer that `anycl exec` puts under a program.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_library(anycl_layer MODULE ${sources})
+add_library(anycl_layer MODULE ${sources} ${anycl_SOURCE_DIR}/src/check/guard.c)
 anycl_use_warnings(anycl_layer)
 target_compile_definitions(anycl_layer PRIVATE _GNU_SOURCE CL_TARGET_OPENCL_VERSION=300)
 target_include_directories(anycl_layer PRIVATE ${anycl_SOURCE_DIR}/include ${anycl_SOURCE_DIR}/src)

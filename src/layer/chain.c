@@ -8,7 +8,7 @@
 
 /* From the driver up to the program. A feature sees none of the calls that those before it make for themselves. */
 static void (*const features[])(cl_icd_dispatch *table) = {
-    /* guard: nearest the driver, so that every other feature sees buffers as the program does */
+    layer_install_guard, /* nearest the driver, so that every other feature sees buffers as the program does */
     /* capture: below the profile, which must not count its reads, and below the pose, which may refuse a launch */
     layer_install_profile,
     /* pose */

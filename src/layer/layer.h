@@ -29,6 +29,7 @@
 
 void layer_install_failed_calls(cl_icd_dispatch *table);
 void layer_install_profile(cl_icd_dispatch *table);
+void layer_install_guard(cl_icd_dispatch *table);
 void layer_install_progress(cl_icd_dispatch *table);
 void layer_install_tracking(cl_icd_dispatch *table);
 

@@ -13,6 +13,7 @@ static const cli_option options[] = {
     {"profile", NULL, "print where the time went, the objects that leaked and the calls that failed", 0},
     {"profile-json", "FILE", "write the same as JSON", 0},
     {"trace", "FILE", "write a timeline as Chrome trace events, for Perfetto", 0},
+    {"guard", NULL, "find writes outside buffers, at native speed", 0},
     {"junit", "FILE", "write the findings as JUnit XML, for a CI system", 0},
     {0},
 };
