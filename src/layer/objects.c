@@ -85,17 +85,17 @@ static void destroy(layer_object *object) {
     free(object);
 }
 
-/* Releases the lock, and ends the record if nothing refers to it any more, and then its parent likewise. */
+/* Releases the lock, and ends the record if nothing refers to it any more, and then its owner likewise. */
 static void unlock_and_collect(layer_object *object) {
     while (object && !object->references && !object->holds) {
-        layer_object *parent = object->parent;
+        layer_object *owner = object->owner;
         unlist(object);
         release_lock();
         destroy(object);
-        if (!parent) return;
+        if (!owner) return;
         take_lock();
-        parent->holds--;
-        object = parent;
+        owner->holds--;
+        object = owner;
     }
     release_lock();
 }
@@ -145,7 +145,8 @@ layer_object *layer_record(void *handle, layer_kind kind) {
 void layer_complete(layer_object *object, layer_object *parent) {
     take_lock();
     object->parent = parent;
-    if (parent) parent->holds++;
+    object->owner = parent || object->kind == LAYER_CONTEXT ? parent : search(object->context, LAYER_CONTEXT);
+    if (object->owner) object->owner->holds++;
     object->references = 1;
     object->complete = true;
     count_live(object, 1);

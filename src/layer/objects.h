@@ -2,8 +2,8 @@
  *
  * Nothing is recorded unless a feature calls layer_need_objects while it is installed. A record is filled in when the
  * call that creates its object returns, and lasts until the program has released the object, the records that have it
- * as their parent are gone, and no feature holds it. Objects that come from an extension's functions have no record,
- * and neither do those that a feature creates for itself, so any search may find nothing.
+ * as their parent or context are gone, and no feature holds it. Objects that come from an extension's functions have no
+ * record, and neither do those that a feature creates for itself, so any search may find nothing.
  *
  * These functions are thread-safe. A record's fields need no lock: they change only in calls that OpenCL forbids the
  * program to make while it uses the object elsewhere (setting a kernel's argument, building a program). */
@@ -89,6 +89,8 @@ typedef struct layer_object {
 
     /* The rest belongs to objects.c. */
     struct layer_object *next_in_bucket;
+    /* Its parent, or else its context. A program may release a context and later ask one of its queues for it. */
+    struct layer_object *owner;
     uint64_t references; /* the program's */
     uint64_t holds;      /* those of features and of other records */
     bool listed, complete;

@@ -112,6 +112,16 @@ static void careless(char **arguments) {
     subject_close(&opened);
 }
 
+/* Lets go of its context and gets it back from the queue, as PyOpenCL does. */
+static void borrows(char **arguments) {
+    (void)arguments;
+    subject opened = subject_open();
+    MUST(clReleaseContext(opened.context));
+    MUST(clGetCommandQueueInfo(opened.queue, CL_QUEUE_CONTEXT, sizeof opened.context, (void *)&opened.context, NULL));
+    MUST(clRetainContext(opened.context));
+    MUST(clReleaseKernel(subject_kernel(&opened, source, "quick")));
+}
+
 /* Two launches end, and a third still waits for a user event when the signal in its argument arrives. With 0 for the
  * signal, it sets the event and ends as usual. */
 static void interrupted(char **arguments) {
@@ -159,12 +169,8 @@ static void threads(char **arguments) {
 }
 
 int main(int argc, char **argv) {
-    static const scenario scenarios[] = {{"transfers", transfers},
-                                         {"kernels", kernels},
-                                         {"queues", queues},
-                                         {"careless", careless},
-                                         {"interrupted", interrupted},
-                                         {"threads", threads},
-                                         {0}};
+    static const scenario scenarios[] = {
+        {"transfers", transfers}, {"kernels", kernels},         {"queues", queues},   {"careless", careless},
+        {"borrows", borrows},     {"interrupted", interrupted}, {"threads", threads}, {0}};
     return subject_main(argc, argv, scenarios);
 }

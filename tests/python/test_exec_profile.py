@@ -74,6 +74,11 @@ def test_leaks_and_failed_calls_are_listed_but_are_not_findings(profile):
     assert "failed 2 times: clCreateBuffer: CL_INVALID_BUFFER_SIZE (-61)\n" in result.stderr
 
 
+def test_a_context_that_only_its_queue_kept_alive_is_still_known(profile):
+    _, summary, rows = profile("timed borrows")
+    assert (len(summary["devices"]), rows["from source"]["count"], summary["leaks"]["contexts"]) == (1, 1, 1)
+
+
 @pytest.mark.parametrize("number", [signal.SIGSEGV, signal.SIGKILL])
 def test_a_crash_leaves_the_profile_so_far(profile, number):
     result, summary, rows = profile(f"timed interrupted {number:d}", status=-number)
