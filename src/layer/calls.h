@@ -25,6 +25,7 @@ typedef void (*layer_svm_callback)(cl_command_queue, cl_uint, void **, void *);
 /* Calls that return a status. A row is the call's name and its parameters' types. */
 #define LAYER_STATUS_CALLS(CALL)                                                                                       \
     CALL(clGetPlatformIDs, cl_uint, cl_platform_id *, cl_uint *)                                                       \
+    CALL(clWaitForEvents, cl_uint, const cl_event *)                                                                   \
     LAYER_OBJECT_STATUS_CALLS(CALL)
 
 /* Calls that return something else, and give a status through their last parameter. A row starts with the type that
@@ -67,7 +68,6 @@ typedef void (*layer_svm_callback)(cl_command_queue, cl_uint, void **, void *);
     CALL(clSetKernelArg, cl_kernel, cl_uint, size_t, const void *)                                                     \
     CALL(clGetKernelInfo, cl_kernel, cl_kernel_info, size_t, void *, size_t *)                                         \
     CALL(clGetKernelWorkGroupInfo, cl_kernel, cl_device_id, cl_kernel_work_group_info, size_t, void *, size_t *)       \
-    CALL(clWaitForEvents, cl_uint, const cl_event *)                                                                   \
     CALL(clGetEventInfo, cl_event, cl_event_info, size_t, void *, size_t *)                                            \
     CALL(clRetainEvent, cl_event)                                                                                      \
     CALL(clReleaseEvent, cl_event)                                                                                     \

@@ -34,18 +34,18 @@ bool layer_is_wanted(void) {
     return shared != NULL;
 }
 
-const cl_icd_dispatch *layer_chain(const cl_icd_dispatch *bottom) {
+const cl_icd_dispatch *layer_chain(const cl_icd_dispatch *bottom, layer_attached where) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static cl_icd_dispatch top;
-    static bool built;
+    static layer_attached attached;
     pthread_mutex_lock(&lock);
-    if (!built) {
+    if (!attached) {
         top = *bottom;
         for (size_t i = 0; i < ANYCL_COUNT_OF(features); i++) features[i](&top);
-        built = true;
+        attached = where;
     }
     pthread_mutex_unlock(&lock);
-    return &top;
+    return attached == where ? &top : NULL;
 }
 
 journal *layer_journal(void) { return shared; }

@@ -4,10 +4,15 @@
 
 #include "layer/layer.h"
 
+#define LAYER_EXPORTED __attribute__((visibility("default")))
+
 /* Whether this process runs under `anycl exec`. If it does not, the layer must change nothing. */
 bool layer_is_wanted(void);
 
-/* The top of the chain. The first call builds it over `bottom`, and later ones ignore `bottom`. */
-const cl_icd_dispatch *layer_chain(const cl_icd_dispatch *bottom);
+typedef enum layer_attached { LAYER_IN_LOADER = 1, LAYER_IN_DRIVERS } layer_attached;
+
+/* The top of the chain. The first call builds it over `bottom`. A process with several loaders calls it again, and gets
+ * the same chain, or NULL if that is attached in the other place, since calls would then pass through it twice. */
+const cl_icd_dispatch *layer_chain(const cl_icd_dispatch *bottom, layer_attached where);
 
 #endif

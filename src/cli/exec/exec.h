@@ -18,7 +18,10 @@ typedef struct exec_run {
     ANYCL_ARRAY(char *) environment; /* the program's, as NAME=VALUE */
     int wait_status;                 /* how the program ended, as waitpid gives it */
     double end_ms;
-    char unseen_driver[PATH_MAX]; /* one that was loaded where the layer was not; usually empty */
+    struct {
+        char process[32], driver[NAME_MAX]; /* empty unless a driver was loaded where the layer was not */
+        bool lost_variables;
+    } unseen;
 } exec_run;
 
 /* Either function may be NULL. Both are called whether or not the feature's options were given. */

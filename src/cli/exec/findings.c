@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "base/system.h"
 #include "base/text.h"
+#include "cli/exec/unseen.h"
 #include "cli/message.h"
 #include "io/junit.h"
 #include <inttypes.h>
@@ -44,11 +45,10 @@ static bool has_notes(const exec_run *run, journal_kind kind) { return journal_n
 
 /* The last step that the program took towards a launch, as src/layer/progress.c counts them. */
 static const char *last_step(const exec_run *run) {
-    if (!exec_counter(run, "processes") && *run->unseen_driver) return "whatever the program did was out of sight";
+    if (*run->unseen.driver) return "none that anycl could see, at least: it could not get under the program";
     if (!exec_counter(run, "processes"))
-        return "no device was asked for: the program never started an OpenCL loader, unless anycl could not get under "
-               "it\n(a program that clears its environment, runs in a container or calls a driver directly is out of "
-               "reach)";
+        return "no device was asked for: the program never started an OpenCL loader\n"
+               "(or it did so out of anycl's reach: in a container, on another machine, or with a cleared environment)";
     if (exec_counter(run, "builds")) return "the program built its code, but then launched none of it";
     if (exec_counter(run, "contexts"))
         return has_notes(run, JOURNAL_REASON) ? "the program created a context, but no build succeeded"
@@ -122,6 +122,7 @@ static void write_junit(const exec_run *run, const char *end) {
 }
 
 size_t exec_report_findings(exec_run *run) {
+    exec_note_unseen(run);
     uint64_t launches = exec_counter(run, "launches");
     if (launches)
         print_notes(run, JOURNAL_REASON, "warning: ");

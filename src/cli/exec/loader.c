@@ -2,11 +2,10 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "cli/exec/exec.h"
+#include "layer/drivers.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define LAYER_FILE "libanycl-layer.so"
 
 /* Beside the tool, as in the build folder; where it is installed; or in a folder of libraries beside the tool's. */
 static bool find_layer(char path[PATH_MAX], anycl_error *err) {
@@ -21,18 +20,27 @@ static bool find_layer(char path[PATH_MAX], anycl_error *err) {
                       ANYCL_INSTALLED_LAYER_FOLDER);
 }
 
-/* The first layer in the list is nearest the driver, so the user's own layers see the device as the program does. */
-static void add_layer(exec_run *run, const char *layer) {
-    const char *others = exec_getenv(run, "OPENCL_LAYERS");
+/* Puts the layer first in a list of libraries, in place of any copy that an outer `anycl exec` put there. */
+static void put_first(exec_run *run, const char *variable, const char *layer) {
     anycl_text list = {0};
-    anycl_text_print(&list, "%s%s%s", layer, others && *others ? ":" : "", others ? others : "");
-    exec_setenv(run, "OPENCL_LAYERS", anycl_text_get(&list, run->call->err));
+    anycl_text_print(&list, "%s", layer);
+    for (const char *other = exec_getenv(run, variable), *end; other && *other; other = end + (*end == ':')) {
+        end = strchrnul(other, ':');
+        if (!layer_is_own_file(other, end)) anycl_text_print(&list, ":%.*s", (int)(end - other), other);
+    }
+    exec_setenv(run, variable, anycl_text_get(&list, run->call->err));
     anycl_text_free(&list);
 }
 
 static void prepare(exec_run *run) {
     char layer[PATH_MAX];
-    if (find_layer(layer, run->call->err)) add_layer(run, layer);
+    if (!find_layer(layer, run->call->err)) return;
+    if (strchr(layer, ':'))
+        anycl_fail(run->call->err, ANYCL_ERROR_IO, "a loader cannot be given %s, because that path has a colon", layer);
+    /* The first layer is nearest the driver, so the user's own layers see the device as the program does. */
+    put_first(run, "OPENCL_LAYERS", layer);
+    /* This is for loaders that ignore layers: see layer/fallback.c. */
+    put_first(run, "OCL_ICD_FILENAMES", layer);
 }
 
 const exec_feature exec_loader = {.prepare = prepare};

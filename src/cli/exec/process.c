@@ -1,6 +1,7 @@
 /* The program is a child in the tool's own process group, so a terminal's signals reach it directly. The tool waits,
  * and passes on the signals that other processes send to it. */
 #include "cli/exec/process.h"
+#include "cli/exec/unseen.h"
 #include "cli/signals.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STATUS_NOT_EXECUTABLE = 126, STATUS_NOT_FOUND = 127 };
+enum { STATUS_NOT_EXECUTABLE = 126, STATUS_NOT_FOUND = 127, FIRST_PAUSE_MS = 16, LAST_PAUSE_MS = 500 };
 
 static const int passed_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH, SIGABRT};
 
@@ -35,10 +36,14 @@ static bool program_missed(const siginfo_t *received, pid_t program) {
     return received->si_pid != program;
 }
 
+/* It looks at the program's processes often at first, so as not to miss a short run, and then rarely. */
 static void wait_for_program(exec_run *run, pid_t program, const sigset_t *awaited) {
+    long pause_ms = FIRST_PAUSE_MS;
     while (waitpid(program, &run->wait_status, WNOHANG) == 0) {
         siginfo_t received;
-        int number = sigwaitinfo(awaited, &received);
+        int number = sigtimedwait(awaited, &received, &(struct timespec){0, pause_ms * 1000000});
+        if (number < 0) exec_look_for_unseen(run, program);
+        pause_ms = (long)anycl_min((uint64_t)pause_ms * 5 / 4, LAST_PAUSE_MS);
         if (number > 0 && number != SIGCHLD && program_missed(&received, program)) kill(program, number);
     }
 }

@@ -1,7 +1,7 @@
 /* --profile, --profile-json and --trace: the journal's totals and timeline, shown as the other commands show theirs,
  * and with them the objects that were never released and the calls that failed. */
-#include "runtime/profiling/profile.h"
 #include "cli/exec/exec.h"
+#include "cli/internal.h"
 #include "cli/report.h"
 #include "io/json.h"
 #include <inttypes.h>

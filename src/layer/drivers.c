@@ -1,0 +1,43 @@
+/* Listing the installed drivers, as the cl_khr_icd extension describes. */
+#include "layer/drivers.h"
+#include <dirent.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool ends_with(const char *text, const char *end, const char *suffix) {
+    size_t length = strlen(suffix);
+    return (size_t)(end - text) >= length && memcmp(end - length, suffix, length) == 0;
+}
+
+bool layer_is_own_file(const char *path, const char *end) { return ends_with(path, end, LAYER_FILE); }
+
+static bool read_first_line(const char *folder, const char *name, char line[PATH_MAX]) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    FILE *file = fopen(path, "re");
+    if (!file) return false;
+    bool has_line = fgets(line, PATH_MAX, file) != NULL;
+    fclose(file);
+    if (has_line) line[strcspn(line, "\r\n")] = '\0';
+    return has_line && *line;
+}
+
+void layer_each_driver(void (*visit)(const char *library, void *data), void *data) {
+    char library[PATH_MAX];
+    for (const char *name = getenv("OCL_ICD_FILENAMES"), *end; name && *name; name = end + (*end == ':')) {
+        end = strchrnul(name, ':');
+        snprintf(library, sizeof library, "%.*s", (int)(end - name), name);
+        if (*library && !layer_is_own_file(name, end)) visit(library, data);
+    }
+    const char *folder = getenv("OCL_ICD_VENDORS");
+    if (!folder) folder = "/etc/OpenCL/vendors";
+    DIR *listing = opendir(folder);
+    if (!listing) return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (ends_with(entry->d_name, strchr(entry->d_name, '\0'), ".icd") &&
+            read_first_line(folder, entry->d_name, library))
+            visit(library, data);
+    closedir(listing);
+}

@@ -1,0 +1,16 @@
+/* The drivers that a loader finds. Both the tool and the layer are built with this code. */
+#ifndef ANYCL_LAYER_DRIVERS_H
+#define ANYCL_LAYER_DRIVERS_H
+
+#include <stdbool.h>
+
+#define LAYER_FILE "libanycl-layer.so"
+
+/* Whether a path, which ends at `end`, names some copy of the layer. */
+bool layer_is_own_file(const char *path, const char *end);
+
+/* Calls `visit` with the name of each driver's library, in the order of Khronos's loader: those of OCL_ICD_FILENAMES,
+ * and then those that the .icd files of OCL_ICD_VENDORS name. The layer itself is left out. */
+void layer_each_driver(void (*visit)(const char *library, void *data), void *data);
+
+#endif

@@ -1,0 +1,75 @@
+"""anycl exec gets under each way of reaching OpenCL, and says so where it cannot."""
+
+import json
+import os
+import shlex
+import sys
+from importlib import metadata
+
+import pytest
+
+OPEN_LOADER = """
+import ctypes, sys
+count = ctypes.c_uint()
+ctypes.CDLL(sys.argv[1]).clGetPlatformIDs(0, None, ctypes.byref(count))
+print(count.value)
+"""
+
+
+@pytest.fixture(scope="session")
+def nvidia_loader():
+    """The path of the loader in NVIDIA's CUDA packages, which ignores layers."""
+    try:
+        return next(file.locate() for file in metadata.files("nvidia-cuda-opencl") if file.name == "libOpenCL.so.1")
+    except metadata.PackageNotFoundError:
+        pytest.skip("needs nvidia-cuda-opencl")
+
+
+@pytest.fixture
+def with_nvidias(nvidia_loader):
+    return {"LD_LIBRARY_PATH": nvidia_loader.parent}
+
+
+def test_a_loader_that_the_program_opens_by_name(under):
+    result = under(run=[sys.executable, "-c", OPEN_LOADER, "libOpenCL.so.1"])
+    assert "started OpenCL, but asked for no device" in result.stderr
+
+
+def test_nvidias_loader_by_its_path_lists_the_same_platforms(under, nvidia_loader):
+    command = [sys.executable, "-c", OPEN_LOADER, nvidia_loader]
+    result = under(run=command)
+    assert "started OpenCL, but asked for no device" in result.stderr
+    assert result.stdout == os.popen(shlex.join(map(str, command))).read() != "0\n"
+
+
+@pytest.mark.parametrize("scenario", ["timed transfers", "timed careless", "timed threads 100"])
+def test_nvidias_loader_gives_the_same_profile_as_one_with_layers(under, with_nvidias, tmp_path, scenario):
+    def counts(env):
+        under("--profile-json", "profile.json", run=scenario, env=env)
+        summary = json.loads((tmp_path / "profile.json").read_text())
+        rows = sorted((row["name"], row["count"], row["bytes"]) for row in summary["operations"])
+        return rows, summary["launches"], summary["leaks"], summary["failed_calls"]
+
+    assert counts(with_nvidias) == counts({}) and counts({})[0]
+
+
+def test_a_launch_is_counted_once_inside_another_anycl_exec(under, subject, build_dir, with_nvidias):
+    for env in {}, with_nvidias:
+        result = under(run=[build_dir / "anycl", "exec", "--", *subject("basic add 3")], env=env)
+        assert result.stderr.startswith("anycl: 3 kernel launches")
+
+
+def test_it_says_when_a_child_lost_its_environment(under, subject):
+    script = f"{shlex.join(subject('basic add 1'))}; env -i {shlex.join(subject('idle lingers'))}"
+    report = under(run=["sh", "-c", script]).stderr
+    assert "could not get under subject-idle" in report and "without anycl's environment variables" in report
+
+
+def test_it_says_when_the_loader_did_not_start_the_layer(under, subject):
+    command = ["env", "OPENCL_LAYERS=", "OCL_ICD_FILENAMES=", *subject("idle lingers")]
+    report = under("--require-kernels", run=command, status=1).stderr
+    assert "could not get under subject-idle" in report and "no device was asked for" not in report
+
+
+def test_a_program_that_it_did_get_under_draws_no_such_warning(under):
+    assert "could not get under" not in under(run="idle lingers").stderr
