@@ -69,8 +69,11 @@ void cli_restore_signals(void) {
 void cli_watch_signals(void) {
     remember_signals();
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
-    for (size_t i = 0; i < ANYCL_COUNT_OF(numbers); i++)
-        if (signal(numbers[i], end_by_signal) == SIG_IGN) signal(numbers[i], SIG_IGN);
+    for (size_t i = 0; i < ANYCL_COUNT_OF(numbers); i++) {
+        struct sigaction inherited;
+        if (sigaction(numbers[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &(struct sigaction){.sa_handler = end_by_signal}, NULL);
+    }
     sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = end_by_bus_error, .sa_flags = SA_SIGINFO}, NULL);
     /* A file over the size limit is then a failed write, like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
