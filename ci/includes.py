@@ -35,6 +35,8 @@ TOOL_GATE = ["cli/internal.h", "cli/internal.c"]
 
 INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"]+)"', re.MULTILINE)
 COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"', re.DOTALL)
+# The gate's headers show the fields of these handles, so the compiler would not object to their use.
+HANDLE_FIELD = re.compile(r"\b(ctx|module)->\w+")
 OPENCL_CALL = re.compile(r"\bcl[A-Z]\w+(?=\s*\()")
 
 
@@ -53,7 +55,11 @@ def faults_of_file(name: str, text: str, includes: list[str]) -> Iterator[str]:
             yield f"{name}: includes {included}, but {other}/ stands on {own}/"
         elif own == "cli" and other in LIBRARY and name not in TOOL_GATE:
             yield f"{name}: includes {included}, but the tool gets private headers only through {TOOL_GATE[0]}"
-    call = OPENCL_CALL.search(COMMENT_OR_STRING.sub("", text))
+    code = COMMENT_OR_STRING.sub("", text)
+    field = HANDLE_FIELD.search(code)
+    if field and own == "cli" and name not in TOOL_GATE:
+        yield f"{name}: uses {field.group()}, but the tool reaches a handle's fields only through {TOOL_GATE[0]}"
+    call = OPENCL_CALL.search(code)
     if call and not name.startswith(("runtime/", "layer/")):
         yield f"{name}: calls {call.group()}, but only runtime/ and layer/ call OpenCL"
 

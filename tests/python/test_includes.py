@@ -38,6 +38,7 @@ def test_a_sound_tree_passes(tmp_path):
         ("runtime/memory/buffer.c", '#include "runtime/memory/ring.h"', "in a circle"),
         ("base/hash.c", '#include "../cli/internal.h"', "a path from src/"),
         ("cli/scan.c", '#include "runtime/memory/ring.h"', "only through cli/internal.h"),
+        ("cli/tune.c", "void f(void) { ctx->ring = NULL; }", "uses ctx->ring"),
         ("primitives/scan.c", "void f(void) { clFinish(queue); }", "calls clFinish"),
         ("runtime/loose.c", "", "no place in the order"),
     ],
