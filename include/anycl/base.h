@@ -60,7 +60,8 @@ typedef enum anycl_type {
     ANYCL_U32,
     ANYCL_U64,
     ANYCL_F32,
-    ANYCL_F64
+    ANYCL_F64,
+    ANYCL_F16 /* OpenCL C's half, for your own kernels; primitives and tables do not take it */
 } anycl_type;
 
 /* The version of the library in use, which may be later than ANYCL_VERSION. */
@@ -69,7 +70,7 @@ ANYCL_API const char *anycl_version(void);
 /* "ok", "argument", "no_device" and so on. */
 ANYCL_API const char *anycl_code_name(anycl_code code);
 
-/* "i8" to "f64", or "record". */
+/* "i8" to "f64", "f16", or "record". */
 ANYCL_API const char *anycl_type_name(anycl_type type);
 
 /* Bytes in one element; 0 for ANYCL_RECORD. */

@@ -22,10 +22,14 @@ typedef struct anycl_buffer_options {
      * created, there is no call. */
     void (*release)(void *release_user);
     void *release_user;
+
+    /* Shared virtual memory, on devices with the `svm` trait: a kernel may follow a pointer to the buffer that it finds
+     * in other memory, whether or not the buffer is bound. It excludes `wrap`. Freeing it waits for queued work. */
+    bool shared;
 } anycl_buffer_options;
 
 #define ANYCL_BUFFER_OPTIONS_INIT                                                                                      \
-    { sizeof(anycl_buffer_options), 0, NULL, false, NULL, NULL }
+    { sizeof(anycl_buffer_options), 0, NULL, false, NULL, NULL, false }
 
 /* A buffer of zeros. */
 ANYCL_API anycl_buffer *anycl_buffer_new(anycl_context *ctx, anycl_type type, uint64_t count, anycl_error *err);
@@ -53,6 +57,10 @@ ANYCL_API void anycl_buffer_free(anycl_buffer *buffer);
 ANYCL_API anycl_type anycl_buffer_type(const anycl_buffer *buffer);
 ANYCL_API uint64_t anycl_buffer_count(const anycl_buffer *buffer);
 ANYCL_API size_t anycl_buffer_element_size(const anycl_buffer *buffer);
+
+/* Where a shared buffer, or a view of one, starts, for the host and for kernels alike; NULL for any other buffer. The
+ * host may store this address at any time, but may follow it only between anycl_map and anycl_unmap. */
+ANYCL_API void *anycl_buffer_address(const anycl_buffer *buffer);
 
 /* Write and read the first `count` elements; use a view for another range. Pinned memory goes straight over the bus,
  * and ordinary memory through a pinned ring filled by several threads. */

@@ -31,6 +31,7 @@ typedef struct anycl_traits {
     bool warps;    /* NVIDIA's warp instructions, through inline PTX */
     bool builtins; /* Clang's vector and cache built-ins */
     bool watchdog; /* a long kernel may be killed, so long work is sliced by default */
+    bool svm;      /* buffers can be in shared virtual memory */
 } anycl_traits;
 
 /* Owned by the list or the context that it came from. Strings are never NULL; what a driver does not say is "". */

@@ -63,19 +63,34 @@ typedef enum anycl_parameter_kind {
     ANYCL_PARAMETER_IMAGE_2D,
     ANYCL_PARAMETER_IMAGE_3D,
     ANYCL_PARAMETER_SAMPLER,
-    ANYCL_PARAMETER_OTHER /* 1-D images, image arrays and the like, which anycl cannot bind */
+    ANYCL_PARAMETER_OTHER /* any other kind of image, which `image` names; or a pipe, which anycl cannot bind */
 } anycl_parameter_kind;
+
+/* OpenCL C's image types, from image1d_t to image2d_array_depth_t. */
+typedef enum anycl_image_kind {
+    ANYCL_IMAGE_NONE,
+    ANYCL_IMAGE_1D,
+    ANYCL_IMAGE_1D_BUFFER,
+    ANYCL_IMAGE_1D_ARRAY,
+    ANYCL_IMAGE_2D,
+    ANYCL_IMAGE_2D_ARRAY,
+    ANYCL_IMAGE_3D,
+    ANYCL_IMAGE_2D_DEPTH,
+    ANYCL_IMAGE_2D_ARRAY_DEPTH
+} anycl_image_kind;
 
 /* From `type` to `alignment`, the fields describe a value, or what a pointer points to, with typedefs resolved. */
 typedef struct anycl_parameter {
-    const char *name;
+    const char *name;        /* "" if it has none */
     const char *declaration; /* "global const real *x" */
     anycl_parameter_kind kind;
-    anycl_type type;    /* of one lane; ANYCL_RECORD for a struct or void; ANYCL_U16 for half */
-    uint32_t width;     /* lanes of a vector; otherwise 1 */
-    uint32_t size;      /* sizeof, so 16 for float3; 0 for void */
-    uint32_t alignment; /* bytes */
-    bool writable;      /* a global pointer that is not to const, or an image that is not read_only */
+    anycl_type type;       /* of one lane; ANYCL_RECORD for a struct, an atomic or void; ANYCL_U16 for half */
+    uint32_t width;        /* lanes of a vector; otherwise 1 */
+    uint32_t size;         /* sizeof, so 16 for float3; 0 for void */
+    uint32_t alignment;    /* bytes */
+    bool writable;         /* a global pointer that is not to const, or an image that is not read_only */
+    anycl_type exact_type; /* as `type`, but ANYCL_F16 for half, the number in an atomic, and ANYCL_I64 for a pointer */
+    anycl_image_kind image;
 } anycl_parameter;
 
 typedef struct anycl_signature {
@@ -98,12 +113,23 @@ ANYCL_API const anycl_signature *anycl_kernel_signature(const anycl_kernel *kern
 /* The most work-items in a group that the driver promises for this kernel, which may be below the device's. */
 ANYCL_API uint64_t anycl_kernel_max_group(const anycl_kernel *kernel);
 
-/* A binding lasts until it is replaced, and one that is refused leaves the last in place. It keeps its buffer
+/* The fields of the struct that a parameter holds or points to, released with free(). The text is what NumPy calls a
+ * `descr`: "[('mass', '<f4'), ('', '|V12'), ('at', '<f4', (4,))]". The entries lie end to end, and those with no name
+ * are padding. A vector is an array, a union is plain bytes, and a pointer is '<i8'. The first call compiles a probe.
+ * If the source does not show the members plainly, the error is ANYCL_ERROR_UNSUPPORTED. */
+ANYCL_API char *anycl_kernel_layout(const anycl_kernel *kernel, const char *name, anycl_error *err);
+
+/* Wherever a call takes a parameter's name, its position will do, counted from 0: "2" is the third parameter.
+ *
+ * A binding lasts until it is replaced, and one that is refused leaves the last in place. It keeps its buffer
  * or image alive, but for a wrapped buffer: once that is freed, a launch is refused.
  *
- * A buffer has the parameter's type. It may hold the scalars of a vector type, in whole vectors, or records of the
- * size of a vector or a struct. A view must start at a multiple of the `alignment` trait. */
+ * A buffer has the parameter's `exact_type` or `type`. It may hold the scalars of a vector type, in whole vectors, or
+ * records of the size of a vector or a struct. A view must start at a multiple of the `alignment` trait. */
 ANYCL_API anycl_code anycl_bind_buffer(anycl_kernel *kernel, const char *name, anycl_buffer *buffer, anycl_error *err);
+
+/* Gives a global or constant pointer the value NULL. */
+ANYCL_API anycl_code anycl_bind_null(anycl_kernel *kernel, const char *name, anycl_error *err);
 
 /* Copies `size` bytes: a scalar or the lanes of a vector of `type`, or a struct as ANYCL_RECORD. */
 ANYCL_API anycl_code anycl_bind_value(anycl_kernel *kernel, const char *name, anycl_type type, const void *value,

@@ -26,4 +26,12 @@ check_difference check_find_difference(const void *got, const void *expected, an
 bool check_compare_arrays(const io_array *got, const io_array *expected, const check_tolerance *tolerance,
                           const char *subject, anycl_error *outcome);
 
+/* The same for two runs of records, field by field, with padding left out. `fields` is as io/record.h describes. */
+bool check_compare_records(const io_array *got, const io_array *expected, const char *fields,
+                           const check_tolerance *tolerance, const char *subject, anycl_error *outcome);
+
+static inline bool check_tolerates(const check_tolerance *tolerance) {
+    return tolerance->relative > 0 || tolerance->absolute > 0 || tolerance->ulp;
+}
+
 #endif

@@ -17,6 +17,7 @@ static uint64_t next_pattern(anycl_type type, uint64_t *state) {
     uint64_t bits = anycl_random(state);
     if (type == ANYCL_F64) return bits >> 12 | UINT64_C(0x3FF0000000000000);
     if (type == ANYCL_F32) return (bits & UINT64_C(0x007FFFFF007FFFFF)) | UINT64_C(0x3F8000003F800000);
+    if (type == ANYCL_F16) return (bits & UINT64_C(0x03FF03FF03FF03FF)) | UINT64_C(0x3C003C003C003C00);
     return (bits & UINT64_C(0xBFBFBFBFBFBFBFBF)) | UINT64_C(0x9090909090909090);
 }
 

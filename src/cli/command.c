@@ -137,7 +137,8 @@ double cli_real(cli_call *call, const char *name, double fallback) {
 anycl_type cli_type(cli_call *call, const char *name, anycl_type fallback) {
     const char *text = cli_value(call, name);
     if (!text || call->err->code) return fallback;
-    if (io_type_named(text) != ANYCL_RECORD) return io_type_named(text);
+    anycl_type type = io_type_named(text);
+    if (type != ANYCL_RECORD && type != ANYCL_F16) return type;
     cli_misuse(call, "--%s takes i8, i16, i32, i64, u8, u16, u32, u64, f32 or f64, not '%s'", name, text);
     return fallback;
 }

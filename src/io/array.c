@@ -4,6 +4,7 @@
 #include "io/input.h"
 #include "io/number.h"
 #include "io/output.h"
+#include "io/record.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -24,6 +25,11 @@ bool io_array_new(io_array *array, anycl_type type, uint64_t count, anycl_error 
 bool io_array_like(io_array *array, const io_array *model, anycl_type type, anycl_error *err) {
     io_array shaped = *model;
     bool allocated = io_array_new(array, type, shaped.count, err);
+    /* An array that is given memory of its own shape keeps the text that it already owns. */
+    if (shaped.fields && type == shaped.type) {
+        array->fields = array == model ? shaped.fields : anycl_duplicate(shaped.fields, err);
+        array->record_size = shaped.record_size;
+    }
     if (type == shaped.type) {
         array->is_bool = shaped.is_bool;
         array->is_date = shaped.is_date;
@@ -31,7 +37,7 @@ bool io_array_like(io_array *array, const io_array *model, anycl_type type, anyc
     }
     array->dimensions = shaped.dimensions;
     memcpy(array->shape, shaped.shape, sizeof shaped.shape);
-    return allocated;
+    return allocated && !err->code;
 }
 
 void io_array_free(io_array *array) {
@@ -39,6 +45,7 @@ void io_array_free(io_array *array) {
         io_input_unmap(array->block);
     else
         free(array->block);
+    free(array->fields);
     *array = (io_array){0};
 }
 
@@ -86,9 +93,8 @@ static void close_stream(io_reader *reader) {
     reader->stream = NULL;
 }
 
-static bool open_reader(io_reader *reader, const char *path, anycl_type type, bool in_parts,
-                        const io_warnings *warnings, anycl_error *err) {
-    *reader = (io_reader){.warnings = warnings};
+/* The reader starts with only its warnings and `is_argument` set. */
+static bool open_reader(io_reader *reader, const char *path, anycl_type type, bool in_parts, anycl_error *err) {
     if (err->code) return false;
     bool standard = strcmp(path, "-") == 0;
     reader->path = standard ? "standard input" : path;
@@ -111,23 +117,32 @@ static bool check_type(io_reader *reader, anycl_type type, anycl_error *err) {
 }
 
 bool io_array_read(io_array *array, const char *path, anycl_type type, const io_warnings *warnings, anycl_error *err) {
-    io_reader reader;
-    if (open_reader(&reader, path, type, false, warnings, err)) check_type(&reader, type, err);
+    io_reader reader = {.warnings = warnings};
+    if (open_reader(&reader, path, type, false, err)) check_type(&reader, type, err);
     *array = reader.array;
     return !err->code;
 }
 
 bool io_array_read_any(io_array *array, const char *path, anycl_type text_type, const io_warnings *warnings,
                        anycl_error *err) {
-    io_reader reader;
-    open_reader(&reader, path, text_type, false, warnings, err);
+    io_reader reader = {.warnings = warnings};
+    open_reader(&reader, path, text_type, false, err);
+    *array = reader.array;
+    return !err->code;
+}
+
+bool io_array_read_argument(io_array *array, const char *path, anycl_type text_type, const io_warnings *warnings,
+                            anycl_error *err) {
+    io_reader reader = {.warnings = warnings, .is_argument = true};
+    open_reader(&reader, path, text_type, false, err);
     *array = reader.array;
     return !err->code;
 }
 
 bool io_reader_open(io_reader *reader, const char *path, anycl_type type, const io_warnings *warnings,
                     anycl_error *err) {
-    return open_reader(reader, path, type, true, warnings, err) && check_type(reader, type, err);
+    *reader = (io_reader){.warnings = warnings};
+    return open_reader(reader, path, type, true, err) && check_type(reader, type, err);
 }
 
 void *io_reader_next(io_reader *reader, uint64_t count, anycl_error *err) {
@@ -187,9 +202,35 @@ bool io_writer_add(io_writer *writer, const void *data, uint64_t count, anycl_er
            anycl_fail(err, ANYCL_ERROR_IO, "cannot write %s: %s", writer->path, strerror(errno));
 }
 
+/* Spaces separate the numbers of a record. Bytes of unknown meaning are one hexadecimal word. */
+static void write_record(FILE *stream, const io_leaves *leaves, const unsigned char *record) {
+    for (const io_leaf *leaf = leaves->items; leaf < leaves->items + leaves->count; leaf++) {
+        char number[IO_NUMBER_LENGTH] = "";
+        if (leaf->field->kind == IO_FIELD_NUMBER) io_format_number(number, leaf->field->type, record + leaf->offset);
+        fprintf(stream, "%s%s", leaf == leaves->items ? "" : " ", number);
+        for (uint64_t i = 0; leaf->field->kind == IO_FIELD_BYTES && i < leaf->field->size; i++)
+            fprintf(stream, "%02x", record[leaf->offset + i]);
+    }
+    fputc('\n', stream);
+}
+
+static bool write_records(const io_writer *writer, const io_array *array, anycl_error *err) {
+    io_record record;
+    io_leaves leaves = {0};
+    if (io_record_parse(&record, array->fields, "the array", err) && io_record_leaves(&record, &leaves, err))
+        for (uint64_t offset = 0; offset < array->count; offset += array->record_size)
+            write_record(writer->stream, &leaves, (const unsigned char *)array->data + offset);
+    free(leaves.items);
+    free(record.items);
+    if (ferror(writer->stream)) anycl_fail(err, ANYCL_ERROR_IO, "cannot write %s: %s", writer->path, strerror(errno));
+    return !err->code;
+}
+
 bool io_array_write(const io_array *array, const char *path, anycl_error *err) {
     io_writer writer;
-    return io_writer_open(&writer, array, path, err) && io_writer_add(&writer, array->data, array->count, err);
+    if (!io_writer_open(&writer, array, path, err)) return false;
+    if (array->fields && !writer.binary) return write_records(&writer, array, err);
+    return io_writer_add(&writer, array->data, array->count, err);
 }
 
 anycl_buffer *io_array_input(anycl_context *ctx, io_array *array, anycl_error *err) {

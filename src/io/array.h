@@ -15,6 +15,8 @@ typedef struct io_array {
     bool is_bool;        /* NumPy's bool, held as u8 */
     bool is_date;        /* in a table's column: datetime64[D], held as i64 */
     uint32_t characters; /* in a table's column: each element is a string of this many u32, which `count` counts */
+    char *fields;        /* of a structured array, as record.h describes them; the array owns the text */
+    size_t record_size;  /* with `fields`: each element is this many u8, which `count` counts */
     uint64_t count;
     size_t dimensions; /* 0 is written as one dimension of `count` */
     uint64_t shape[IO_MAX_DIMENSIONS];
@@ -25,7 +27,8 @@ typedef struct io_array {
 
 /* An uninitialised array of one dimension. */
 bool io_array_new(io_array *array, anycl_type type, uint64_t count, anycl_error *err);
-/* An uninitialised array of `model`'s shape. With the same type, it holds bools, dates or strings if `model` does. */
+/* An uninitialised array of `model`'s shape. With the same type, it holds bools, dates, strings or records if `model`
+ * does. */
 bool io_array_like(io_array *array, const io_array *model, anycl_type type, anycl_error *err);
 void io_array_free(io_array *array);
 
@@ -38,7 +41,12 @@ bool io_array_read(io_array *array, const char *path, anycl_type type, const io_
 bool io_array_read_any(io_array *array, const char *path, anycl_type text_type, const io_warnings *warnings,
                        anycl_error *err);
 
-/* Writes .npy if `path` ends so, and otherwise text; NULL is standard output. See output.h. */
+/* The same for a kernel's argument, so that it may also hold halves, complex numbers or records. A complex number is
+ * read as a record of two floats. */
+bool io_array_read_argument(io_array *array, const char *path, anycl_type text_type, const io_warnings *warnings,
+                            anycl_error *err);
+
+/* Writes .npy if `path` ends so, and otherwise text, with one record a line; NULL is standard output. See output.h. */
 bool io_array_write(const io_array *array, const char *path, anycl_error *err);
 
 /* Converts integers or bools to another integer type. One that does not fit is an error, which names `path`. */
@@ -52,6 +60,7 @@ typedef struct io_reader {
     bool big_endian;
     const io_warnings *warnings;
     bool is_column;    /* of a table, so that it may hold dates or strings */
+    bool is_argument;  /* of a kernel, so that it may hold halves or records */
     uint64_t position; /* of the next element */
     io_array part;
 } io_reader;

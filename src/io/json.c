@@ -27,6 +27,7 @@ static void describe_traits(cJSON *object, const anycl_traits *traits) {
     cJSON_AddNumberToObject(object, "global_mem", (double)traits->global_mem);
     cJSON_AddBoolToObject(object, "fp64", traits->fp64);
     cJSON_AddBoolToObject(object, "images", traits->images);
+    cJSON_AddBoolToObject(object, "svm", traits->svm);
     cJSON_AddBoolToObject(object, "unified", traits->unified);
     cJSON_AddBoolToObject(object, "lookback", traits->lookback);
     cJSON_AddBoolToObject(object, "warps", traits->warps);

@@ -2,6 +2,8 @@
  */
 #include "io/array.h"
 #include "io/input.h"
+#include "io/number.h"
+#include "io/record.h"
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -12,13 +14,8 @@
 enum { MAX_HEADER_BYTES = 65535, HEADER_ALIGNMENT = 64, MAGIC_BYTES = 6 };
 
 typedef struct layout {
-    bool is_column, big_endian, fortran_order;
+    bool is_column, is_argument, big_endian, fortran_order;
 } layout;
-
-static char kind_of(anycl_type type) {
-    if (type <= ANYCL_I64) return 'i';
-    return type <= ANYCL_U64 ? 'u' : 'f';
-}
 
 static const char *name_kind(char kind) {
     switch (kind) {
@@ -47,27 +44,50 @@ static void parse_column_type(io_array *array, const char *kind) {
     if (array->characters) array->type = ANYCL_U32;
 }
 
+/* Returns what follows the list of fields, or NULL. */
+static const char *parse_fields(io_array *array, const char *descr, const char *path, anycl_error *err) {
+    io_record record;
+    const char *end = io_record_parse(&record, descr, path, err);
+    array->fields = end ? anycl_allocate((size_t)(end - descr) + 1, 1, err) : NULL;
+    if (array->fields) {
+        memcpy(array->fields, descr, (size_t)(end - descr));
+        array->record_size = record.items[0].size;
+        array->type = ANYCL_U8;
+    }
+    free(record.items);
+    return array->fields ? end : NULL;
+}
+
+/* A complex number is a record of two floats. It is written back under its own name. */
+static const struct {
+    const char *name, *fields;
+} complex_types[] = {{"<c8", "[('', '<c8')]"}, {"<c16", "[('', '<c16')]"}};
+
 static bool parse_type(io_array *array, layout *stored, const char *descr, const char *path, anycl_error *err) {
-    if (*descr == '[')
-        return anycl_fail(err, ANYCL_ERROR_FORMAT, "%s holds records; save each field as an array of its own", path);
+    for (size_t i = 0; stored->is_argument && i < ANYCL_COUNT_OF(complex_types); i++)
+        if (strncmp(descr, complex_types[i].name, strlen(complex_types[i].name)) == 0)
+            return parse_fields(array, complex_types[i].fields, path, err) != NULL;
     int length = (int)strcspn(descr, "'\"");
     const char *kind = descr + (*descr && strchr("<>|=", *descr));
     stored->big_endian = *descr == '>';
     array->is_bool = *kind == 'b';
-    for (anycl_type type = ANYCL_I8; type <= ANYCL_F64 && kind + 2 == descr + length; type++) {
-        bool same_kind = array->is_bool ? type == ANYCL_U8 : *kind == kind_of(type);
-        if (same_kind && kind[1] - '0' == (int)anycl_type_size(type)) array->type = type;
-    }
+    if (kind + 2 == descr + length)
+        array->type = io_numpy_type((char)(array->is_bool ? 'u' : *kind), (uint64_t)(kind[1] - '0'));
+    if ((array->is_bool && array->type != ANYCL_U8) || (array->type == ANYCL_F16 && !stored->is_argument))
+        array->type = ANYCL_RECORD;
     if (stored->is_column) parse_column_type(array, kind);
     if (array->type != ANYCL_RECORD) return true;
     return anycl_fail(err, ANYCL_ERROR_FORMAT,
                       "%s holds %s ('%.*s'); anycl reads %sbool, integers, float32 and float64", path, name_kind(*kind),
-                      length < 32 ? length : 32, descr, stored->is_column ? "datetime64[D], str, " : "");
+                      length < 32 ? length : 32, descr,
+                      stored->is_column     ? "datetime64[D], str, "
+                      : stored->is_argument ? "records, float16, "
+                                            : "");
 }
 
 /* shape = "(" { digits [ "L" ] "," } ")" */
 static bool parse_shape(io_array *array, const char *at, const char *path, anycl_error *err) {
-    array->count = array->characters ? array->characters : 1;
+    array->count = anycl_max(array->characters + array->record_size, 1);
     uint64_t bytes = array->count * anycl_type_size(array->type);
     for (at += 1 + strspn(at + 1, " "); isdigit((unsigned char)*at); at += strspn(at, "L, ")) {
         if (array->dimensions == IO_MAX_DIMENSIONS)
@@ -84,6 +104,21 @@ static bool parse_shape(io_array *array, const char *at, const char *path, anycl
     return *at == ')' || anycl_fail(err, ANYCL_ERROR_FORMAT, "%s has a malformed shape in its .npy header", path);
 }
 
+static bool parse_header(io_array *array, layout *stored, const char *header, const char *path, anycl_error *err) {
+    const char *descr = value_of(header, "descr");
+    if (*descr == '[' && !stored->is_argument)
+        return anycl_fail(err, ANYCL_ERROR_FORMAT, "%s holds records; save each field as an array of its own", path);
+    /* A field may be called "shape", so the other keys are looked for after the list, where NumPy writes them. */
+    const char *rest = *descr == '[' ? parse_fields(array, descr, path, err) : header;
+    if (!rest) return false;
+    const char *order = value_of(strstr(rest, "fortran_order") ? rest : header, "fortran_order");
+    const char *shape = value_of(strstr(rest, "shape") ? rest : header, "shape");
+    stored->fortran_order = strncmp(order, "True", 4) == 0;
+    if (!*descr || *shape != '(' || (!stored->fortran_order && strncmp(order, "False", 5) != 0))
+        return anycl_fail(err, ANYCL_ERROR_FORMAT, "%s has a malformed .npy header", path);
+    return (array->fields || parse_type(array, stored, descr, path, err)) && parse_shape(array, shape, path, err);
+}
+
 static bool read_header(io_array *array, layout *stored, FILE *stream, const char *path, anycl_error *err) {
     uint8_t version[2];
     uint32_t length = 0;
@@ -98,12 +133,7 @@ static bool read_header(io_array *array, layout *stored, FILE *stream, const cha
     if (!whole || fread(header, 1, length, stream) != length)
         return anycl_fail(err, ANYCL_ERROR_FORMAT, "%s is cut short in its .npy header", path);
     header[length] = '\0';
-    const char *descr = value_of(header, "descr"), *order = value_of(header, "fortran_order"),
-               *shape = value_of(header, "shape");
-    stored->fortran_order = strncmp(order, "True", 4) == 0;
-    if (*descr != '[' && (!*descr || *shape != '(' || (!stored->fortran_order && strncmp(order, "False", 5) != 0)))
-        return anycl_fail(err, ANYCL_ERROR_FORMAT, "%s has a malformed .npy header", path);
-    return parse_type(array, stored, descr, path, err) && parse_shape(array, shape, path, err);
+    return parse_header(array, stored, header, path, err);
 }
 
 static bool fail_length(const char *path, uint64_t wanted, uint64_t present, anycl_error *err) {
@@ -154,8 +184,9 @@ static void swap_bytes(io_array *array) {
 static void to_c_order(io_array *array, anycl_error *err) {
     io_array ordered = {0};
     if (!io_array_like(&ordered, array, array->type, err)) return;
-    size_t size = anycl_type_size(array->type);
-    for (uint64_t place = 0; place < array->count; place++) {
+    size_t size = array->fields ? array->record_size : anycl_type_size(array->type);
+    uint64_t count = array->fields ? array->count / size : array->count;
+    for (uint64_t place = 0; place < count; place++) {
         uint64_t stored_place = 0, rest = place;
         for (size_t axis = array->dimensions; axis-- > 0; rest /= array->shape[axis])
             stored_place = stored_place * array->shape[axis] + rest % array->shape[axis];
@@ -167,7 +198,7 @@ static void to_c_order(io_array *array, anycl_error *err) {
 
 bool io_npy_open(io_reader *reader, bool in_parts, anycl_error *err) {
     io_array *array = &reader->array;
-    layout stored = {.is_column = reader->is_column};
+    layout stored = {.is_column = reader->is_column, .is_argument = reader->is_argument};
     if (!read_header(array, &stored, reader->stream, reader->path, err)) return false;
     bool reordered = stored.fortran_order && array->dimensions > 1 && !stored.is_column;
     reader->big_endian = stored.big_endian;
@@ -185,16 +216,42 @@ bool io_npy_read_part(io_reader *reader, io_array *part, anycl_error *err) {
     return true;
 }
 
+/* The value of 'descr', which may be put in `name`. */
+static const char *describe(const io_array *array, char *name, size_t name_size) {
+    size_t size = anycl_type_size(array->type);
+    snprintf(name, name_size, "'%c%c%zu'", size == 1 ? '|' : '<', array->is_bool ? 'b' : io_numpy_kind(array->type),
+             size);
+    for (size_t i = 0; array->fields && i < ANYCL_COUNT_OF(complex_types); i++) {
+        if (strcmp(array->fields, complex_types[i].fields) != 0) continue;
+        snprintf(name, name_size, "'%s'", complex_types[i].name);
+        return name;
+    }
+    return array->fields ? array->fields : name;
+}
+
+/* Version 3 has names in UTF-8, and room for a longer header. NumPy itself writes version 1 wherever Latin-1 will do.
+ * In UTF-8 each byte from C0 up is followed by one from 80 to BF, which in Latin-1 are not letters. */
+static bool needs_version_3(const char *descr, size_t header_bytes) {
+    for (const unsigned char *at = (const unsigned char *)descr; *at; at++)
+        if (at[0] >= 0xC0 && (at[1] & 0xC0) == 0x80) return true;
+    return header_bytes + HEADER_ALIGNMENT > UINT16_MAX;
+}
+
 void io_npy_write_header(const io_array *array, FILE *stream) {
-    char header[512];
-    size_t size = anycl_type_size(array->type), dimensions = array->dimensions ? array->dimensions : 1;
-    int length = snprintf(header, sizeof header, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
-                          size == 1 ? '|' : '<', array->is_bool ? 'b' : kind_of(array->type), size);
-    for (size_t axis = 0; axis < dimensions; axis++)
-        length += snprintf(header + length, sizeof header - (size_t)length, "%" PRIu64 ",",
-                           array->dimensions ? array->shape[axis] : array->count);
-    length += snprintf(header + length, sizeof header - (size_t)length, "), }");
-    int lead = MAGIC_BYTES + 4,
-        padded = (lead + length + HEADER_ALIGNMENT) / HEADER_ALIGNMENT * HEADER_ALIGNMENT - lead;
-    fprintf(stream, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, padded % 256, padded / 256, padded - 1, header);
+    static const char opening[] = "{'descr': ";
+    char name[32], rest[256];
+    const char *descr = describe(array, name, sizeof name);
+    uint64_t count = array->fields ? array->count / array->record_size : array->count;
+    int length = snprintf(rest, sizeof rest, ", 'fortran_order': False, 'shape': (");
+    for (size_t axis = 0; axis < anycl_max(array->dimensions, 1); axis++)
+        length += snprintf(rest + length, sizeof rest - (size_t)length, "%" PRIu64 ",",
+                           array->dimensions ? array->shape[axis] : count);
+    length += snprintf(rest + length, sizeof rest - (size_t)length, "), }");
+    size_t text_bytes = strlen(opening) + strlen(descr) + (size_t)length;
+    bool newer = needs_version_3(descr, text_bytes);
+    size_t length_bytes = newer ? 4 : 2, lead = MAGIC_BYTES + 2 + length_bytes;
+    uint32_t padded = (uint32_t)((lead + text_bytes + HEADER_ALIGNMENT) / HEADER_ALIGNMENT * HEADER_ALIGNMENT - lead);
+    fprintf(stream, "\x93NUMPY%c%c", newer ? 3 : 1, 0);
+    fwrite(&padded, length_bytes, 1, stream);
+    fprintf(stream, "%s%s%s%*s\n", opening, descr, rest, (int)(padded - 1 - text_bytes), "");
 }

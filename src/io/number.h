@@ -20,6 +20,16 @@ bool io_convert_integer(anycl_type from_type, const void *from, anycl_type type,
 /* Prints one element, a float with the fewest digits that read back exactly, and returns the length. */
 size_t io_format_number(char text[IO_NUMBER_LENGTH], anycl_type type, const void *value);
 
+/* The value of one element, which need not be aligned. This type holds any 64-bit integer exactly. */
+long double io_number_value(anycl_type type, const void *value);
+
+/* The bits of the half that is nearest to `real`, with ties to even. Past the largest half, that is infinity. */
+uint16_t io_half_from(double real);
+
+/* The type that NumPy writes as this kind ('i', 'u' or 'f') and size in bytes, or ANYCL_RECORD; and a type's kind. */
+anycl_type io_numpy_type(char kind, uint64_t size);
+char io_numpy_kind(anycl_type type);
+
 /* The type with this name, or ANYCL_RECORD. */
 anycl_type io_type_named(const char *name);
 

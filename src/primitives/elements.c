@@ -155,6 +155,7 @@ bool anycl_check_elements(const anycl_buffer *buffer, const char *what, anycl_er
     if (buffer->element_size > ANYCL_MAX_RECORD_BYTES)
         return anycl_fail(err, ANYCL_ERROR_LIMIT, "%s takes records of up to %d bytes, not %zu", what,
                           ANYCL_MAX_RECORD_BYTES, buffer->element_size);
+    anycl_refuse_half(buffer->type, what, err);
     if (buffer->type == ANYCL_F64) anycl_require_fp64(buffer->ctx, "work on f64 elements", err);
     return !err->code;
 }

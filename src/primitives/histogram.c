@@ -22,6 +22,7 @@ typedef struct binning {
 
 bool anycl_histogram_check(anycl_type type, double low, double high, uint64_t bins, anycl_error *err) {
     if (!anycl_type_size(type)) return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "a histogram counts scalars, not records");
+    if (!anycl_refuse_half(type, "a histogram", err)) return false;
     if (!bins) return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "a histogram needs at least one bin");
     if (bins > MAX_BINS)
         return anycl_fail(err, ANYCL_ERROR_LIMIT, "a histogram has at most %d bins, not %" PRIu64, MAX_BINS, bins);

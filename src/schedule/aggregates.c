@@ -1,5 +1,6 @@
 /* Reduce and histogram as jobs. Each chunk gives a partial result, and the host merges those. */
 #include "base/array.h"
+#include "base/types.h"
 #include "primitives/reference.h"
 #include "runtime/contexts/open.h"
 #include "runtime/memory/buffer.h"
@@ -77,6 +78,7 @@ anycl_code anycl_host_reduce(anycl_scheduler *scheduler, anycl_type type, const 
                              void *result, anycl_op op, anycl_error *err) {
     err = ANYCL_ERROR_OR_SPARE(err);
     if ((unsigned)op > ANYCL_ARGMAX) anycl_fail(err, ANYCL_ERROR_ARGUMENT, "%d is not an anycl_op", (int)op);
+    anycl_refuse_half(type, "a reduction", err);
     if (!result) return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the result is NULL"), err->code;
     reduction state = {op, anycl_reduce_type(type, op), PTHREAD_MUTEX_INITIALIZER, {0}};
     anycl_job job = {.count = count,

@@ -1,5 +1,6 @@
 /* Creating tables, adding columns to them, and the public calls that read them. */
 #include "table/table.h"
+#include "base/types.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -85,6 +86,7 @@ bool anycl_table_append_absent(anycl_table *table, const char *name, const char 
 static void add_buffers(anycl_table *table, const char *name, anycl_column_kind kind, anycl_buffer *values,
                         anycl_buffer *valid, anycl_error *err) {
     if (!anycl_buffer_check(table->ctx, values, "the column's values", err)) return;
+    if (!anycl_refuse_half(values->type, "a table", err)) return;
     anycl_data_type type = kind == ANYCL_COLUMN_BOOLEAN ? TYPE_BOOLEAN : TYPE_DATE;
     if (kind == ANYCL_COLUMN_NUMBER) type = (anycl_data_type)values->type;
     if (type == TYPE_NULL) anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the column %s cannot hold records", name);

@@ -39,14 +39,15 @@ TestSuite(bind, .init = open_program, .fini = close_context);
 
 Test(bind, signatures_resolve_typedefs_and_structs) {
     const anycl_parameter expected[] = {
-        {"out", "global real *out", ANYCL_PARAMETER_GLOBAL, ANYCL_F32, 1, 4, 4, true},
-        {"in", "global const float4 *in", ANYCL_PARAMETER_GLOBAL, ANYCL_F32, 4, 16, 16, false},
-        {"pairs", "constant struct pair *pairs", ANYCL_PARAMETER_CONSTANT, ANYCL_RECORD, 1, 8, 4, false},
-        {"by", "rule by", ANYCL_PARAMETER_VALUE, ANYCL_RECORD, 1, 48, 16, false},
-        {"q", "quad q", ANYCL_PARAMETER_VALUE, ANYCL_U16, 4, 8, 8, false},
-        {"three", "float3 three", ANYCL_PARAMETER_VALUE, ANYCL_F32, 3, 16, 16, false},
-        {"stage", "local real *stage", ANYCL_PARAMETER_LOCAL, ANYCL_F32, 1, 4, 4, false},
-        {"n", "ulong n", ANYCL_PARAMETER_VALUE, ANYCL_U64, 1, 8, 8, false}};
+        {"out", "global real *out", ANYCL_PARAMETER_GLOBAL, ANYCL_F32, 1, 4, 4, true, ANYCL_F32, 0},
+        {"in", "global const float4 *in", ANYCL_PARAMETER_GLOBAL, ANYCL_F32, 4, 16, 16, false, ANYCL_F32, 0},
+        {"pairs", "constant struct pair *pairs", ANYCL_PARAMETER_CONSTANT, ANYCL_RECORD, 1, 8, 4, false, ANYCL_RECORD,
+         0},
+        {"by", "rule by", ANYCL_PARAMETER_VALUE, ANYCL_RECORD, 1, 48, 16, false, ANYCL_RECORD, 0},
+        {"q", "quad q", ANYCL_PARAMETER_VALUE, ANYCL_U16, 4, 8, 8, false, ANYCL_U16, 0},
+        {"three", "float3 three", ANYCL_PARAMETER_VALUE, ANYCL_F32, 3, 16, 16, false, ANYCL_F32, 0},
+        {"stage", "local real *stage", ANYCL_PARAMETER_LOCAL, ANYCL_F32, 1, 4, 4, false, ANYCL_F32, 0},
+        {"n", "ulong n", ANYCL_PARAMETER_VALUE, ANYCL_U64, 1, 8, 8, false, ANYCL_U64, 0}};
     const anycl_signature *signature = anycl_program_signature(program, 2);
     cr_assert_str_eq(signature->name, "mix_all");
     cr_assert_null(anycl_program_signature(program, 3));

@@ -73,3 +73,58 @@ Test(image, impossible_images_are_refused) {
     anycl_close(without);
     anycl_close(ctx);
 }
+
+static anycl_image *new_of_kind(anycl_context *ctx, anycl_image_kind kind, anycl_image_shape shape, const void *pixels,
+                                anycl_buffer *buffer) {
+    anycl_image_options options = ANYCL_IMAGE_OPTIONS_INIT;
+    options.kind = kind;
+    options.buffer = buffer;
+    return anycl_image_create(ctx, &shape, pixels, &options, &err);
+}
+
+Test(image, lines_arrays_and_buffer_images_are_read_and_written) {
+    anycl_context *ctx = open_with_images();
+    const char *text = "kernel void k(read_only image1d_t line, read_only image1d_array_t lines,\n"
+                       "              read_only image2d_array_t sheets, write_only image1d_buffer_t out) {\n"
+                       "    write_imagef(out, 0, read_imagef(line, 1));\n"
+                       "    write_imagef(out, 1, read_imagef(lines, (int2)(1, 2)));\n"
+                       "    write_imagef(out, 2, read_imagef(sheets, (int4)(0, 1, 1, 0)));\n"
+                       "}\n";
+    anycl_kernel *kernel = anycl_kernel_new(anycl_program_from_text(ctx, text, NULL, &err), NULL, &err);
+    float numbers[32];
+    for (size_t i = 0; i < 32; i++) numbers[i] = (float)i;
+    const uint16_t halves[8] = {0, 0, 0, 0, 0x3C00, 0x4000, 0xC100, 0x3800};
+    anycl_buffer *buffer = anycl_buffer_from(ctx, ANYCL_F32, numbers, 16, &err);
+    anycl_image *line =
+        new_of_kind(ctx, ANYCL_IMAGE_1D, (anycl_image_shape){2, 0, 0, 4, ANYCL_F16, false}, halves, NULL);
+    anycl_image *lines =
+        new_of_kind(ctx, ANYCL_IMAGE_1D_ARRAY, (anycl_image_shape){2, 3, 0, 4, ANYCL_F32, false}, numbers, NULL);
+    anycl_image *sheets =
+        new_of_kind(ctx, ANYCL_IMAGE_2D_ARRAY, (anycl_image_shape){2, 2, 2, 4, ANYCL_F32, false}, numbers, NULL);
+    anycl_image *out =
+        new_of_kind(ctx, ANYCL_IMAGE_1D_BUFFER, (anycl_image_shape){4, 0, 0, 4, ANYCL_F32, false}, NULL, buffer);
+    ASSERT_OK(err);
+    anycl_bind_image(kernel, "line", lines, &err);
+    ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "takes a 1-D image, not an array of 1-D images");
+    anycl_bind_image(kernel, "line", line, &err);
+    anycl_bind_image(kernel, "lines", lines, &err);
+    anycl_bind_image(kernel, "sheets", sheets, &err);
+    anycl_bind_image(kernel, "out", out, &err);
+    anycl_launch(kernel, 1, &err);
+    const float expected[16] = {1, 2, -2.5f, 0.5f, 20, 21, 22, 23, 24, 25, 26, 27, 12, 13, 14, 15};
+    float pixels[16];
+    anycl_image_read(out, pixels, &err);
+    ASSERT_OK(err);
+    cr_assert_arr_eq(pixels, expected, sizeof expected);
+    ASSERT_HOLDS(buffer, expected);
+
+    anycl_map(buffer, ANYCL_READ, &err);
+    anycl_launch(kernel, 1, &err);
+    ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "bound to 'out' is mapped");
+    anycl_unmap(buffer, &err);
+    new_of_kind(ctx, ANYCL_IMAGE_1D_BUFFER, (anycl_image_shape){5, 0, 0, 4, ANYCL_F32, false}, NULL, buffer);
+    ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "has 80 bytes, and its buffer only 64");
+    new_of_kind(ctx, ANYCL_IMAGE_1D, (anycl_image_shape){2, 2, 0, 4, ANYCL_F32, false}, NULL, NULL);
+    ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "a 1-D image has no height");
+    anycl_close(ctx);
+}

@@ -54,10 +54,7 @@ static void try_device(run_state *state, const cli_child_device *device) {
 
 static void save(const run_state *state, const run_pair *pair, anycl_error *err) {
     const run_result *result = run_result_named(&state->request, &state->baseline, pair->name);
-    const char *raw = run_raw_path(pair->text, result);
-    FILE *stream = raw ? io_output(raw, err) : NULL;
-    if (stream) fwrite(result->array.data, 1, run_array_bytes(&result->array), stream);
-    if (!raw) io_array_write(&result->array, pair->text, err);
+    run_save_result(result, pair, err);
 }
 
 /* The child writes the reports and the parent writes the rest, so neither would see that they name one file. */
@@ -68,8 +65,8 @@ static bool check_outputs(const run_request *request) {
     for (size_t i = 0; i < ANYCL_COUNT_OF(reports); i++)
         if (cli_flag(call, reports[i])) (void)ANYCL_APPEND(&paths, cli_value(call, reports[i]), call->err);
     for (size_t i = 0; i < request->saves.count; i++) {
-        const char *text = request->saves.items[i].text, *raw = run_after(text, "raw:");
-        (void)ANYCL_APPEND(&paths, raw ? raw : text, call->err);
+        const char *path = run_saved_path(request->saves.items[i].text);
+        (void)ANYCL_APPEND(&paths, path, call->err);
     }
     io_outputs_check_distinct(paths.items, paths.count, call->err);
     free((void *)paths.items);
@@ -121,12 +118,13 @@ static const cli_option options[] = {
     {"local", "N[xN[xN]]", "work-items in a group (default: anycl's choice)", 0},
     {"independent", NULL, "the kernel uses get_global_id alone, so its launch may be cut up", 0},
     {"arg", "NAME=VALUE", "bind an argument; see above", 0},
+    {"pointer", "A[.FIELD]=B", "A holds indices into B, which the kernel sees as pointers", 0},
     {"then", NULL, "start another launch, which shares earlier arguments by name", 0},
     {"repeat", "N", "run all the launches N times", 0},
     {"swap", "A,B", "exchange two buffers between rounds", 0},
     {"while", "FLAG", "clear this buffer before each round, and stop once it stays clear", 0},
     {"seed", "N", "for random:N (default 0)", 0},
-    {"save", "NAME[=FILE]", "write a buffer or an image: .npy, text, raw:FILE, or standard output", 0},
+    {"save", "NAME[=FILE]", "write a buffer or an image: .npy, text, raw:FILE, struct:FILE, or standard output", 0},
     {"expect", "NAME=FILE", "compare a buffer or an image with a file", 0},
     {"rtol", "R", "floats may differ by this fraction of the expected value", 0},
     {"atol", "A", "floats may differ by this much more", 0},
@@ -144,10 +142,13 @@ const cli_command cli_command_run = {
     .details = "Types come from the kernel's signature, or are written (f32:2.5). Counts are in elements.\n"
                "  a value        2.5   1,2,3,4   raw:FILE   round\n"
                "  a buffer       FILE.npy   FILE.txt   1,2,3   zeros:N   iota:N   random:N   poison:N   raw:FILE\n"
+               "                 null   svm:BUFFER\n"
+               "  structs        a structured FILE.npy, their fields' numbers, or as for any buffer\n"
                "  local memory   local:N\n"
-               "  an image       image:FILE.npy   image:WxH:rgba32f\n"
+               "  an image       image:FILE.npy   image:WxH:rgba32f   @BUFFER:rgba16f\n"
                "  a sampler      sampler:nearest   sampler:linear\n"
                "  another --arg  @NAME\n"
+               "A parameter's position, from 0, can stand for its name.\n"
                "With --device all, every buffer that a kernel may write is compared between the devices.",
     .example = "anycl run saxpy.cl --global 1000 --arg a=2.5 --arg x=iota:1000 --arg y=zeros:1000 --save y=y.npy",
     .options = options,

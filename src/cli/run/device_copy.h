@@ -5,10 +5,18 @@
 #include "check/guard.h"
 #include "cli/run/value.h"
 
+/* A pointer in each element of a buffer, and the shared buffer that it points into. */
+typedef struct run_link {
+    uint64_t offset;
+    uint64_t address, element_size, count;
+} run_link;
+
 /* Start as {0}. The context owns the handles. */
 typedef struct run_device_copy {
     anycl_buffer *buffer;
-    anycl_image *image;
+    anycl_image *image; /* a buffer image has both */
+    ANYCL_ARRAY(run_link) links;
+    const char *name;
     anycl_buffer *guards[2]; /* before and after; NULL if unguarded */
     check_guarded layout;
 } run_device_copy;
@@ -20,7 +28,11 @@ bool run_device_copy_create(run_device_copy *copy, anycl_context *ctx, const run
 /* For a context that stays open. */
 void run_device_copy_free(run_device_copy *copy);
 
-/* These move the whole buffer or image. */
+/* Notes where the value's pointers lead. `copies` has one for each value, and all have been created. */
+bool run_device_copy_link(run_device_copy *copy, const run_value *value, const run_device_copy *copies,
+                          anycl_error *err);
+
+/* These move the whole buffer or image. On the host a pointer is the index of an element, or -1 for NULL. */
 bool run_device_copy_write(const run_device_copy *copy, const void *data, anycl_error *err);
 bool run_device_copy_read(const run_device_copy *copy, void *data, anycl_error *err);
 

@@ -4,86 +4,166 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* OpenGL's names: r, rg or rgba, then one of these. */
+/* A format is one of these orders and then one of these channels, as in OpenGL's names. */
+static const struct {
+    const char *name;
+    uint32_t channels;
+    anycl_channel_order order;
+} orders[] = {{"r", 1, ANYCL_ORDER_DEFAULT},   {"rg", 2, ANYCL_ORDER_DEFAULT},  {"rgba", 4, ANYCL_ORDER_DEFAULT},
+              {"a", 1, ANYCL_ORDER_A},         {"i", 1, ANYCL_ORDER_INTENSITY}, {"l", 1, ANYCL_ORDER_LUMINANCE},
+              {"ra", 2, ANYCL_ORDER_RA},       {"bgra", 4, ANYCL_ORDER_BGRA},   {"argb", 4, ANYCL_ORDER_ARGB},
+              {"srgba", 4, ANYCL_ORDER_SRGBA}, {"sbgra", 4, ANYCL_ORDER_SBGRA}};
+
 static const struct {
     const char *name;
     anycl_type type;
     bool normalized;
-} channel_formats[] = {{"32f", ANYCL_F32, false},  {"8", ANYCL_U8, true},        {"16", ANYCL_U16, true},
-                       {"8snorm", ANYCL_I8, true}, {"16snorm", ANYCL_I16, true}, {"8ui", ANYCL_U8, false},
-                       {"16ui", ANYCL_U16, false}, {"32ui", ANYCL_U32, false},   {"8i", ANYCL_I8, false},
-                       {"16i", ANYCL_I16, false},  {"32i", ANYCL_I32, false}};
+} channel_formats[] = {{"32f", ANYCL_F32, false}, {"16f", ANYCL_F16, false},  {"8", ANYCL_U8, true},
+                       {"16", ANYCL_U16, true},   {"8snorm", ANYCL_I8, true}, {"16snorm", ANYCL_I16, true},
+                       {"8ui", ANYCL_U8, false},  {"16ui", ANYCL_U16, false}, {"32ui", ANYCL_U32, false},
+                       {"8i", ANYCL_I8, false},   {"16i", ANYCL_I16, false},  {"32i", ANYCL_I32, false}};
 
-static bool parse_format(const char *text, anycl_image_shape *shape) {
-    uint32_t channels = run_after(text, "rgba") ? 4 : run_after(text, "rg") ? 2 : run_after(text, "r") ? 1 : 0;
-    for (size_t i = 0; channels && i < sizeof channel_formats / sizeof *channel_formats; i++) {
-        if (strcmp(text + channels, channel_formats[i].name) != 0) continue;
-        shape->channels = channels;
-        shape->type = channel_formats[i].type;
-        shape->normalized = channel_formats[i].normalized;
-        return true;
+/* How the sizes of each kind of image are written on the command line, and how they lie in an array. */
+static const struct {
+    size_t dimensions;
+    const char *sizes, *axes;
+} kinds[] = {[ANYCL_IMAGE_1D] = {1, "W", "width"},
+             [ANYCL_IMAGE_1D_BUFFER] = {1, "W", "width"},
+             [ANYCL_IMAGE_1D_ARRAY] = {2, "WxLAYERS", "layers x width"},
+             [ANYCL_IMAGE_2D] = {2, "WxH", "height x width"},
+             [ANYCL_IMAGE_2D_ARRAY] = {3, "WxHxLAYERS", "layers x height x width"},
+             [ANYCL_IMAGE_3D] = {3, "WxHxD", "depth x height x width"},
+             [ANYCL_IMAGE_2D_DEPTH] = {2, "WxH", "height x width"},
+             [ANYCL_IMAGE_2D_ARRAY_DEPTH] = {3, "WxHxLAYERS", "layers x height x width"}};
+
+/* The format ends at a colon, or with the text. */
+static bool parse_format(const char *text, run_value *value) {
+    for (size_t order = 0; order < ANYCL_COUNT_OF(orders); order++) {
+        const char *channel = run_after(text, orders[order].name);
+        for (size_t i = 0; channel && i < ANYCL_COUNT_OF(channel_formats); i++) {
+            const char *end = run_after(channel, channel_formats[i].name);
+            if (!end || (*end && *end != ':')) continue;
+            value->order = orders[order].order;
+            value->image.channels = orders[order].channels;
+            value->image.type = channel_formats[i].type;
+            value->image.normalized = channel_formats[i].normalized;
+            return true;
+        }
     }
     return false;
 }
 
-static bool load_blank(run_value *value, const uint64_t *sizes, size_t dimensions, const anycl_traits *traits,
-                       anycl_error *err) {
+anycl_type run_format_type(const char *format) {
+    run_value parsed = {0};
+    parse_format(format, &parsed);
+    return parsed.image.type;
+}
+
+static bool fill_from_raw_file(io_array *array, const char *path, anycl_type type, uint64_t count, anycl_error *err) {
+    if (!run_read_raw(array, path, type, err)) return false;
+    return array->count == count || anycl_fail(err, ANYCL_ERROR_FORMAT, "%s has %zu bytes, and the image %" PRIu64,
+                                               path, run_array_bytes(array), count * anycl_type_size(type));
+}
+
+/* SIZES:FORMAT, which is zeros, or SIZES:FORMAT:raw:FILE. */
+static bool load_sized(run_value *value, const char *text, const run_receiver *receiver, anycl_error *err) {
+    uint64_t sizes[3], limit = receiver->traits->max_alloc;
+    size_t dimensions = kinds[value->image_kind].dimensions;
+    const char *format = strchr(text, ':'), *rest = format ? strchr(format + 1, ':') : NULL;
+    if (run_parse_sizes(text, sizes) != dimensions || !format || !parse_format(format + 1, value) ||
+        (rest && !run_after(rest, ":raw:")))
+        return anycl_fail(
+            err, ANYCL_ERROR_ARGUMENT,
+            "a blank image for '%s' is image:%s:FORMAT, with a format such as rgba32f, rgba16f, rgba8, r32f or rgba8ui",
+            receiver->parameter->declaration, kinds[value->image_kind].sizes);
     uint64_t count = value->image.channels, component_size = anycl_type_size(value->image.type);
     for (size_t axis = 0; axis < dimensions; axis++) {
-        if (!sizes[axis] || sizes[axis] > traits->max_alloc / component_size / count)
+        if (!sizes[axis] || sizes[axis] > limit / component_size / count)
             return anycl_fail(err, ANYCL_ERROR_LIMIT,
-                              "an image has at least one pixel, and here at most %" PRIu64 " bytes", traits->max_alloc);
+                              "an image has at least one pixel, and here at most %" PRIu64 " bytes", limit);
         count *= sizes[axis];
     }
     io_array *array = &value->array;
-    if (!io_array_new(array, value->image.type, count, err)) return false;
-    memset(array->data, 0, run_array_bytes(array));
+    if (rest ? !fill_from_raw_file(array, run_after(rest, ":raw:"), value->image.type, count, err)
+             : !io_array_new(array, value->image.type, count, err))
+        return false;
+    if (!rest) memset(array->data, 0, run_array_bytes(array));
     array->dimensions = dimensions + (value->image.channels > 1);
     for (size_t axis = 0; axis < dimensions; axis++) array->shape[axis] = sizes[dimensions - 1 - axis];
     array->shape[dimensions] = value->image.channels;
     return true;
 }
 
-/* `value->image` has its channels already if a format was written. */
-static bool load_pixels(run_value *value, const char *text, size_t length, size_t dimensions, anycl_error *err) {
+static bool read_pixels(run_value *value, const char *text, anycl_error *err) {
     io_array *array = &value->array;
-    char *path = anycl_allocate(length + 1, 1, err);
-    if (path) io_array_read(array, memcpy(path, text, length), value->image.type, &cli_warnings, err);
+    char *path = anycl_duplicate(text, err), *colon = path ? strrchr(path, ':') : NULL;
+    if (colon && parse_format(colon + 1, value)) *colon = '\0';
+    anycl_type type = value->image.type;
+    if (path && io_array_read_argument(array, path, type, &cli_warnings, err) &&
+        (array->fields || (type != ANYCL_RECORD && array->type != type)))
+        anycl_fail(err, ANYCL_ERROR_FORMAT, "%s holds %s, not %s", path,
+                   array->fields ? "records" : anycl_type_name(array->type), type ? anycl_type_name(type) : "channels");
     free(path);
-    if (err->code) return false;
+    return !err->code;
+}
+
+/* FILE or FILE:FORMAT. For a 1-D image with a format, the channels may also come as one flat list. */
+static bool load_file(run_value *value, const char *text, const run_receiver *receiver, anycl_error *err) {
+    io_array *array = &value->array;
+    size_t dimensions = kinds[value->image_kind].dimensions;
+    if (!read_pixels(value, text, err)) return false;
+    uint64_t written = value->image.channels;
+    if (dimensions == 1 && array->dimensions <= 1) {
+        uint64_t lanes = written && array->count % written == 0 ? written : 1;
+        array->dimensions = lanes > 1 ? 2 : 1;
+        array->shape[0] = array->count / lanes;
+        array->shape[1] = lanes;
+    }
     uint64_t channels = array->dimensions == dimensions ? 1 : array->shape[dimensions];
     if (array->dimensions < dimensions || array->dimensions > dimensions + 1 || channels > 4 || !array->count)
-        return anycl_fail(err, ANYCL_ERROR_FORMAT,
-                          "a %zu-D image is an .npy array of %sheight x width, or that x 1, 2 or 4", dimensions,
-                          dimensions == 3 ? "depth x " : "");
-    if (value->image.channels && value->image.channels != channels)
-        return anycl_fail(err, ANYCL_ERROR_FORMAT, "the array has %" PRIu64 " channels, and the format %" PRIu32,
-                          channels, value->image.channels);
-    if (!value->image.channels) value->image.normalized = array->type == ANYCL_U8 || array->type == ANYCL_U16;
+        return anycl_fail(err, ANYCL_ERROR_FORMAT, "'%s' takes an .npy array of %s, or that x 1, 2 or 4",
+                          receiver->parameter->declaration, kinds[value->image_kind].axes);
+    if (written && written != channels)
+        return anycl_fail(err, ANYCL_ERROR_FORMAT, "the array has %" PRIu64 " channels, and the format %" PRIu64,
+                          channels, written);
+    if (!written) value->image.normalized = array->type == ANYCL_U8 || array->type == ANYCL_U16;
     value->image.channels = (uint32_t)channels;
     value->image.type = array->type;
     return true;
 }
 
-bool run_image_load(run_value *value, const char *text, bool has_depth, const anycl_traits *traits, anycl_error *err) {
-    size_t dimensions = has_depth ? 3 : 2;
-    value->kind = RUN_IMAGE;
+/* A buffer image is a buffer too, so that it can be lent to a pointer. */
+bool run_image_load(run_value *value, const char *text, const run_receiver *receiver, anycl_error *err) {
+    value->image_kind = receiver->parameter->image;
+    value->kind = value->image_kind == ANYCL_IMAGE_1D_BUFFER ? RUN_BUFFER : RUN_IMAGE;
     if (run_after(text, "image:")) text = run_after(text, "image:");
-    const char *colon = strrchr(text, ':');
-    bool formatted = colon && parse_format(colon + 1, &value->image);
     uint64_t sizes[3];
-    uint32_t size_count = run_parse_sizes(text, sizes);
-    if (size_count && (size_count != dimensions || !formatted))
-        return anycl_fail(
-            err, ANYCL_ERROR_ARGUMENT,
-            "a blank %zu-D image is image:%s:FORMAT, with a format such as rgba32f, rgba8, r32f or rgba8ui", dimensions,
-            has_depth ? "WxHxD" : "WxH");
-    if (size_count ? !load_blank(value, sizes, dimensions, traits, err)
-                   : !load_pixels(value, text, formatted ? (size_t)(colon - text) : strlen(text), dimensions, err))
-        return false;
+    if (!(run_parse_sizes(text, sizes) ? load_sized : load_file)(value, text, receiver, err)) return false;
+    size_t dimensions = kinds[value->image_kind].dimensions;
     value->image.width = value->array.shape[dimensions - 1];
-    value->image.height = value->array.shape[dimensions - 2];
-    value->image.depth = has_depth ? value->array.shape[0] : 0;
+    value->image.height = dimensions > 1 ? value->array.shape[dimensions - 2] : 0;
+    value->image.depth = dimensions > 2 ? value->array.shape[0] : 0;
+    return true;
+}
+
+bool run_image_over_buffer(run_value *value, const char *format, anycl_error *err) {
+    run_value wanted = {0};
+    if (!format && value->image_kind) return true;
+    if (!format || !parse_format(format, &wanted))
+        return anycl_fail(err, ANYCL_ERROR_ARGUMENT,
+                          "a buffer is lent to a buffer image with a format, as in @%s:rgba32f", value->name);
+    const anycl_image_shape *had = &value->image;
+    if (value->image_kind && (had->channels != wanted.image.channels || had->type != wanted.image.type ||
+                              had->normalized != wanted.image.normalized || value->order != wanted.order))
+        return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "'%s' is already an image of another format", value->name);
+    size_t bytes = run_array_bytes(&value->array), pixel = wanted.image.channels * anycl_type_size(wanted.image.type);
+    if (bytes % pixel)
+        return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "'%s' has %zu bytes, which is no whole number of %s pixels",
+                          value->name, bytes, format);
+    value->image_kind = ANYCL_IMAGE_1D_BUFFER;
+    value->order = wanted.order;
+    value->image = wanted.image;
+    value->image.width = bytes / pixel;
     return true;
 }
 

@@ -49,12 +49,15 @@ bool run_pipeline_create(run_pipeline *pipeline, run_bindings *bindings, anycl_c
     for (size_t i = 0; i < request->arguments.count && !err->code; i++) {
         const run_value *value = &bindings->values[i];
         if (!needs_device_copy(value)) continue;
-        /* Oclgrind would take a guard for part of the buffer, and constant memory has no room to spare. */
-        bool guarded = !request->check && (value->writable || !is_constant(pipeline, i));
+        /* Oclgrind would take a guard for part of the buffer, a buffer image starts where its memory does, and constant
+         * memory has no room to spare. */
+        bool guarded = !request->check && !value->image_kind && (value->writable || !is_constant(pipeline, i));
         anycl_error cause = {0};
         if (!run_device_copy_create(&pipeline->copies[i], ctx, value, guarded, i, &cause))
             anycl_fail(err, cause.code, "--arg %s: %s", value->name, cause.message);
     }
+    for (size_t i = 0; i < request->arguments.count && !err->code; i++)
+        run_device_copy_link(&pipeline->copies[i], &bindings->values[i], pipeline->copies, err);
     if (!err->code) upload(pipeline, false, err);
     return !err->code;
 }
@@ -67,6 +70,8 @@ void run_pipeline_unload(run_pipeline *pipeline) {
 }
 
 void run_pipeline_free(run_pipeline *pipeline) {
+    for (size_t i = 0; pipeline->copies && i < pipeline->bindings->request->arguments.count; i++)
+        free(pipeline->copies[i].links.items);
     free((void *)pipeline->kernels);
     free(pipeline->copies);
 }
@@ -80,11 +85,13 @@ static void set_round(run_value *value, uint64_t round, anycl_error *err) {
 
 static void apply_binding(const run_pipeline *pipeline, const run_binding *binding, uint64_t round, anycl_error *err) {
     anycl_kernel *kernel = pipeline->kernels[binding->launch];
-    const char *name = anycl_signature_parameter(anycl_kernel_signature(kernel), binding->position)->name;
+    const char *name = binding->position_text;
+    bool takes_image = anycl_signature_parameter(anycl_kernel_signature(kernel), binding->position)->image;
     run_value *value = &pipeline->bindings->values[binding->value];
     const run_device_copy *copy = &pipeline->copies[binding->value];
     if (value->kind == RUN_ROUND) set_round(value, round, err);
-    switch (value->kind) {
+    switch (takes_image && copy->image ? RUN_IMAGE : value->kind) {
+    case RUN_NULL: anycl_bind_null(kernel, name, err); break;
     case RUN_BUFFER: anycl_bind_buffer(kernel, name, copy->buffer, err); break;
     case RUN_IMAGE: anycl_bind_image(kernel, name, copy->image, err); break;
     case RUN_LOCAL: anycl_bind_local(kernel, name, value->local_count, err); break;

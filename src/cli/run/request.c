@@ -36,9 +36,9 @@ static void add_pair(run_request *request, run_pairs *pairs, const cli_setting *
     size_t length = split ? (size_t)(split - setting->value) : strlen(setting->value);
     if (!length || (split ? !split[1] : !fallback)) {
         cli_misuse(request->call, "--%s takes NAME%c%s, not '%s'", setting->name, separator,
-                   separator == ','               ? "NAME"
-                   : pairs == &request->arguments ? "VALUE"
-                                                  : "FILE",
+                   separator == ',' || pairs == &request->pointers ? "NAME"
+                   : pairs == &request->arguments                  ? "VALUE"
+                                                                   : "FILE",
                    setting->value);
         return;
     }
@@ -62,6 +62,7 @@ static void take_setting(run_request *request, const cli_setting *setting) {
     if (strcmp(name, "arg") == 0) add_pair(request, &request->arguments, setting, '=', NULL);
     if (strcmp(name, "save") == 0) add_pair(request, &request->saves, setting, '=', "-");
     if (strcmp(name, "expect") == 0) add_pair(request, &request->expects, setting, '=', NULL);
+    if (strcmp(name, "pointer") == 0) add_pair(request, &request->pointers, setting, '=', NULL);
     if (strcmp(name, "swap") == 0) add_pair(request, &request->swaps, setting, ',', NULL);
 }
 
@@ -107,8 +108,9 @@ bool run_request_parse(run_request *request, cli_call *call) {
     request->tolerance.ulp = cli_count(call, "ulp", 0, 0, UINT64_MAX);
     if (!call->operand_count) cli_misuse(call, "name the .cl files, or a bundle");
 
-    run_pairs *lists[] = {&request->arguments, &request->saves, &request->expects, &request->swaps};
-    for (size_t i = 0; i < 4; i++) lists[i]->items = anycl_allocate(call->setting_count, sizeof(run_pair), call->err);
+    run_pairs *lists[] = {&request->arguments, &request->saves, &request->expects, &request->swaps, &request->pointers};
+    for (size_t i = 0; i < ANYCL_COUNT_OF(lists); i++)
+        lists[i]->items = anycl_allocate(call->setting_count, sizeof(run_pair), call->err);
     request->launches = anycl_allocate(call->setting_count + 1, sizeof *request->launches, call->err);
     for (size_t i = 0; i < call->setting_count && !call->err->code; i++) take_setting(request, &call->settings[i]);
     for (size_t i = 0; i < request->launch_count && !request->list && !call->err->code; i++)
@@ -120,8 +122,9 @@ bool run_request_parse(run_request *request, cli_call *call) {
 }
 
 void run_request_free(run_request *request) {
-    const run_pairs *lists[] = {&request->arguments, &request->saves, &request->expects, &request->swaps};
-    for (size_t i = 0; i < 4; i++) {
+    const run_pairs *lists[] = {&request->arguments, &request->saves, &request->expects, &request->swaps,
+                                &request->pointers};
+    for (size_t i = 0; i < ANYCL_COUNT_OF(lists); i++) {
         for (size_t item = 0; item < lists[i]->count; item++) free(lists[i]->items[item].name);
         free(lists[i]->items);
     }

@@ -28,7 +28,7 @@ typedef struct run_request {
     cli_call *call;
     run_launch *launches;
     size_t launch_count;
-    run_pairs arguments, saves, expects, swaps;
+    run_pairs arguments, saves, expects, swaps, pointers;
     const char *flag; /* of --while */
     uint64_t rounds;  /* UINT64_MAX for no limit */
     uint64_t seed;

@@ -41,6 +41,7 @@ struct anycl_context {
     struct anycl_pool *pool;                       /* memory/storage.c */
     struct anycl_pinned *pinned;                   /* memory/pinned.c */
     struct anycl_ring *ring;                       /* memory/ring.c */
+    struct anycl_shared_blocks *shared_blocks;     /* memory/shared.c */
     struct anycl_lookback_state *lookback;         /* memory/lookback.c */
     struct anycl_modules *modules;                 /* programs/module.c */
     struct anycl_shared_programs *shared_programs; /* programs/shared.c; borrowed from a scheduler */

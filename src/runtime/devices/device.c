@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* From cl_khr_device_uuid and cl_khr_pci_bus_info, which older headers lack. */
-enum { QUERY_UUID = 0x106A, QUERY_PCI_BUS = 0x410F };
+/* From OpenCL 2.0, cl_khr_device_uuid and cl_khr_pci_bus_info, which older headers lack. */
+enum { QUERY_SVM = 0x1053, QUERY_UUID = 0x106A, QUERY_PCI_BUS = 0x410F };
 enum { MAX_PLATFORMS = 64, MAX_PLATFORM_DEVICES = 256 };
 
 const char *anycl_device_class_name(anycl_device_class device_class) {
@@ -119,6 +119,8 @@ static void describe_limits(anycl_device *device, anycl_error *err) {
     traits->alignment = (uint32_t)anycl_max(1, alignment_bits / 8);
     traits->fp64 = anycl_has_extension(&device->info, "cl_khr_fp64");
     traits->images = images;
+    cl_bitfield svm = 0; /* a driver for OpenCL 1.2 refuses the question */
+    traits->svm = query_raw(device, false, QUERY_SVM, sizeof svm, &svm, NULL) == CL_SUCCESS && svm;
     traits->unified = unified || device->info.device_class == ANYCL_CPU;
     anycl_traits_from_vendor(device);
 }

@@ -37,6 +37,7 @@ static bool keyed_term_matches(const char *key, const char *value, const anycl_d
                           "the device selector has no key '%s'; the keys are name, vendor, platform, uuid, pci and has",
                           key);
     if (is(value, "fp64") || is(value, "cl_khr_fp64")) return info->traits->fp64;
+    if (is(value, "svm")) return info->traits->svm;
     return is(value, "images") ? info->traits->images : anycl_has_extension(info, value);
 }
 

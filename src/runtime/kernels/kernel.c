@@ -1,5 +1,6 @@
 /* Users' kernels, and binding their arguments by name, each checked against the signature. */
 #include "runtime/kernels/kernel.h"
+#include "runtime/programs/layout.h"
 #include "runtime/programs/probe.h"
 #include <inttypes.h>
 #include <stdarg.h>
@@ -21,6 +22,7 @@ static void release_binding(const anycl_binding *binding) {
     else if (binding->memory)
         clReleaseMemObject(binding->memory);
     anycl_buffer_release(binding->buffer);
+    anycl_buffer_release(binding->pixels);
 }
 
 static void destroy_kernel(anycl_owned *owned) {
@@ -131,8 +133,10 @@ __attribute__((format(printf, 5, 6))) static bool refuse(const anycl_kernel *ker
 static void refuse_unknown_name(const anycl_kernel *kernel, const char *name, anycl_error *err) {
     const anycl_entry_point *entry = kernel->entry;
     anycl_text names = {0};
-    for (size_t i = 0; i < entry->signature.parameter_count; i++)
+    for (size_t i = 0; i < entry->signature.parameter_count; i++) {
         anycl_text_print(&names, "%s%s", i ? ", " : "", entry->parameters[i].name);
+        if (!*entry->parameters[i].name) anycl_text_print(&names, "%zu", i);
+    }
     if (!entry->signature.parameter_count) anycl_text_print(&names, "none");
     if (anycl_text_get(&names, err))
         anycl_fail(err, ANYCL_ERROR_ARGUMENT, "%s has no argument '%s'; it has: %s", entry->signature.name,
@@ -140,18 +144,31 @@ static void refuse_unknown_name(const anycl_kernel *kernel, const char *name, an
     anycl_text_free(&names);
 }
 
+const anycl_parameter *anycl_parameter_named(const anycl_kernel *kernel, const char *name, anycl_error *err) {
+    const anycl_entry_point *entry = kernel->entry;
+    bool is_position = name && *name && !name[strspn(name, "0123456789")];
+    for (size_t i = 0; name && i < entry->signature.parameter_count; i++)
+        if (is_position ? strtoull(name, NULL, 10) == i : strcmp(entry->parameters[i].name, name) == 0)
+            return &entry->parameters[i];
+    refuse_unknown_name(kernel, name, err);
+    return NULL;
+}
+
+void anycl_refuse_offer(const anycl_kernel *kernel, const anycl_parameter *parameter, const char *offer,
+                        anycl_error *err) {
+    static const char *const needs[] = {
+        [ANYCL_PARAMETER_VALUE] = "a value",     [ANYCL_PARAMETER_GLOBAL] = "a buffer",
+        [ANYCL_PARAMETER_CONSTANT] = "a buffer", [ANYCL_PARAMETER_LOCAL] = "local memory",
+        [ANYCL_PARAMETER_SAMPLER] = "a sampler", [ANYCL_PARAMETER_OTHER] = "something that anycl cannot bind"};
+    refuse(kernel, parameter, err, ANYCL_ERROR_ARGUMENT, "takes %s, not %s",
+           parameter->image ? anycl_image_kind_phrase(parameter->image) : needs[parameter->kind], offer);
+}
+
 const anycl_parameter *anycl_find_parameter(const anycl_kernel *kernel, const char *name, unsigned kinds,
                                             const char *offer, anycl_error *err) {
-    static const char *const needs[] = {"a value",     "a buffer",    "a buffer",  "local memory",
-                                        "a 2-D image", "a 3-D image", "a sampler", "something that anycl cannot bind"};
-    for (size_t i = 0; name && i < kernel->entry->signature.parameter_count; i++) {
-        const anycl_parameter *parameter = &kernel->entry->parameters[i];
-        if (strcmp(parameter->name, name) != 0) continue;
-        if (kinds & 1U << parameter->kind) return parameter;
-        refuse(kernel, parameter, err, ANYCL_ERROR_ARGUMENT, "takes %s, not %s", needs[parameter->kind], offer);
-        return NULL;
-    }
-    refuse_unknown_name(kernel, name, err);
+    const anycl_parameter *parameter = anycl_parameter_named(kernel, name, err);
+    if (!parameter || kinds & 1U << parameter->kind) return parameter;
+    anycl_refuse_offer(kernel, parameter, offer, err);
     return NULL;
 }
 
@@ -179,16 +196,20 @@ static const char *describe(char text[DESCRIPTION_LENGTH], anycl_type type, size
     return text;
 }
 
+static bool has_type(const anycl_parameter *parameter, anycl_type type) {
+    return type == parameter->exact_type || type == parameter->type;
+}
+
 static bool check_elements(const anycl_kernel *kernel, const anycl_parameter *parameter, const anycl_buffer *buffer,
                            anycl_error *err) {
     char wanted[DESCRIPTION_LENGTH], given[DESCRIPTION_LENGTH];
     if (parameter->size == 0) return true;
     bool is_scalar = parameter->type != ANYCL_RECORD && parameter->width == 1;
     if (buffer->type == ANYCL_RECORD ? is_scalar || buffer->element_size != parameter->size
-                                     : buffer->type != parameter->type)
+                                     : !has_type(parameter, buffer->type))
         return refuse(kernel, parameter, err, ANYCL_ERROR_ARGUMENT,
                       "points to %s, but each element of the buffer is %s",
-                      describe(wanted, parameter->type, parameter->width, parameter->size),
+                      describe(wanted, parameter->exact_type, parameter->width, parameter->size),
                       describe(given, buffer->type, 1, buffer->element_size));
     if (anycl_buffer_bytes(buffer) % parameter->size == 0) return true;
     return refuse(kernel, parameter, err, ANYCL_ERROR_ARGUMENT,
@@ -238,14 +259,39 @@ anycl_code anycl_bind_buffer(anycl_kernel *kernel, const char *name, anycl_buffe
     return anycl_leave(kernel->ctx, err);
 }
 
+char *anycl_kernel_layout(const anycl_kernel *kernel, const char *name, anycl_error *err) {
+    err = ANYCL_ERROR_OR_SPARE(err);
+    if (!anycl_enter_kernel(kernel, err)) return NULL;
+    const anycl_parameter *parameter = anycl_parameter_named(kernel, name, err);
+    char *layout = NULL;
+    if (parameter && (parameter->exact_type != ANYCL_RECORD || !parameter->size))
+        refuse(kernel, parameter, err, ANYCL_ERROR_ARGUMENT, "is no struct, and points to none");
+    else if (parameter)
+        layout = anycl_struct_layout(kernel->program, parameter, err);
+    anycl_leave(kernel->ctx, err);
+    return layout;
+}
+
+anycl_code anycl_bind_null(anycl_kernel *kernel, const char *name, anycl_error *err) {
+    err = ANYCL_ERROR_OR_SPARE(err);
+    if (!anycl_enter_kernel(kernel, err)) return err->code;
+    const anycl_parameter *parameter =
+        anycl_find_parameter(kernel, name, 1U << ANYCL_PARAMETER_GLOBAL | 1U << ANYCL_PARAMETER_CONSTANT, "NULL", err);
+    cl_mem none = NULL;
+    if (parameter) anycl_set_binding(kernel, parameter, (anycl_binding){0}, sizeof(cl_mem), (const void *)&none, err);
+    return anycl_leave(kernel->ctx, err);
+}
+
 static void bind_value(anycl_kernel *kernel, const anycl_parameter *parameter, anycl_type type, const void *value,
                        size_t size, anycl_error *err) {
     size_t lane_size = anycl_max(anycl_type_size(type), 1);
-    bool lacks_padding = parameter->width == 3 && size == 3 * lane_size;
-    if (type != parameter->type || (size != parameter->size && !lacks_padding)) {
+    bool lacks_padding = parameter->width == 3 && type != ANYCL_RECORD && size == 3 * lane_size;
+    /* A vector of halves may also come as plain bytes. */
+    bool as_bytes = type == ANYCL_RECORD && parameter->exact_type == ANYCL_F16 && parameter->width > 1;
+    if (!(has_type(parameter, type) || as_bytes) || (size != parameter->size && !lacks_padding)) {
         char wanted[DESCRIPTION_LENGTH], given[DESCRIPTION_LENGTH];
         refuse(kernel, parameter, err, ANYCL_ERROR_ARGUMENT, "takes %s (%" PRIu32 " bytes), not %s (%zu bytes)",
-               describe(wanted, parameter->type, parameter->width, parameter->size), parameter->size,
+               describe(wanted, parameter->exact_type, parameter->width, parameter->size), parameter->size,
                describe(given, type, size / lane_size, size), size);
         return;
     }

@@ -5,12 +5,13 @@
 #include "runtime/memory/buffer.h"
 #include "runtime/programs/program.h"
 
-/* Holds a reference to `buffer` and to `memory`, either of which may be NULL. */
+/* Holds a reference to each buffer and to `memory`, any of which may be NULL. */
 typedef struct anycl_binding {
     bool bound;
     anycl_buffer *buffer;
-    cl_mem memory;  /* an image, or the sub-buffer of a view */
-    uint64_t bytes; /* of the buffer, the image or the local memory */
+    anycl_buffer *pixels; /* the buffer behind a buffer image */
+    cl_mem memory;        /* an image, or the sub-buffer of a view */
+    uint64_t bytes;       /* of the buffer, the image or the local memory */
 } anycl_binding;
 
 /* Axes past `dimensions` hold one work-item. Only an independent kernel's `local` may leave a remainder. */
@@ -41,14 +42,22 @@ bool anycl_enter_kernel(const anycl_kernel *kernel, anycl_error *err);
 
 /* The rest need the context to be entered. */
 
-/* The parameter with this name, which must be of one of `kinds`, a set of 1 << anycl_parameter_kind. `offer` says in
- * an error what the caller tried to bind: "a buffer". */
+/* The parameter with this name or position. */
+const anycl_parameter *anycl_parameter_named(const anycl_kernel *kernel, const char *name, anycl_error *err);
+
+/* Sets an error which says what the parameter takes. `offer` is what the caller tried to bind: "a buffer". */
+void anycl_refuse_offer(const anycl_kernel *kernel, const anycl_parameter *parameter, const char *offer,
+                        anycl_error *err);
+
+/* Both of those, for a parameter that must be of one of `kinds`, a set of 1 << anycl_parameter_kind. */
 const anycl_parameter *anycl_find_parameter(const anycl_kernel *kernel, const char *name, unsigned kinds,
                                             const char *offer, anycl_error *err);
 
 /* Gives the driver `value`, and records `binding`, whose references it takes over even on failure. */
 bool anycl_set_binding(anycl_kernel *kernel, const anycl_parameter *parameter, anycl_binding binding, size_t size,
                        const void *value, anycl_error *err);
+
+bool anycl_require_images(const anycl_context *ctx, anycl_error *err);
 
 cl_mem anycl_sub_buffer_new(const anycl_buffer *view, anycl_error *err);
 

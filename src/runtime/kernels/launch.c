@@ -1,7 +1,9 @@
 /* Launching users' kernels: whole, as a body and a remainder, in slices, or round after round. */
 #include "runtime/contexts/slice.h"
 #include "runtime/kernels/kernel.h"
+#include "runtime/memory/shared.h"
 #include <inttypes.h>
+#include <stdio.h>
 
 enum { GPU_GROUPS_PER_UNIT = 8, CPU_GROUPS_PER_UNIT = 2 };
 
@@ -32,7 +34,8 @@ static bool check_bindings(const anycl_kernel *kernel, uint64_t *bytes, anycl_er
             refuse_unbound(kernel, err);
             return false;
         }
-        const anycl_storage *storage = binding->buffer ? binding->buffer->storage : NULL;
+        const anycl_buffer *buffer = binding->buffer ? binding->buffer : binding->pixels;
+        const anycl_storage *storage = buffer ? buffer->storage : NULL;
         if (storage && anycl_storage_is_returned(storage))
             return anycl_fail(err, ANYCL_ERROR_ARGUMENT,
                               "%s: the wrapped buffer bound to '%s' was freed, which gave its memory back", name,
@@ -105,6 +108,7 @@ static bool run(launch *work, anycl_error *err) {
     const anycl_plan *plan = &work->plan;
     anycl_context *ctx = work->kernel->ctx;
     if (!plan->items) return true;
+    if (!anycl_shared_declare(ctx, work->kernel->cl, err)) return false;
     if (!work->kernel->independent) return enqueue(work, plan, err);
     /* Cutting across the axis with the most groups gives the finest slices. */
     uint64_t all_groups = 1, most_groups = 0;
@@ -189,8 +193,10 @@ static void exchange(const anycl_step *steps, size_t step_count, const anycl_swa
         while (steps[first_use].kernel != kernel) first_use++;
         for (size_t i = 0; first_use == step && i < kernel->entry->signature.parameter_count; i++) {
             const anycl_buffer *bound = kernel->bindings[i].buffer;
-            if (bound == a || bound == b)
-                anycl_bind_buffer(kernel, kernel->entry->parameters[i].name, bound == a ? b : a, err);
+            if (bound != a && bound != b) continue;
+            char position[24]; /* a parameter may have no name */
+            snprintf(position, sizeof position, "%zu", i);
+            anycl_bind_buffer(kernel, position, bound == a ? b : a, err);
         }
     }
     if (err->code) {

@@ -37,8 +37,10 @@ anycl_buffer *anycl_buffer_create(anycl_context *ctx, anycl_type type, uint64_t 
     if (!anycl_take_options(&options, given, err) || !anycl_enter(ctx, err)) return NULL;
     size_t element_size = element_size_of(type, &options, err);
     uint64_t bytes = anycl_checked_bytes(ctx, element_size, count, err);
-    anycl_buffer *buffer =
-        anycl_buffer_on(ctx, anycl_storage_new(ctx, bytes, options.wrap, err), type, element_size, count, err);
+    if (options.shared && options.wrap) anycl_fail(err, ANYCL_ERROR_ARGUMENT, "wrapped memory cannot be shared");
+    anycl_storage *storage =
+        options.shared ? anycl_storage_shared(ctx, bytes, err) : anycl_storage_new(ctx, bytes, options.wrap, err);
+    anycl_buffer *buffer = anycl_buffer_on(ctx, storage, type, element_size, count, err);
     if (buffer && !options.uninitialized && !buffer->storage->zero_copy) {
         if (options.wrap)
             anycl_write(buffer, options.wrap, count, err);
@@ -71,4 +73,8 @@ anycl_buffer *anycl_buffer_wrap(anycl_context *ctx, anycl_type type, void *data,
     anycl_buffer_options options = ANYCL_BUFFER_OPTIONS_INIT;
     options.wrap = data;
     return anycl_buffer_create(ctx, type, count, &options, err);
+}
+
+void *anycl_buffer_address(const anycl_buffer *buffer) {
+    return buffer && buffer->storage->shared ? (char *)buffer->storage->shared + anycl_buffer_offset(buffer) : NULL;
 }

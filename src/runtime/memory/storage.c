@@ -1,6 +1,7 @@
 /* Blocks of device memory: the limits on them, and the pool from which scratch memory is reused. */
 #include "runtime/memory/storage.h"
 #include "base/system.h"
+#include "runtime/memory/shared.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -15,7 +16,10 @@ struct anycl_pool {
 
 static void destroy(anycl_context *ctx, anycl_storage *storage) {
     if (!storage->zero_copy && !storage->foreign) ctx->pool->allocated_bytes -= storage->bytes;
-    clReleaseMemObject(storage->memory);
+    if (storage->shared)
+        anycl_shared_release(ctx, storage->memory, storage->shared);
+    else
+        clReleaseMemObject(storage->memory);
     if (storage->on_release) anycl_callbacks_add(&ctx->callbacks, ctx->queue, storage->on_release);
     free(storage);
 }
@@ -82,7 +86,8 @@ static cl_mem create_on_pages(anycl_context *ctx, uint64_t bytes, cl_int *status
     return NULL;
 }
 
-static cl_mem create_memory(anycl_context *ctx, const anycl_storage *storage, cl_int *status) {
+static cl_mem create_memory(anycl_context *ctx, anycl_storage *storage, bool shared, cl_int *status) {
+    if (shared) return anycl_shared_create(ctx, anycl_max(storage->bytes, 1), &storage->shared, status);
     if (storage->zero_copy)
         return clCreateBuffer(ctx->cl, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, storage->bytes, storage->wrapped,
                               status);
@@ -91,7 +96,7 @@ static cl_mem create_memory(anycl_context *ctx, const anycl_storage *storage, cl
     return clCreateBuffer(ctx->cl, CL_MEM_READ_WRITE, anycl_max(storage->bytes, 1), NULL, status);
 }
 
-anycl_storage *anycl_storage_new(anycl_context *ctx, uint64_t bytes, void *wrap, anycl_error *err) {
+static anycl_storage *create(anycl_context *ctx, uint64_t bytes, void *wrap, bool shared, anycl_error *err) {
     bool zero_copy = wrap && bytes && ctx->traits->unified;
     if (!need_pool(ctx, err) || !make_room(ctx, bytes, !zero_copy, err)) return NULL;
     anycl_storage *storage = anycl_allocate(1, sizeof *storage, err);
@@ -99,16 +104,24 @@ anycl_storage *anycl_storage_new(anycl_context *ctx, uint64_t bytes, void *wrap,
     *storage = (anycl_storage){.bytes = bytes, .references = 1, .wrapped = wrap, .zero_copy = zero_copy};
     double start_ms = anycl_now_ms();
     cl_int status = CL_SUCCESS;
-    storage->memory = create_memory(ctx, storage, &status);
+    storage->memory = create_memory(ctx, storage, shared, &status);
     if (!storage->memory && ctx->pool->idle) {
         anycl_storage_trim(ctx, 0);
-        storage->memory = create_memory(ctx, storage, &status);
+        storage->memory = create_memory(ctx, storage, shared, &status);
     }
     if (!anycl_check_status(status, "allocating a buffer", err)) return free(storage), NULL;
     if (!zero_copy) ctx->pool->allocated_bytes += bytes;
     anycl_profile_host(ctx, &(anycl_operation){zero_copy ? "wrap" : "buffer", ANYCL_PHASE_ALLOC, bytes, zero_copy},
                        start_ms);
     return storage;
+}
+
+anycl_storage *anycl_storage_new(anycl_context *ctx, uint64_t bytes, void *wrap, anycl_error *err) {
+    return create(ctx, bytes, wrap, false, err);
+}
+
+anycl_storage *anycl_storage_shared(anycl_context *ctx, uint64_t bytes, anycl_error *err) {
+    return anycl_require_svm(ctx, err) ? create(ctx, bytes, NULL, true, err) : NULL;
 }
 
 /* Up to an eighth larger, so that calls of nearly the same size share a block. */

@@ -21,6 +21,7 @@ typedef struct anycl_storage {
     size_t handles; /* buffers and views that have not been freed; at 0, `wrapped` is the caller's again, unless
                        `on_release` is set */
     char *wrapped;  /* the caller's memory, if borrowed */
+    void *shared;   /* its address, if it is shared virtual memory */
     bool zero_copy; /* `memory` is `wrapped` itself */
     bool scratch;   /* goes back to the context's pool */
     bool foreign;   /* made by the caller, so not counted as allocated */
@@ -36,6 +37,9 @@ static inline bool anycl_storage_is_returned(const anycl_storage *storage) {
 
 /* A new block with one reference. It borrows `wrap` unless that is NULL. */
 anycl_storage *anycl_storage_new(anycl_context *ctx, uint64_t bytes, void *wrap, anycl_error *err);
+
+/* The same in shared virtual memory. */
+anycl_storage *anycl_storage_shared(anycl_context *ctx, uint64_t bytes, anycl_error *err);
 
 /* A block of at least `bytes` with one reference, taken from the pool if an idle one fits. */
 anycl_storage *anycl_storage_scratch(anycl_context *ctx, uint64_t bytes, anycl_error *err);

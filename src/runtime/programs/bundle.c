@@ -120,8 +120,9 @@ void anycl_target_encode(anycl_text *output, const anycl_signatures *signatures,
             const anycl_parameter *parameter = &entry->parameters[index];
             put_string(output, parameter->name);
             put_string(output, parameter->declaration);
-            const uint64_t numbers[] = {parameter->kind, parameter->type,      parameter->width,
-                                        parameter->size, parameter->alignment, parameter->writable};
+            const uint64_t numbers[] = {parameter->kind,       parameter->type,      parameter->width,
+                                        parameter->size,       parameter->alignment, parameter->writable,
+                                        parameter->exact_type, parameter->image};
             for (size_t field = 0; field < ANYCL_COUNT_OF(numbers); field++) put_number(output, numbers[field]);
             put_string(output, entry->unresolved[index] ? entry->unresolved[index] : "");
         }
@@ -140,8 +141,11 @@ static void take_parameter(reader *input, anycl_parameter *parameter, anycl_erro
     parameter->size = (uint32_t)take_number(input, UINT32_MAX);
     parameter->alignment = (uint32_t)take_number(input, UINT32_MAX);
     parameter->writable = take_number(input, 1);
+    parameter->exact_type = (anycl_type)take_number(input, ANYCL_F16);
+    parameter->image = (anycl_image_kind)take_number(input, ANYCL_IMAGE_2D_ARRAY_DEPTH);
     size_t lane_count = parameter->width == 3 ? 4 : parameter->width;
     if (!parameter->width || !parameter->alignment ||
+        (parameter->exact_type && parameter->size != anycl_type_size(parameter->exact_type) * lane_count) ||
         (parameter->type != ANYCL_RECORD && parameter->size != anycl_type_size(parameter->type) * lane_count))
         input->broken = true;
 }

@@ -25,29 +25,44 @@ static void undefine_words(anycl_text *text, const char *words) {
     }
 }
 
-/* Defines ANYCL_BUILTIN(T), which gives answer.builtin. */
-static void append_classifier(anycl_text *text, const anycl_context *ctx) {
-    bool doubles = anycl_has_extension(&ctx->device->info, "cl_khr_fp64");
-    char name[ANYCL_BUILTIN_NAME_LENGTH];
-    anycl_parameter type;
+/* The condition, for the preprocessor, on which a built-in type exists. */
+static const char *condition_for(const anycl_parameter *type) {
+    if (type->exact_type == ANYCL_F16 && type->width > 1) return "defined(cl_khr_fp16)";
+    if (type->type != ANYCL_RECORD) return "1";
+    if (type->size == 4) return "__OPENCL_C_VERSION__ >= 200";
+    return "__OPENCL_C_VERSION__ >= 200 && defined(cl_khr_int64_base_atomics) && "
+           "defined(cl_khr_int64_extended_atomics)";
+}
+
+static void enable_extensions(anycl_text *text, bool doubles) {
+    static const char *const optional[] = {"cl_khr_fp16", "cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"};
     if (doubles) anycl_text_print(text, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
+    for (size_t i = 0; i < ANYCL_COUNT_OF(optional); i++)
+        anycl_text_print(text, "#ifdef %s\n#pragma OPENCL EXTENSION %s : enable\n#endif\n", optional[i], optional[i]);
+}
+
+void anycl_probe_begin(anycl_text *text, const anycl_context *ctx) {
+    bool doubles = anycl_has_extension(&ctx->device->info, "cl_khr_fp64");
+    anycl_text_print(text, "\n#line 1 \"<the types of parameters>\"\n");
+    enable_extensions(text, doubles);
     for (size_t number = 0; number < ANYCL_BUILTIN_TYPES; number++) {
+        char name[ANYCL_BUILTIN_NAME_LENGTH];
+        anycl_parameter type;
         anycl_builtin_type(number, &type, name);
         undefine_words(text, name);
+        anycl_text_print(text,
+                         "#if %s\n#define ANYCL_IS_%zu(T) __builtin_types_compatible_p(T, %s)\n"
+                         "#else\n#define ANYCL_IS_%zu(T) 0\n#endif\n",
+                         type.exact_type == ANYCL_F64 && !doubles ? "0" : condition_for(&type), number, name, number);
     }
     anycl_text_print(text, "#define ANYCL_BUILTIN(T) (__builtin_types_compatible_p(T, signed char)");
-    for (size_t number = 0; number < ANYCL_BUILTIN_TYPES; number++) {
-        anycl_builtin_type(number, &type, name);
-        /* Vectors of half exist only under an extension; without it they are records, which bind by size. */
-        if ((type.type == ANYCL_F64 && !doubles) || (strncmp(name, "half", 4) == 0 && type.width > 1)) continue;
-        anycl_text_print(text, " | %zu * __builtin_types_compatible_p(T, %s)", number + 1, name);
-    }
+    for (size_t number = 0; number < ANYCL_BUILTIN_TYPES; number++)
+        anycl_text_print(text, " | %zu * ANYCL_IS_%zu(T)", number + 1, number);
     anycl_text_print(text, ")\n");
 }
 
 static void append_probe(anycl_text *text, const anycl_context *ctx, char *const *types, size_t count) {
-    anycl_text_print(text, "\n#line 1 \"<the sizes of parameters>\"\n");
-    append_classifier(text, ctx);
+    anycl_probe_begin(text, ctx);
     for (size_t i = 0; i < count; i++) undefine_words(text, types[i]);
     anycl_text_print(text, "__kernel void anycl_probe(__global unsigned *anycl_answer) {\n");
     for (size_t i = 0; i < count; i++) {
@@ -58,28 +73,24 @@ static void append_probe(anycl_text *text, const anycl_context *ctx, char *const
     anycl_text_print(text, "}\n");
 }
 
-/* NULL with no error if the compiler rejects the probe, which it does if any of the types has no size. */
-static cl_program build_probe(const anycl_program *program, char *const *types, size_t count, anycl_error *err) {
+/* NULL with no error if the compiler rejects the probe. */
+static cl_program build_probe(const anycl_program *program, const anycl_text *source, anycl_error *err) {
     anycl_context *ctx = program->ctx;
-    anycl_text source = {0};
-    anycl_text_append(&source, program->text, strlen(program->text));
-    append_probe(&source, ctx, types, count);
+    if (err->code || !anycl_text_get(source, err)) return NULL;
     char *users_log = ctx->build_log;
     ctx->build_log = NULL;
-    anycl_text_get(&source, err);
-    cl_program probe = anycl_build_source(ctx, "probe", source.data, program->options, err);
+    cl_program probe = anycl_build_source(ctx, "probe", source->data, program->options, err);
     if (ctx->build_log && strstr(ctx->build_log, "error")) *err = (anycl_error){0};
     free(ctx->build_log);
     ctx->build_log = users_log;
-    anycl_text_free(&source);
     return probe;
 }
 
-static void run_probe(anycl_context *ctx, cl_program program, answer *answers, size_t count, anycl_error *err) {
+static void launch_probe(anycl_context *ctx, cl_program program, void *answers, size_t bytes, anycl_error *err) {
     cl_int status = CL_SUCCESS;
     cl_kernel kernel = clCreateKernel(program, "anycl_probe", &status);
     if (!anycl_check_status(status, "creating a kernel", err)) return;
-    anycl_buffer *buffer = anycl_scratch_records(ctx, sizeof *answers, count, err);
+    anycl_buffer *buffer = anycl_scratch(ctx, ANYCL_U8, bytes, err);
     if (buffer && anycl_check_status(clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer->storage->memory),
                                      "setting a kernel's argument", err)) {
         const size_t one = 1;
@@ -87,30 +98,41 @@ static void run_probe(anycl_context *ctx, cl_program program, answer *answers, s
             anycl_queue_begin(ctx->queue, &(anycl_operation){.name = "probe", .phase = ANYCL_PHASE_BUILD});
         anycl_queue_end(ctx->queue, clEnqueueNDRangeKernel(ctx->queue->cl, kernel, 1, NULL, &one, &one, 0, NULL, event),
                         err);
-        anycl_read(buffer, answers, count, err);
+        anycl_read(buffer, answers, bytes, err);
     }
     anycl_buffer_free(buffer);
     clReleaseKernel(kernel);
 }
 
-/* Fills in the zeroed `answers`. Types that have no size are found by halving the list. */
-static void ask_compiler(const anycl_program *program, char *const *types, answer *answers, size_t count,
-                         anycl_error *err) {
-    cl_program probe = build_probe(program, types, count, err);
-    if (probe) {
-        run_probe(program->ctx, probe, answers, count, err);
-        clReleaseProgram(probe);
-    } else if (count > 1 && !err->code) {
-        size_t half = count / 2;
-        ask_compiler(program, types, answers, half, err);
-        ask_compiler(program, types + half, answers + half, count - half, err);
-    }
+bool anycl_probe_run(const anycl_program *program, const anycl_text *source, void *answers, size_t bytes,
+                     anycl_error *err) {
+    cl_program probe = build_probe(program, source, err);
+    if (!probe) return false;
+    launch_probe(program->ctx, probe, answers, bytes, err);
+    clReleaseProgram(probe);
+    return !err->code;
 }
 
-static void describe(anycl_parameter *parameter, const answer *found) {
+/* Fills in the zeroed `answers`. The compiler rejects a probe in which any type has no size, so those are found by
+ * halving the list. */
+static void ask_compiler(const anycl_program *program, char *const *types, answer *answers, size_t count,
+                         anycl_error *err) {
+    anycl_text source = {0};
+    anycl_text_append(&source, program->text, strlen(program->text));
+    append_probe(&source, program->ctx, types, count);
+    bool answered = anycl_probe_run(program, &source, answers, count * sizeof *answers, err);
+    anycl_text_free(&source);
+    if (answered || count == 1 || err->code) return;
+    size_t half = count / 2;
+    ask_compiler(program, types, answers, half, err);
+    ask_compiler(program, types + half, answers + half, count - half, err);
+}
+
+static void describe(anycl_parameter *parameter, const char *type, const answer *found) {
     char name[ANYCL_BUILTIN_NAME_LENGTH];
     if (found->builtin && found->builtin <= ANYCL_BUILTIN_TYPES)
         anycl_builtin_type(found->builtin - 1, parameter, name);
+    if (type[strlen(type) - 1] == '*' && found->size == sizeof(uint64_t)) parameter->exact_type = ANYCL_I64;
     parameter->size = found->size;
     parameter->alignment = (uint32_t)anycl_max(found->alignment, 1);
 }
@@ -121,7 +143,7 @@ static void apply_answer(const anycl_program *program, const char *type, const a
         const anycl_entry_point *entry = &program->signatures.kernels[i];
         for (size_t index = 0; index < entry->signature.parameter_count; index++) {
             if (!entry->unresolved[index] || strcmp(entry->unresolved[index], type) != 0) continue;
-            describe(&entry->parameters[index], found);
+            describe(&entry->parameters[index], type, found);
             free(entry->unresolved[index]);
             entry->unresolved[index] = NULL;
         }

@@ -1,30 +1,32 @@
 /* Reading kernels' signatures from a program that was built from source. */
 #include "runtime/programs/signature.h"
+#include "base/types.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const struct {
-    const char *name;
-    anycl_type type;
-} lanes[] = {{"char", ANYCL_I8},   {"short", ANYCL_I16},  {"int", ANYCL_I32},  {"long", ANYCL_I64},
-             {"uchar", ANYCL_U8},  {"ushort", ANYCL_U16}, {"uint", ANYCL_U32}, {"ulong", ANYCL_U64},
-             {"float", ANYCL_F32}, {"double", ANYCL_F64}, {"half", ANYCL_U16}};
 static const uint32_t widths[] = {1, 2, 3, 4, 8, 16};
-_Static_assert(ANYCL_COUNT_OF(lanes) * ANYCL_COUNT_OF(widths) == ANYCL_BUILTIN_TYPES, "every lane at every width");
+static const anycl_type atomics[] = {ANYCL_I32, ANYCL_U32, ANYCL_F32, ANYCL_I64, ANYCL_U64, ANYCL_F64};
+enum { FIRST_ATOMIC = ANYCL_F16 * ANYCL_COUNT_OF(widths) };
+_Static_assert(FIRST_ATOMIC + ANYCL_COUNT_OF(atomics) == ANYCL_BUILTIN_TYPES, "every lane at every width, and atomics");
 
 void anycl_builtin_type(size_t number, anycl_parameter *parameter, char name[ANYCL_BUILTIN_NAME_LENGTH]) {
-    size_t lane = number / ANYCL_COUNT_OF(widths);
-    uint32_t width = widths[number % ANYCL_COUNT_OF(widths)];
-    parameter->type = lanes[lane].type;
+    bool atomic = number >= FIRST_ATOMIC;
+    anycl_type lane =
+        atomic ? atomics[number - FIRST_ATOMIC] : (anycl_type)(ANYCL_I8 + number / ANYCL_COUNT_OF(widths));
+    uint32_t width = atomic ? 1 : widths[number % ANYCL_COUNT_OF(widths)];
+    parameter->exact_type = lane;
+    parameter->type = atomic ? ANYCL_RECORD : lane == ANYCL_F16 ? ANYCL_U16 : lane;
     parameter->width = width;
-    parameter->size = (uint32_t)anycl_type_size(parameter->type) * (width == 3 ? 4 : width);
+    parameter->size = (uint32_t)anycl_type_size(lane) * (width == 3 ? 4 : width);
     parameter->alignment = parameter->size;
-    snprintf(name, ANYCL_BUILTIN_NAME_LENGTH, "%s%.0u", lanes[lane].name, width == 1 ? 0 : width);
+    snprintf(name, ANYCL_BUILTIN_NAME_LENGTH, "%s%s%.0u", atomic ? "atomic_" : "", anycl_type_cl_name(lane),
+             width == 1 ? 0 : width);
 }
 
+/* Atomics are left to the probe, because OpenCL C 1.2 lets a program give their names to its own types. */
 static bool resolve_by_name(anycl_parameter *parameter, const char *type) {
-    for (size_t number = 0; number < ANYCL_BUILTIN_TYPES; number++) {
+    for (size_t number = 0; number < FIRST_ATOMIC; number++) {
         char name[ANYCL_BUILTIN_NAME_LENGTH];
         anycl_parameter candidate = *parameter;
         anycl_builtin_type(number, &candidate, name);
@@ -34,6 +36,21 @@ static bool resolve_by_name(anycl_parameter *parameter, const char *type) {
     }
     return strcmp(type, "void") == 0;
 }
+
+static const struct {
+    const char *type_name, *phrase;
+} image_kinds[] = {[ANYCL_IMAGE_NONE] = {"", "no image"},
+                   [ANYCL_IMAGE_1D] = {"image1d_t", "a 1-D image"},
+                   [ANYCL_IMAGE_1D_BUFFER] = {"image1d_buffer_t", "a buffer image"},
+                   [ANYCL_IMAGE_1D_ARRAY] = {"image1d_array_t", "an array of 1-D images"},
+                   [ANYCL_IMAGE_2D] = {"image2d_t", "a 2-D image"},
+                   [ANYCL_IMAGE_2D_ARRAY] = {"image2d_array_t", "an array of 2-D images"},
+                   [ANYCL_IMAGE_3D] = {"image3d_t", "a 3-D image"},
+                   [ANYCL_IMAGE_2D_DEPTH] = {"image2d_depth_t", "a depth image"},
+                   [ANYCL_IMAGE_2D_ARRAY_DEPTH] = {"image2d_array_depth_t", "an array of depth images"}};
+
+const char *anycl_image_type_name(anycl_image_kind kind) { return image_kinds[kind].type_name; }
+const char *anycl_image_kind_phrase(anycl_image_kind kind) { return image_kinds[kind].phrase; }
 
 /* The type of a value, or of what a pointer points to. A pointer with no star is a typedef of the pointer itself. */
 static char *type_to_probe(const anycl_parameter *parameter, const char *type, bool starred, anycl_error *err) {
@@ -93,13 +110,22 @@ static qualifiers read_qualifiers(cl_kernel kernel, cl_uint index, anycl_error *
     return found;
 }
 
+/* Some drivers put the access qualifier in front of a type's name. */
+static const char *last_word(const char *type) { return strrchr(type, ' ') ? strrchr(type, ' ') + 1 : type; }
+
+static anycl_image_kind image_kind_of(const char *type) {
+    for (size_t kind = ANYCL_IMAGE_1D; kind < ANYCL_COUNT_OF(image_kinds); kind++)
+        if (strcmp(last_word(type), image_kinds[kind].type_name) == 0) return (anycl_image_kind)kind;
+    return ANYCL_IMAGE_NONE;
+}
+
 static anycl_parameter_kind kind_of(const char *type, bool starred, const qualifiers *given) {
     if (!starred) {
-        /* Some drivers put the access qualifier in front of the name. */
-        const char *last_word = strrchr(type, ' ') ? strrchr(type, ' ') + 1 : type;
-        if (strcmp(last_word, "image2d_t") == 0) return ANYCL_PARAMETER_IMAGE_2D;
-        if (strcmp(last_word, "image3d_t") == 0) return ANYCL_PARAMETER_IMAGE_3D;
-        if (strcmp(last_word, "sampler_t") == 0) return ANYCL_PARAMETER_SAMPLER;
+        anycl_image_kind image = image_kind_of(type);
+        if (image == ANYCL_IMAGE_2D) return ANYCL_PARAMETER_IMAGE_2D;
+        if (image == ANYCL_IMAGE_3D) return ANYCL_PARAMETER_IMAGE_3D;
+        if (image) return ANYCL_PARAMETER_OTHER;
+        if (strcmp(last_word(type), "sampler_t") == 0) return ANYCL_PARAMETER_SAMPLER;
         if (given->address == CL_KERNEL_ARG_ADDRESS_GLOBAL && given->access != CL_KERNEL_ARG_ACCESS_NONE)
             return ANYCL_PARAMETER_OTHER;
     }
@@ -144,8 +170,8 @@ static void read_parameter(const anycl_entry_point *entry, cl_kernel kernel, cl_
         parameter->kind = kind_of(type, starred, &given);
         parameter->alignment = 1;
         if (parameter->kind == ANYCL_PARAMETER_GLOBAL) parameter->writable = !(given.type & CL_KERNEL_ARG_TYPE_CONST);
-        if (parameter->kind == ANYCL_PARAMETER_IMAGE_2D || parameter->kind == ANYCL_PARAMETER_IMAGE_3D)
-            parameter->writable = given.access != CL_KERNEL_ARG_ACCESS_READ_ONLY;
+        parameter->image = image_kind_of(type);
+        if (parameter->image) parameter->writable = given.access != CL_KERNEL_ARG_ACCESS_READ_ONLY;
         anycl_text declaration = {0};
         anycl_text_print(&declaration, "%s%s %s%s", qualifier_words(parameter), without_prefix(type),
                          starred ? "*" : "", parameter->name);

@@ -27,10 +27,14 @@ void anycl_signatures_free(anycl_signatures *signatures);
 /* clCreateKernel, by the name that the source gave the kernel. */
 cl_kernel anycl_create_driver_kernel(cl_program program, const char *name, anycl_error *err);
 
-/* OpenCL C's own scalar and vector types, numbered from 0 to ANYCL_BUILTIN_TYPES - 1. */
-enum { ANYCL_BUILTIN_TYPES = 66, ANYCL_BUILTIN_NAME_LENGTH = 16 };
+/* OpenCL C's own scalar, vector and atomic types, numbered from 0 to ANYCL_BUILTIN_TYPES - 1. The atomics come last. */
+enum { ANYCL_BUILTIN_TYPES = 72, ANYCL_BUILTIN_NAME_LENGTH = 16 };
 
-/* Sets the parameter's type, width, size and alignment to those of a built-in type, and gives that type's name. */
+/* Sets the parameter's two types, width, size and alignment to those of a built-in type, and gives that type's name. */
 void anycl_builtin_type(size_t number, anycl_parameter *parameter, char name[ANYCL_BUILTIN_NAME_LENGTH]);
+
+/* How OpenCL C spells a kind of image, and how a message does: "image2d_t" and "a 2-D image". */
+const char *anycl_image_type_name(anycl_image_kind kind);
+const char *anycl_image_kind_phrase(anycl_image_kind kind);
 
 #endif
