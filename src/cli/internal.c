@@ -2,8 +2,15 @@
 #include "cli/internal.h"
 #include "runtime/contexts/open.h"
 #include "runtime/contexts/tuning.h"
+#include "runtime/devices/query.h"
 #include "runtime/memory/buffer.h"
 #include "runtime/memory/ring.h"
+
+int32_t internal_query_device(const anycl_device_info *device, bool of_platform, uint32_t query, size_t room,
+                              void *answer, size_t *size_out) {
+    /* The description is a device's first member. */
+    return anycl_device_query((const anycl_device *)device, of_platform, query, room, answer, size_out);
+}
 
 bool internal_is_profiling(const anycl_context *ctx) { return ctx->options.profile; }
 

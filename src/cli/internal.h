@@ -13,6 +13,12 @@
 #include "workloads/reference.h"
 #include <anycl/anycl.h>
 
+/* ---- Devices ---- */
+
+/* The driver's own answer to a query about the device or its platform, as from clGetDeviceInfo. */
+int32_t internal_query_device(const anycl_device_info *device, bool of_platform, uint32_t query, size_t room,
+                              void *answer, size_t *size_out);
+
 /* ---- Contexts ---- */
 
 bool internal_is_profiling(const anycl_context *ctx);

@@ -19,3 +19,5 @@ file(RELATIVE_PATH layer_from_tool ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_
 target_compile_definitions(anycl_cli PRIVATE ANYCL_INSTALLED_LAYER_FOLDER="${layer_from_tool}")
 target_sources(anycl_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/drivers.c ${CMAKE_CURRENT_SOURCE_DIR}/journal.c)
 add_dependencies(anycl_cli anycl_layer)
+
+add_subdirectory(pose)

@@ -27,10 +27,13 @@
 #include "layer/calls.h"
 #include "layer/journal.h"
 
+void layer_install_fail(cl_icd_dispatch *table);
 void layer_install_failed_calls(cl_icd_dispatch *table);
+void layer_install_pose(cl_icd_dispatch *table);
 void layer_install_profile(cl_icd_dispatch *table);
 void layer_install_guard(cl_icd_dispatch *table);
 void layer_install_progress(cl_icd_dispatch *table);
+void layer_install_selection(cl_icd_dispatch *table);
 void layer_install_tracking(cl_icd_dispatch *table);
 
 /* Every option of `anycl exec` is a setting, named without its dashes, and the tool may add others with exec_set. This

@@ -1,4 +1,5 @@
 /* anycl devices */
+#include "cli/pose_file.h"
 #include "cli/session.h"
 #include "io/json.h"
 #include <stdio.h>
@@ -42,7 +43,9 @@ static void run(cli_call *call) {
     const anycl_device_info *chosen = anycl_device_at(matches, 0);
     for (size_t i = 1; i < anycl_device_count(matches); i++)
         if (anycl_device_at(matches, i)->rank < chosen->rank) chosen = anycl_device_at(matches, i);
-    if (cli_flag(call, "json"))
+    if (chosen && cli_flag(call, "write-pose"))
+        io_json_write(cli_pose_describe(chosen, call->err), cli_value(call, "write-pose"), call->err);
+    else if (cli_flag(call, "json"))
         write_json(devices, chosen, call->err);
     else
         print_table(devices, chosen);
@@ -56,6 +59,8 @@ const cli_command cli_command_devices = {
     .example = "anycl devices --json",
     .options = (const cli_option[]){{"json", NULL, "print a JSON array, with each device's traits", 0},
                                     {"device", "SELECTOR", "mark the device that this selector chooses", 'd'},
+                                    {"write-pose", "FILE",
+                                     "in place of the list, write that device's pose for anycl exec --pose", 0},
                                     {0}},
     .run = run,
 };

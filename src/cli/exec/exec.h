@@ -53,6 +53,9 @@ void exec_note(exec_run *run, journal_kind kind, const char *detail, const char 
 
 extern const exec_feature exec_profile;
 
+/* --device, --pose and --fail. */
+extern const exec_feature exec_device, exec_pose, exec_fail;
+
 /* Puts the layer in the program's environment. It comes after the features, which may choose the drivers. */
 extern const exec_feature exec_loader;
 

@@ -1,0 +1,12 @@
+# The tool reads and writes poses, and has those of poses/ built in. Each becomes POSE("name", bytes...) in poses.inc.
+file(GLOB poses CONFIGURE_DEPENDS ${anycl_SOURCE_DIR}/poses/*.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${poses})
+set(rows "")
+foreach(pose ${poses})
+  cmake_path(GET pose STEM name)
+  file(READ ${pose} bytes HEX)
+  string(REGEX REPLACE "(..)" ", 0x\\1" bytes "${bytes}")
+  string(APPEND rows "POSE(\"${name}\"${bytes})\n")
+endforeach()
+file(CONFIGURE OUTPUT ${anycl_BINARY_DIR}/generated/poses.inc CONTENT "${rows}")
+target_sources(anycl_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/description.c ${CMAKE_CURRENT_SOURCE_DIR}/../fail/fault.c)
