@@ -10,8 +10,10 @@
 static void (*const features[])(cl_icd_dispatch *table) = {
     layer_install_guard, /* nearest the driver, so that every other feature sees buffers as the program does */
     /* capture: below the profile, which must not count its reads, and below the pose, which may refuse a launch */
-    layer_install_profile, layer_install_selection, /* below the pose, because it knows devices by their real names */
-    layer_install_pose, layer_install_tracking,     /* after every feature that reads the records of objects */
+    layer_install_profile,   /* below the pose, so that it times only what the driver does */
+    layer_install_selection, /* below the pose, because it knows devices by their real names */
+    layer_install_pose,      /* above the features that need the real device's limits */
+    layer_install_tracking,  /* after every feature that reads the records of objects */
     layer_install_progress,
     layer_install_fail, /* it counts the program's calls alone, and one that it fails reaches no feature before it */
     layer_install_failed_calls, /* nearest the program, so that it sees each status as the program does */

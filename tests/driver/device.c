@@ -71,7 +71,7 @@ static cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_ui
     if (status) return status;
     cl_uint found = 0;
     for (cl_device_id device = platform->devices; device < platform->devices + platform->device_count; device++) {
-        if (!(type & (device->type | CL_DEVICE_TYPE_DEFAULT))) continue;
+        if (!(type & (device->pose.values[POSE_DEVICE_TYPE] | CL_DEVICE_TYPE_DEFAULT))) continue;
         if (found < room) out[found] = device;
         found++;
     }
@@ -79,41 +79,31 @@ static cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_ui
     return found ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
 }
 
-static cl_int answer_extensions(cl_device_id device, size_t room, void *out, size_t *needed) {
+const pose *with_extensions(cl_device_id device) {
     static const char fp64[] = "cl_khr_fp64";
     char text[sizeof pocl_extensions + NAME_LENGTH];
     snprintf(text, sizeof text, "%s%s", pocl_extensions,
-             device->unified ? "" : " cl_khr_device_uuid cl_khr_pci_bus_info");
+             pose_allows(&device->pose, POSE_DEVICE_HOST_UNIFIED_MEMORY) ? ""
+                                                                         : " cl_khr_device_uuid cl_khr_pci_bus_info");
     char *place = device->fp64 ? NULL : strstr(text, fp64);
     if (place) memset(place, ' ', strlen(fp64));
-    return ANSWER_TEXT(text);
+    lock();
+    if (!device->pose.has[POSE_DEVICE_EXTENSIONS]) pose_set_text(&device->pose, POSE_DEVICE_EXTENSIONS, text);
+    unlock();
+    return &device->pose;
 }
 
 static cl_int get_device_info(cl_device_id device, cl_device_info what, size_t room, void *out, size_t *needed) {
     cl_int status = device->mute ? CL_INVALID_DEVICE : STRIKE();
     if (status) return status;
-    const size_t items[] = {device->max_group, device->max_group, device->max_group};
     const cl_uint address[] = {0, device->number + 1, 0, 0};
+    pose_answer found;
+    if (pose_find_answer(with_extensions(device), what, &found))
+        return answer(found.bytes, found.size, room, out, needed);
     switch (what) {
     case CL_DEVICE_PLATFORM: return ANSWER(cl_platform_id, device->platform);
-    case CL_DEVICE_TYPE: return ANSWER(cl_device_type, device->type);
-    case CL_DEVICE_NAME: return ANSWER_TEXT(device->name);
-    case CL_DEVICE_VENDOR: return ANSWER_TEXT(device->vendor);
-    case CL_DRIVER_VERSION: return ANSWER_TEXT(device->version);
-    case CL_DEVICE_VERSION: return ANSWER_TEXT("OpenCL 1.2");
-    case CL_DEVICE_EXTENSIONS: return answer_extensions(device, room, out, needed);
     case CL_DEVICE_UUID_KHR:
     case CL_DEVICE_PCI_BUS_INFO_KHR: return answer(address, sizeof address, room, out, needed);
-    case CL_DEVICE_HOST_UNIFIED_MEMORY: return ANSWER(cl_bool, device->unified);
-    case CL_DEVICE_IMAGE_SUPPORT: return ANSWER(cl_bool, device->images != 0);
-    case CL_DEVICE_MAX_COMPUTE_UNITS: return ANSWER(cl_uint, (cl_uint)device->units);
-    case CL_DEVICE_MAX_WORK_GROUP_SIZE: return ANSWER(size_t, device->max_group);
-    case CL_DEVICE_MAX_WORK_ITEM_SIZES: return answer(items, sizeof items, room, out, needed);
-    case CL_DEVICE_LOCAL_MEM_SIZE: return ANSWER(cl_ulong, device->local_mem);
-    case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return ANSWER(cl_ulong, device->max_alloc);
-    case CL_DEVICE_GLOBAL_MEM_SIZE: return ANSWER(cl_ulong, device->global_mem);
-    case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return ANSWER(cl_ulong, device->cache);
-    case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return ANSWER(cl_uint, (cl_uint)device->alignment * 8);
     default: return pocl.call->clGetDeviceInfo(pocl.device, what, room, out, needed);
     }
 }

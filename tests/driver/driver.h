@@ -1,5 +1,10 @@
 /* An OpenCL driver for tests. It runs everything on pocl, poses as other machines, and fails on request.
  *
+ * Its answers, limits, hidden doubles and faults are the code of `anycl exec --pose` and `--fail`, in src/layer/. It
+ * adds what a layer cannot be: platforms and devices that do not exist, memory of their own, and a driver's
+ * misbehaviour. A test that needs only one device's limits can run under `anycl exec --pose`, which has many more of
+ * them.
+ *
  * In a Criterion test, call test_pose (support/pose.h). For any other program, or the whole suite:
  *
  *     OCL_ICD_VENDORS=$PWD/build/test-driver/ ANYCL_TEST_POSE=integrated build/anycl-tests

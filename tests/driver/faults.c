@@ -1,25 +1,24 @@
 /* Failing on request, and the controls through which tests ask for it. */
 #include "driver/objects.h"
+#include "layer/fail/fault.h"
 
 driver_counts counts;
-static driver_fault fault;
-static uint64_t seen;
+static driver_fault injected;
+static _Atomic uint64_t seen;
 static const char *struck;
 
 cl_int strike(driver_target target, const char *call) {
     lock();
-    bool counted = fault.nth && fault.target == target;
-    seen += counted;
-    bool fails = counted && (seen == fault.nth || (fault.lasting && seen > fault.nth));
-    if (fails && !struck) struck = call;
-    cl_int status = fails ? fault.status : CL_SUCCESS;
+    fault any_call = {.nth = injected.nth, .lasting = injected.lasting, .status = injected.status};
+    cl_int status = injected.target == target ? fault_strike(&any_call, call, &seen) : CL_SUCCESS;
+    if (status && !struck) struck = call;
     unlock();
     return status;
 }
 
 driver_fault present_fault(void) {
     lock();
-    driver_fault copy = fault;
+    driver_fault copy = injected;
     unlock();
     return copy;
 }
@@ -34,7 +33,7 @@ bool fault_has_struck(void) {
 static const char *inject(driver_fault next) {
     lock();
     const char *call = struck;
-    fault = next;
+    injected = next;
     seen = 0;
     struck = NULL;
     unlock();

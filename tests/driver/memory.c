@@ -81,26 +81,28 @@ static cl_mem create_real_buffer(size_t bytes, void *host, bool shared, cl_int *
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t bytes, void *host, cl_int *result) {
     cl_device_id device = context->device;
     bool borrows = flags & CL_MEM_USE_HOST_PTR;
-    bool shared = borrows && device->unified && (uintptr_t)host % PAGE == 0 && bytes % CACHE_LINE == 0;
+    bool shared = borrows && pose_allows(&device->pose, POSE_DEVICE_HOST_UNIFIED_MEMORY) &&
+                  (uintptr_t)host % PAGE == 0 && bytes % CACHE_LINE == 0;
     size_t charged = shared || flags & CL_MEM_ALLOC_HOST_PTR ? 0 : bytes;
-    cl_int status = bytes && bytes <= device->max_alloc ? STRIKE() : CL_INVALID_BUFFER_SIZE;
-    if (!status &&
-        (device->used_bytes + charged > device->free_mem || device->used_bytes + charged > device->global_mem))
-        status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    cl_mem real = status ? NULL : create_real_buffer(bytes, host, shared, &status);
-    cl_mem memory = adopt(real, context, status, result);
+    pose_reason why;
+    cl_int status = bytes ? pose_check_buffer(&device->pose, flags, bytes, host, &why) : CL_INVALID_BUFFER_SIZE;
+    if (!status) status = STRIKE();
+    if (!status) status = pose_take_memory(&device->pose, &device->used_bytes, charged, &why);
+    if (status) return refuse(status, result);
+    cl_mem real = create_real_buffer(bytes, host, shared, &status), memory = adopt(real, context, status, result);
+    if (!memory) device->used_bytes -= charged;
     if (!memory) return NULL;
     memory->host = borrows ? host : NULL;
     memory->shared = shared;
     memory->charged_bytes = charged;
-    device->used_bytes += charged;
     return memory;
 }
 
 static cl_mem create_sub_buffer(cl_mem whole, cl_mem_flags flags, cl_buffer_create_type type, const void *region,
                                 cl_int *result) {
-    bool aligned = ((const cl_buffer_region *)region)->origin % device_of(whole)->alignment == 0;
-    cl_int status = aligned ? STRIKE() : CL_MISALIGNED_SUB_BUFFER_OFFSET;
+    size_t origin = ((const cl_buffer_region *)region)->origin;
+    cl_int status = pose_check_sub_buffer(&device_of(whole)->pose, origin, &(pose_reason){""});
+    if (!status) status = STRIKE();
     cl_mem real = status ? NULL : pocl.call->clCreateSubBuffer(whole->real, flags, type, region, &status);
     cl_mem part = adopt(real, whole, status, result);
     if (part) part->whole = whole;
@@ -109,7 +111,8 @@ static cl_mem create_sub_buffer(cl_mem whole, cl_mem_flags flags, cl_buffer_crea
 
 static cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_format *format,
                            const cl_image_desc *description, void *host, cl_int *result) {
-    cl_int status = context->device->images ? STRIKE() : CL_INVALID_OPERATION;
+    cl_int status = pose_check_image(&context->device->pose, description, &(pose_reason){""});
+    if (!status) status = STRIKE();
     cl_mem real = status ? NULL : pocl.call->clCreateImage(pocl.context, flags, format, description, host, &status);
     return adopt(real, context, status, result);
 }

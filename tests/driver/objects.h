@@ -3,6 +3,7 @@
 #define ANYCL_TESTS_DRIVER_OBJECTS_H
 
 #include "driver/driver.h"
+#include "layer/pose/limits.h"
 #include <CL/cl_icd.h>
 #include <stdatomic.h>
 
@@ -23,13 +24,11 @@ extern cl_icd_dispatch dispatch;
 struct _cl_device_id {
     const cl_icd_dispatch *dispatch;
     cl_platform_id platform;
-    cl_device_type type;
     cl_uint number;
-    bool unified, mute;
-    char name[NAME_LENGTH], vendor[NAME_LENGTH], version[NAME_LENGTH], times[NAME_LENGTH], binaries[NAME_LENGTH];
-    char skip_kernel[NAME_LENGTH];
-    uint64_t units, max_group, kernel_group, local_mem, max_alloc, global_mem, free_mem, alignment, cache;
-    uint64_t fp64, images, fail_command, late;
+    pose pose;
+    bool mute;
+    char times[NAME_LENGTH], binaries[NAME_LENGTH], skip_kernel[NAME_LENGTH];
+    uint64_t fp64, fail_command, late;
     _Atomic uint64_t used_bytes, commands;
 };
 
@@ -128,7 +127,12 @@ bool fault_has_struck(void);
 /* ---- pose.c ---- */
 
 extern struct _cl_platform_id platforms[MAX_PLATFORMS];
-void set_pose(const char *pose);
+void set_pose(const char *text);
+
+/* ---- device.c ---- */
+
+/* The device's pose lacks its extensions until pocl has started. This gives it them. */
+const pose *with_extensions(cl_device_id device);
 
 /* ---- memory.c ---- */
 

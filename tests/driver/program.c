@@ -1,6 +1,7 @@
 /* Programs and kernels. pocl builds each text once in a process, and a binary is only the text under the name of the
  * driver that made it, so a test can afford thousands of builds. */
 #include "driver/objects.h"
+#include "layer/pose/language.h"
 #include <fnmatch.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -31,7 +32,7 @@ struct _cl_kernel {
     cl_kernel real;
     cl_uint count;
     argument *arguments;
-    cl_ulong own_local_bytes;
+    pose_demands declared;
 };
 
 #define BINARY_MARK "test driver binary for "
@@ -78,7 +79,8 @@ static cl_program create_from_source(cl_context context, cl_uint count, const ch
 }
 
 static size_t binary_header(cl_device_id device, char header[4 * NAME_LENGTH]) {
-    return (size_t)snprintf(header, 4 * NAME_LENGTH, BINARY_MARK "%s %s\n", device->name, device->version);
+    return (size_t)snprintf(header, 4 * NAME_LENGTH, BINARY_MARK "%.63s %.63s\n",
+                            pose_text(&device->pose, POSE_DEVICE_NAME), pose_text(&device->pose, POSE_DRIVER_VERSION));
 }
 
 static cl_program create_from_binary(cl_context context, cl_uint count, const cl_device_id *devices,
@@ -99,17 +101,16 @@ static cl_program create_from_binary(cl_context context, cl_uint count, const cl
 
 static cl_int build_program(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
                             void(CL_CALLBACK *notify)(cl_program, void *), void *data) {
-    static const char without_doubles[] = "#undef cl_khr_fp64\n#define double no_fp64\n#define double2 no_fp64\n"
-                                          "#define double4 no_fp64\n#define double8 no_fp64\n"
-                                          "#define double16 no_fp64\n#line 1\n";
     (void)count, (void)devices, (void)data;
     cl_int status = notify ? CL_INVALID_VALUE : STRIKE();
     if (status) return status;
     lock();
     ++*(program->from_binary ? &counts.binary_builds : &counts.source_builds);
     unlock();
-    const compiled *built =
-        compile(device_of(program)->fp64 ? "" : without_doubles, program->source, options ? options : "");
+    anycl_text preamble = {0};
+    if (!device_of(program)->fp64) pose_write_preamble(&preamble, with_extensions(device_of(program)), NULL);
+    const compiled *built = compile(preamble.data ? preamble.data : "", program->source, options ? options : "");
+    anycl_text_free(&preamble);
     program->real = built->real;
     return built->status;
 }
@@ -149,7 +150,7 @@ static cl_kernel adopt_kernel(cl_program program, cl_kernel real, cl_int *result
     kernel->real = real;
     pocl.call->clGetKernelInfo(real, CL_KERNEL_NUM_ARGS, sizeof kernel->count, &kernel->count, NULL);
     pocl.call->clGetKernelWorkGroupInfo(real, pocl.device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof(cl_ulong),
-                                        &kernel->own_local_bytes, NULL);
+                                        &kernel->declared.local_bytes, NULL);
     kernel->arguments = allocate((kernel->count + 1) * sizeof(argument));
     return kernel;
 }
@@ -181,15 +182,12 @@ static cl_int get_argument_info(cl_kernel kernel, cl_uint index, cl_kernel_arg_i
     return status ? status : pocl.call->clGetKernelArgInfo(kernel->real, index, what, room, out, needed);
 }
 
-static size_t group_limit(cl_device_id device) {
-    return device->kernel_group < device->max_group ? device->kernel_group : device->max_group;
-}
-
 static cl_int get_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info what, size_t room,
                              void *out, size_t *needed) {
     cl_int status = !device || device == device_of(kernel) ? STRIKE() : CL_INVALID_DEVICE;
     if (status) return status;
-    if (what == CL_KERNEL_WORK_GROUP_SIZE) return ANSWER(size_t, group_limit(device_of(kernel)));
+    if (what == CL_KERNEL_WORK_GROUP_SIZE)
+        return ANSWER(size_t, pose_group_limit(&device_of(kernel)->pose, &kernel->declared));
     return pocl.call->clGetKernelWorkGroupInfo(kernel->real, pocl.device, what, room, out, needed);
 }
 
@@ -205,17 +203,16 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t bytes, const 
     return status;
 }
 
-static cl_int check_launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *local) {
-    size_t group = 1;
-    for (cl_uint axis = 0; local && axis < dimensions; axis++) group *= local[axis];
-    if (group > group_limit(device_of(queue))) return CL_INVALID_WORK_GROUP_SIZE;
+static cl_int check_launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *global,
+                           const size_t *local) {
     cl_int status = kernel->base.context == queue->base.context ? CL_SUCCESS : CL_INVALID_CONTEXT;
-    uint64_t local_bytes = kernel->own_local_bytes;
+    pose_demands demands = kernel->declared;
     for (const argument *given = kernel->arguments; given < kernel->arguments + kernel->count && !status; given++) {
         if (given->memory) status = check_use(queue, given->memory);
-        local_bytes += given->local_bytes;
+        demands.local_bytes += given->local_bytes;
     }
-    return local_bytes > device_of(queue)->local_mem ? CL_OUT_OF_RESOURCES : status;
+    return status ? status
+                  : pose_check_launch(&device_of(queue)->pose, &demands, dimensions, global, local, &(pose_reason){""});
 }
 
 static bool is_skipped(cl_command_queue queue, cl_kernel kernel) {
@@ -227,7 +224,7 @@ static bool is_skipped(cl_command_queue queue, cl_kernel kernel) {
 static cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
                              const size_t *global, const size_t *local, cl_uint waits, const cl_event *wait_list,
                              cl_event *event) {
-    cl_int status = check_launch(queue, kernel, dimensions, local);
+    cl_int status = check_launch(queue, kernel, dimensions, global, local);
     if (status) return status;
     command it;
     if (begin_command(&it, __func__, queue, NULL, NULL, waits, wait_list, event) && !is_skipped(queue, kernel))

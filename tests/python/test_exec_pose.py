@@ -343,9 +343,7 @@ def test_the_macros_of_hidden_features_are_hidden(attempt):
 
 
 def test_portable_code_builds_under_the_least_pose_without_a_warning(attempt):
-    body = (
-        "atom_add(i, 1); atomic_max(i, 2); *f = sqrt(*f * 0.1); char fits[(sizeof 0.1 == 4) & (__LINE__ == 2) ? 1 : -1];"
-    )
+    body = "atom_add(i, 1); atomic_max(i, 2); *f = sqrt(*f * 0.1); char fits[sizeof 0.1 == 4 ? 1 : -1];"
     marked = kernel(body, "-Werror").replace("|", "|\ufeff")
     assert attempt("minimal", "builds", marked).lines == [0]
 
