@@ -9,6 +9,10 @@
 /* Whether a path, which ends at `end`, names some copy of the layer. */
 bool layer_is_own_file(const char *path, const char *end);
 
+/* Some loaders cut OCL_ICD_FILENAMES into pieces in place, which leaves it naming only its first library, the layer.
+ * This gives the process a whole copy again, for the layer to read and for child processes to inherit. */
+void layer_mend_driver_list(void);
+
 /* Calls `visit` with the name of each driver's library, in the order of Khronos's loader: those of OCL_ICD_FILENAMES,
  * and then those that the .icd files of OCL_ICD_VENDORS name. The layer itself is left out. */
 void layer_each_driver(void (*visit)(const char *library, void *data), void *data);

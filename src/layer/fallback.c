@@ -208,6 +208,7 @@ static int reads_layers_variable(struct dl_phdr_info *file, size_t size, void *a
 LAYER_EXPORTED void *clGetExtensionFunctionAddress(const char *name) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     (void)name;
+    layer_mend_driver_list();
     if (layer_is_wanted() && !dl_iterate_phdr(reads_layers_variable, __builtin_return_address(0)))
         pthread_once(&once, take_over_drivers);
     return NULL;

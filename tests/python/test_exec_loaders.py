@@ -5,6 +5,7 @@ import os
 import shlex
 import sys
 from importlib import metadata
+from pathlib import Path
 
 import pytest
 
@@ -51,6 +52,18 @@ def test_nvidias_loader_gives_the_same_profile_as_one_with_layers(under, with_nv
         return rows, summary["launches"], summary["leaks"], summary["failed_calls"]
 
     assert counts(with_nvidias) == counts({}) and counts({})[0]
+
+
+def test_a_driver_that_only_a_variable_names_is_found_in_the_program_and_its_child(
+    under, subject, with_nvidias, needs_pocl, tmp_path
+):
+    """As on hosts whose GPU has no .icd file. NVIDIA's loader cuts that variable short as it reads it."""
+    pocl = Path("/etc/OpenCL/vendors/pocl.icd").read_text().strip()
+    env = {**with_nvidias, "OCL_ICD_VENDORS": tmp_path, "OCL_ICD_FILENAMES": f"missing.so:{pocl}"}
+    assert "2 kernel launches" in under(run="basic add 2", env=env).stderr
+    parent = OPEN_LOADER + "import subprocess; subprocess.run(sys.argv[2:], check=True)"
+    command = [sys.executable, "-c", parent, "libOpenCL.so.1", *subject("basic add 3")]
+    assert "3 kernel launches" in under(run=command, env=env).stderr
 
 
 def test_a_launch_is_counted_once_inside_another_anycl_exec(under, subject, build_dir, with_nvidias):

@@ -73,7 +73,7 @@ static void append_notes(anycl_text *text, const exec_run *run, journal_kind kin
 static void explain_no_launch(exec_run *run) {
     anycl_text why = {0};
     anycl_text_print(&why, "%s", last_step(run));
-    bool chose_no_device = !exec_counter(run, "builds") && !has_notes(run, JOURNAL_REASON);
+    bool chose_no_device = !exec_counter(run, "contexts");
     if (chose_no_device) append_notes(&why, run, JOURNAL_DEVICE, "offered: ");
     if (chose_no_device && !exec_counter(run, "GPUs offered") &&
         (has_notes(run, JOURNAL_DEVICE) || exec_counter(run, "unmet requests for a GPU")))
