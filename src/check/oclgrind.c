@@ -1,26 +1,16 @@
 /* Parsing and grouping Oclgrind's reports. Each starts with an unindented line that says what happened, and goes on
  * with indented lines such as "Kernel: blur" and "At line 12 (column 5) of k.cl:". */
 #include "check/oclgrind.h"
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* They are macros so that a finding keeps the user's line. A user's own fract of one argument is left alone. */
-const char check_oclgrind_header[] =
-    "#define ANYCL_WITH(x, whole, result) ({ __typeof__(+(x)) anycl_x = (x), anycl_w = "
-    "whole, anycl_0 = 0, anycl_1 = 1; result; })\n"
-    "#define sincos(x, c) ANYCL_WITH(x, *(c) = cos(anycl_x), sin(anycl_x))\n"
-    "#define modf(x, w) ANYCL_WITH(x, *(w) = trunc(anycl_x), copysign(isinf(anycl_x) ? "
-    "anycl_0 : anycl_x - anycl_w, anycl_x))\n"
-    "#define ANYCL_FRACT(x, w) ANYCL_WITH(x, *(w) = floor(anycl_x), \\\n"
-    "    (isinf(anycl_x) | (anycl_x == anycl_0)) ? copysign(anycl_0, anycl_x) : anycl_x - "
-    "anycl_w == anycl_1 ? nextafter(anycl_1, anycl_0) : anycl_x - anycl_w)\n"
-    "#define ANYCL_THIRD(a, b, c, ...) c\n"
-    "#define fract(...) ANYCL_THIRD(__VA_ARGS__, ANYCL_FRACT, (fract), 0)(__VA_ARGS__)\n";
 
 /* One report. Its strings point into the log. */
 typedef struct report {
     check_finding finding;
     bool fatal, awaits_cause; /* a fatal error gives its cause on the next unindented line */
+    bool copies_struct;
+    unsigned atomic_count; /* of the instructions that it quotes */
 } report;
 
 /* What follows `prefix` at the start of `text`, or NULL. */
@@ -30,13 +20,14 @@ static char *after(const char *text, const char *prefix) {
 
 static check_finding_kind kind_of(const report *given) {
     const char *what = given->finding.what;
-    if (after(what, "Uninitialized value written to private memory")) return CHECK_PARTLY_UNSET_COPY;
+    if (given->fatal) return strstr(what, "addrspacecast") ? CHECK_GENERIC_POINTER : CHECK_CANNOT_RUN;
+    if (given->copies_struct && after(what, "Uninitialized value written")) return CHECK_PARTLY_UNSET_COPY;
     if (strstr(what, "data race")) return CHECK_DATA_RACE;
     if (strstr(what, "divergence")) return CHECK_DIVERGENCE;
     if (strcasestr(what, "uninitialized")) return CHECK_UNINITIALIZED_READ;
     if (after(what, "Invalid read") || after(what, "Invalid write") || strstr(what, "exceeds static array"))
         return CHECK_OUT_OF_BOUNDS;
-    return given->fatal ? CHECK_CANNOT_RUN : CHECK_OTHER_FAULT;
+    return CHECK_OTHER_FAULT;
 }
 
 static bool same_place(check_place a, check_place b) { return a.line == b.line && strcmp(a.file, b.file) == 0; }
@@ -55,6 +46,7 @@ static void add_report(check_findings *findings, const report *given, anycl_erro
     check_finding finding = given->finding;
     if (!finding.what) return;
     finding.kind = kind_of(given);
+    if (finding.kind == CHECK_DATA_RACE && given->atomic_count == 2) return;
     findings->stopped |= given->fatal;
     for (size_t i = 0; i < findings->list.count; i++) {
         if (!same_finding(&findings->list.items[i], &finding)) continue;
@@ -66,6 +58,15 @@ static void add_report(check_findings *findings, const report *given, anycl_erro
     for (size_t i = 0; i < finding.place_count; i++)
         finding.places[i].file = keep(findings, finding.places[i].file, err);
     (void)ANYCL_APPEND(&findings->list, finding, err);
+}
+
+/* A report quotes each instruction as LLVM prints it. cl/oclgrind/atomics.cl marks an atomic store as non-temporal. */
+static void read_instruction(report *current, const char *line) {
+    if (!strstr(line, ", !dbg !")) return;
+    current->copies_struct |= strstr(line, "@llvm.memcpy") != NULL;
+    const char *called = strstr(line, "@_Z");
+    if (called) called += strspn(called, "@_Z0123456789");
+    current->atomic_count += strstr(line, "!nontemporal") || (called && after(called, "atom"));
 }
 
 static void read_detail(check_finding *finding, char *line) {
@@ -83,7 +84,7 @@ static report start_report(char *line) {
     char *address = strstr(line, " address");
     if (address) *address = '\0';
     bool fatal = after(line, "OCLGRIND FATAL") != NULL;
-    return (report){{.what = line, .kernel = "", .report_count = 1}, fatal, fatal};
+    return (report){.finding = {.what = line, .kernel = "", .report_count = 1}, .fatal = fatal, .awaits_cause = fatal};
 }
 
 bool check_oclgrind_parse(check_findings *findings, const char *log, size_t length, anycl_error *err) {
@@ -92,11 +93,14 @@ bool check_oclgrind_parse(check_findings *findings, const char *log, size_t leng
     for (char *rest = anycl_arena_copy(&scratch, log, length, err), *line;
          !err->code && (line = strsep(&rest, "\n"));) {
         if (!*line || *line == '\t' || *line == ' ') {
+            read_instruction(&current, line);
             read_detail(&current.finding, line + strspn(line, " \t"));
         } else if (current.awaits_cause) {
             current.finding.what = line;
             current.awaits_cause = false;
-        } else if (!after(line, "Oclgrind: ") && !after(line, "When creating")) {
+        } else if (after(line, "Oclgrind: ")) {
+            findings->cut_short |= strstr(line, "suppressing further errors") != NULL;
+        } else if (!after(line, "When creating")) {
             add_report(findings, &current, err);
             current = start_report(line);
         }
@@ -112,6 +116,37 @@ void check_findings_free(check_findings *findings) {
     *findings = (check_findings){0};
 }
 
+const char *check_kind_name(check_finding_kind kind) {
+    static const char *const names[CHECK_SKIPPABLE_COUNT] = {
+        [CHECK_DATA_RACE] = "race",
+        [CHECK_DIVERGENCE] = "divergence",
+        [CHECK_UNINITIALIZED_READ] = "uninitialised",
+        [CHECK_OUT_OF_BOUNDS] = "bounds",
+    };
+    return names[kind];
+}
+
+static bool matches(const char *text, const char *pattern) {
+    regex_t compiled;
+    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB) != 0) return false;
+    bool found = regexec(&compiled, text, 0, NULL, 0) == 0;
+    regfree(&compiled);
+    return found;
+}
+
+void check_finding_weigh(check_finding *finding, const char *source) {
+    static const char wide_type[] = "(char|short|int|long|float|double)(8|16)\\b";
+    static const char literal_or_swizzle[] = "(8|16) *\\) *\\(|\\.(lo|hi|even|odd|[sS][[:xdigit:]]{2,})\\b";
+    if (finding->kind == CHECK_UNINITIALIZED_READ && matches(source, wide_type) && matches(source, literal_or_swizzle))
+        finding->kind = CHECK_DOUBTFUL_READ;
+}
+
+check_verdict check_finding_verdict(const check_finding *finding, check_kinds skipped) {
+    if (skipped & 1U << finding->kind) return CHECK_IGNORED;
+    return finding->kind == CHECK_PARTLY_UNSET_COPY || finding->kind == CHECK_DOUBTFUL_READ ? CHECK_WARNING
+                                                                                            : CHECK_FAULT;
+}
+
 void check_finding_describe(const check_finding *finding, anycl_text *text) {
     static const char *const names[] = {
         [CHECK_DATA_RACE] = "data race",
@@ -119,7 +154,9 @@ void check_finding_describe(const check_finding *finding, anycl_text *text) {
         [CHECK_UNINITIALIZED_READ] = "uninitialised read",
         [CHECK_OUT_OF_BOUNDS] = "out-of-bounds access",
         [CHECK_CANNOT_RUN] = "Oclgrind cannot run this",
+        [CHECK_GENERIC_POINTER] = "Oclgrind lacks generic pointers, which are used",
         [CHECK_OTHER_FAULT] = "fault",
+        [CHECK_DOUBTFUL_READ] = "an uninitialised read, or Oclgrind's mistake about a vector of 8 or 16 lanes,",
         [CHECK_PARTLY_UNSET_COPY] = "a struct is copied with a member, or a 3-vector's padding, unset",
     };
     const check_place *places = finding->places;

@@ -1,20 +1,31 @@
-/* Reading the log of Oclgrind, the simulator that finds races and bad accesses in kernels. */
+/* Setting up Oclgrind, the simulator that finds races and bad accesses in kernels, and reading its log. */
 #ifndef ANYCL_CHECK_OCLGRIND_H
 #define ANYCL_CHECK_OCLGRIND_H
 
 #include "base/arena.h"
 #include "base/array.h"
 #include "base/text.h"
+#include <sys/mman.h>
 
 typedef enum check_finding_kind {
-    CHECK_DATA_RACE,
+    CHECK_DATA_RACE, /* the first CHECK_SKIPPABLE_COUNT kinds can be turned off */
     CHECK_DIVERGENCE,
     CHECK_UNINITIALIZED_READ,
     CHECK_OUT_OF_BOUNDS,
-    CHECK_CANNOT_RUN, /* Oclgrind gave up */
+    CHECK_CANNOT_RUN,      /* Oclgrind gave up */
+    CHECK_GENERIC_POINTER, /* it gave up for this reason */
     CHECK_OTHER_FAULT,
+    CHECK_DOUBTFUL_READ,    /* see check_finding_weigh */
     CHECK_PARTLY_UNSET_COPY /* often a false alarm, since Oclgrind takes a float3's padding for an unset member */
 } check_finding_kind;
+
+enum { CHECK_SKIPPABLE_COUNT = CHECK_OUT_OF_BOUNDS + 1 };
+
+/* A set of kinds, with the bit 1 << kind for each. */
+typedef unsigned check_kinds;
+
+/* What a user calls a kind that can be turned off: "race", "divergence", "uninitialised" or "bounds". */
+const char *check_kind_name(check_finding_kind kind);
 
 typedef struct check_place {
     const char *file;
@@ -35,6 +46,7 @@ typedef struct check_finding {
 typedef struct check_findings {
     ANYCL_ARRAY(check_finding) list; /* in order of first appearance */
     bool stopped;                    /* Oclgrind ended the program with a fatal error */
+    bool cut_short;                  /* it reached its limit of reports, and left out the rest */
     anycl_arena strings;
 } check_findings;
 
@@ -45,9 +57,29 @@ void check_findings_free(check_findings *findings);
 /* Appends one line with no newline: "k.cl:12: data race in blur, with k.cl:14 (Read-write data race at ...)". */
 void check_finding_describe(const check_finding *finding, anycl_text *text);
 
-/* OpenCL C to include before a program that Oclgrind checks. Oclgrind stops tracking uninitialised values at a built-in
- * that writes through a private pointer, so this replaces sincos, modf and fract with code that does the write itself.
- */
-extern const char check_oclgrind_header[];
+/* Oclgrind takes lane 11 of the operands of a swizzle, or of a join of vectors, for unset. So this makes an
+ * uninitialised read doubtful if `source`, the text of its file, rearranges vectors of 8 or 16 lanes. */
+void check_finding_weigh(check_finding *finding, const char *source);
+
+typedef enum check_verdict { CHECK_FAULT, CHECK_WARNING, CHECK_IGNORED } check_verdict;
+
+/* A finding that may be a false alarm is only a warning, and one of a kind in `skipped` is ignored. */
+check_verdict check_finding_verdict(const check_finding *finding, check_kinds skipped);
+
+/* Writes the OpenCL C that Oclgrind must compile before each program, cl/oclgrind/, to an open file. */
+bool check_oclgrind_write_header(int file, anycl_error *err);
+
+typedef void (*check_set_variable)(void *data, const char *name, const char *value);
+
+/* Calls `set` with each environment variable that Oclgrind needs, other than OCLGRIND_LOG. A limit that this process's
+ * environment already gives, such as OCLGRIND_LOCAL_MEM_SIZE, is left as it is. */
+void check_oclgrind_configure(check_kinds skipped, const char *header_path, check_set_variable set, void *data);
+
+/* Call before Oclgrind's first launch. When it tracks a join of vectors, as in (int4)(xy, 0, 0), it fills the lanes
+ * that are not used from 4 GiB beyond its own data. Its threads' heaps will lie just below this mapping of zeros, so
+ * that the read does not crash. It takes no memory. */
+static inline void check_oclgrind_reserve(void) {
+    (void)mmap(NULL, (size_t)(5ULL << 30), PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+}
 
 #endif

@@ -40,6 +40,7 @@ static void try_device(run_state *state, const cli_child_device *device) {
     run_outcome outcome = {.device = device->name, .seconds = child.seconds, .error = child.error};
     snprintf(outcome.name, sizeof outcome.name, "%s", request->list ? "builds" : "runs");
     run_outcomes_add(&state->outcomes, &outcome, err);
+    run_report_skipped_checks(request->call, device->name, &state->outcomes);
     bool ran = !err->code && !child.error.code;
     for (size_t i = 0; ran && i < request->expects.count; i++)
         check_expectation(state, &child, device->name, &request->expects.items[i]);
@@ -77,6 +78,7 @@ static bool check_outputs(const run_request *request) {
 static cli_child_device *choose_devices(run_state *state, size_t *count) {
     cli_call *call = state->request.call;
     const char *selector = cli_value(call, "device");
+    run_skipped_checks(call); /* refuses a wrong one before anything is run */
     if (state->request.check && run_oclgrind_enter(call, call->err)) {
         if (selector) cli_message("--check runs on Oclgrind's own device, not on '%s'", selector);
         selector = "platform=oclgrind";
@@ -130,6 +132,7 @@ static const cli_option options[] = {
     {"atol", "A", "floats may differ by this much more", 0},
     {"ulp", "N", "floats may be this many representable values apart", 0},
     {"check", NULL, "look for races, divergence and bad accesses, with Oclgrind", 0},
+    RUN_SKIP_CHECK_OPTION,
     {"time", NULL, "print each launch's median time", 0},
     {"timeout", "SECONDS", "fail if the launches take longer", 0},
     {"junit", "FILE", "write the result for a CI system", 0},

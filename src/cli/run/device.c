@@ -69,11 +69,7 @@ static void work(void *input, FILE *reply, anycl_error *err) {
 }
 
 bool run_on_device(cli_child *child, const run_request *request, const char *selector, anycl_error *err) {
-    for (;; cli_child_free(child)) {
-        FILE *log = request->check ? run_oclgrind_open_log(err) : NULL;
-        cli_child_run(child, work, &(device_job){request, selector}, 0, err);
-        bool finished = !log || run_oclgrind_read_log(log, &child->error);
-        if (log) fclose(log);
-        if (finished) return !err->code;
-    }
+    device_job job = {request, selector};
+    if (request->check) return run_oclgrind_child(child, work, &job, request->call, err);
+    return cli_child_run(child, work, &job, 0, err);
 }

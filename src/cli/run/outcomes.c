@@ -13,7 +13,7 @@ static void write_junit(const run_outcomes *outcomes, const cli_call *call, anyc
     for (size_t i = 0; cases && i < outcomes->list.count; i++) {
         const run_outcome *outcome = &outcomes->list.items[i];
         cases[i] = (io_junit_case){outcome->device, outcome->name, outcome->seconds,
-                                   outcome->error.code ? outcome->error.message : NULL, NULL};
+                                   outcome->error.code ? outcome->error.message : NULL, outcome->skipped};
     }
     if (cases && io_junit_write(cli_value(call, "junit"), call->operands[call->operand_count - 1], cases,
                                 outcomes->list.count, err))

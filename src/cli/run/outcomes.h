@@ -11,7 +11,8 @@ typedef struct run_outcome {
     const char *device;
     char name[RUN_OUTCOME_NAME_LENGTH];
     double seconds;
-    anycl_error error; /* clear if it passed */
+    anycl_error error;   /* clear if it passed */
+    const char *skipped; /* the reason, if the check was not made */
 } run_outcome;
 
 /* Start as {0}; `list.items` is released with free(). */
