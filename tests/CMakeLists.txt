@@ -10,6 +10,11 @@ foreach(subproject ${subprojects})
   add_subdirectory(${folder})
 endforeach()
 
+# The tool's search is tested on made-up times, without running the tool.
+foreach(module command message vary/expression vary/model vary/search vary/space vary/trial)
+  list(APPEND test_sources ${PROJECT_SOURCE_DIR}/src/cli/${module}.c)
+endforeach()
+
 add_executable(anycl-tests ${test_sources})
 anycl_use_internals(anycl-tests)
 # Criterion's macros convert freely, and tests do not need to be fast.

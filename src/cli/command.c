@@ -114,6 +114,13 @@ const char *cli_value(const cli_call *call, const char *name) {
     return NULL;
 }
 
+const char **cli_values(const cli_call *call, const char *name, anycl_error *err) {
+    const char **values = (const char **)anycl_allocate(call->setting_count + 1, sizeof *values, err);
+    for (size_t i = 0, count = 0; values && i < call->setting_count; i++)
+        if (strcmp(call->settings[i].name, name) == 0) values[count++] = call->settings[i].value;
+    return values;
+}
+
 bool cli_flag(const cli_call *call, const char *name) { return cli_value(call, name) != NULL; }
 
 uint64_t cli_count(cli_call *call, const char *name, uint64_t fallback, uint64_t least, uint64_t most) {

@@ -55,6 +55,9 @@ bool cli_misuse(cli_call *call, const char *format, ...) __attribute__((format(p
 const char *cli_value(const cli_call *call, const char *name);
 bool cli_flag(const cli_call *call, const char *name);
 
+/* Every value given for an option, ending in NULL. The array is released with free(). */
+const char **cli_values(const cli_call *call, const char *name, anycl_error *err);
+
 /* These return `fallback` if the option is absent or after an error. A value that does not parse is wrong usage. */
 uint64_t cli_count(cli_call *call, const char *name, uint64_t fallback, uint64_t least, uint64_t most);
 double cli_real(cli_call *call, const char *name, double fallback);

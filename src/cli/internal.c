@@ -5,6 +5,7 @@
 #include "runtime/devices/query.h"
 #include "runtime/memory/buffer.h"
 #include "runtime/memory/ring.h"
+#include "runtime/programs/include.h"
 
 int32_t internal_query_device(const anycl_device_info *device, bool of_platform, uint32_t query, size_t room,
                               void *answer, size_t *size_out) {
@@ -23,6 +24,22 @@ const char *internal_cache_folder(const anycl_context *ctx) { return ctx->cache.
 
 bool internal_cache_is_writable(const anycl_context *ctx) {
     return anycl_cache_store(&ctx->cache, "probe", (anycl_hash){0}, "", 0, &(anycl_error){0});
+}
+
+anycl_cache internal_default_cache(anycl_error *err) {
+    anycl_options options = ANYCL_OPTIONS_INIT;
+    return anycl_cache_from_options(&options, err);
+}
+
+anycl_hash internal_hash_sources(const anycl_context *ctx, const anycl_source *sources, size_t count,
+                                 const anycl_program_options *options) {
+    anycl_text text = {0};
+    anycl_hash hash = {0};
+    anycl_traits_define(ctx->traits, &text);
+    if (anycl_expand_sources(&text, sources, count, options, &(anycl_error){0}))
+        hash = anycl_hash_string(anycl_device_fingerprint(ctx->device), text.data);
+    anycl_text_free(&text);
+    return hash;
 }
 
 anycl_module *internal_module(anycl_context *ctx, const anycl_module_spec *spec, anycl_error *err) {

@@ -4,6 +4,7 @@
 #ifndef ANYCL_CLI_INTERNAL_H
 #define ANYCL_CLI_INTERNAL_H
 
+#include "base/cache.h"
 #include "primitives/reference.h"
 #include "runtime/devices/tunables.h"
 #include "runtime/programs/module.h"
@@ -29,6 +30,14 @@ anycl_context *internal_open_sibling(const anycl_context *ctx, anycl_error *err)
 /* NULL if the context has no cache on disk. */
 const char *internal_cache_folder(const anycl_context *ctx);
 bool internal_cache_is_writable(const anycl_context *ctx);
+
+/* The cache that the environment describes, found without opening a device. The caller frees its folder. */
+anycl_cache internal_default_cache(anycl_error *err);
+
+/* A hash of all that the compiler would be given for these sources, and of the device, but not of the build options.
+ * It is zero if some file cannot be read, or only the compiler can tell which files are included. */
+anycl_hash internal_hash_sources(const anycl_context *ctx, const anycl_source *sources, size_t count,
+                                 const anycl_program_options *options);
 
 /* ---- Built-in kernels ---- */
 

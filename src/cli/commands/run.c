@@ -4,6 +4,7 @@
 #include "cli/run/outcomes.h"
 #include "cli/run/program.h"
 #include "cli/run/results.h"
+#include "cli/vary/tune.h"
 #include "io/output.h"
 #include <stdlib.h>
 
@@ -95,7 +96,7 @@ static cli_child_device *choose_devices(run_state *state, size_t *count) {
     return devices;
 }
 
-static void run(cli_call *call) {
+static void run_plain(cli_call *call) {
     run_state state = {0};
     size_t count = 0;
     cli_child_device *devices = run_request_parse(&state.request, call) && check_outputs(&state.request)
@@ -111,6 +112,8 @@ static void run(cli_call *call) {
     free(devices);
     run_request_free(&state.request);
 }
+
+static void run(cli_call *call) { vary_run(call, run_plain); }
 
 static const cli_option options[] = {
     RUN_PROGRAM_OPTIONS,
@@ -136,6 +139,7 @@ static const cli_option options[] = {
     {"time", NULL, "print each launch's median time", 0},
     {"timeout", "SECONDS", "fail if the launches take longer", 0},
     {"junit", "FILE", "write the result for a CI system", 0},
+    VARY_OPTIONS,
     {0}};
 
 const cli_command cli_command_run = {
@@ -152,6 +156,7 @@ const cli_command cli_command_run = {
                "  a sampler      sampler:nearest   sampler:linear\n"
                "  another --arg  @NAME\n"
                "A parameter's position, from 0, can stand for its name.\n"
+               "Sizes in --global, --local and local:N may be integer expressions of defines, such as 4096//W.\n"
                "With --device all, every buffer that a kernel may write is compared between the devices.",
     .example = "anycl run saxpy.cl --global 1000 --arg a=2.5 --arg x=iota:1000 --arg y=zeros:1000 --save y=y.npy",
     .options = options,
