@@ -35,6 +35,8 @@ need_python() {
         echo "Installing the Python packages of ci/requirements.txt in $build/venv" >&2
         python3 -m venv "$build/venv"
         "$build/venv/bin/pip" install --quiet --disable-pip-version-check --no-compile -r ci/requirements.txt
+        # The tests read only its schema, so they spare its dependencies.
+        "$build/venv/bin/pip" install --quiet --disable-pip-version-check --no-compile --no-deps 'kernel_tuner>=1.5,<2'
         cp ci/requirements.txt "$build/venv/"
     fi
     PATH=$(realpath "$build")/venv/bin:$PATH

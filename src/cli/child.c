@@ -105,7 +105,7 @@ bool cli_child_start(cli_child *child, cli_child_work work, void *input, double 
     *child = (cli_child){.process.start_seconds = now_seconds()};
     if (err->code) return false;
     shared_page *page = mmap(NULL, sizeof *page, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (page == MAP_FAILED) return fail_system(err, "start");
+    if (page == MAP_FAILED) return fail_system(err, "start"), false;
     snprintf(page->doing, sizeof page->doing, "the work");
     set_limit(page, timeout_seconds);
     int reply_file = memfd_create("anycl reply", MFD_CLOEXEC), exit_pipe[2] = {-1, -1};

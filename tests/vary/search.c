@@ -18,7 +18,8 @@ static vary_trial made_up_trial(vary_space *space, vary_variant variant) {
     const int64_t *values = vary_space_values(space, variant);
     int64_t a = values[0] - 7, b = values[1] - 2, c = values[2] - 5;
     if (a > 1) return (vary_trial){.variant = variant, .verdict = VARY_FAILED};
-    return (vary_trial){.variant = variant, .samples_ms = {10 + a * a + b * b + (c - a) * (c - a)}, .sample_count = 1};
+    double time_ms = (double)(10 + a * a + b * b + (c - a) * (c - a));
+    return (vary_trial){.variant = variant, .samples_ms = {time_ms}, .sample_count = 1};
 }
 
 static void search(fixture *state, cli_setting settings[5], uint64_t seed, size_t tries, size_t round_size) {
