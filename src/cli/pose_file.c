@@ -200,7 +200,7 @@ static cJSON *parse(const char *text, const char *origin, anycl_error *err) {
 static bool read_document(pose *self, const char *text, const char *origin, anycl_error *err) {
     cJSON *document = parse(text, origin, err);
     const cJSON *base = err->code ? NULL : cJSON_GetObjectItemCaseSensitive(document, "base");
-    const char *base_name = cJSON_IsString(base) ? base->valuestring : "";
+    const char *base_name = base && cJSON_IsString(base) ? base->valuestring : "";
     if (base && built_in_text(base_name))
         read_document(self, built_in_text(base_name), base_name, err);
     else if (base)

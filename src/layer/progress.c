@@ -1,8 +1,9 @@
 /* The feature that counts launches, and the steps towards one: asking for devices, creating a context and building. If
  * the program launches nothing, the tool tells from these where it stopped. It is always on. */
+#include "layer/progress.h"
 #include "base/text.h"
-#include "layer/layer.h"
 #include "runtime/devices/status.h"
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -123,6 +124,17 @@ static cl_program link_program(cl_context context, cl_uint count, const cl_devic
 
 /* Launches */
 
+static journal_entry *refusal_of(const char *kernel_name, cl_int status, const char *reason) {
+    char title[2 * NAME_LENGTH];
+    snprintf(title, sizeof title, "a launch of %.255s was refused with %s (%d)", kernel_name, anycl_status_name(status),
+             status);
+    return journal_entry_for(layer_journal(), JOURNAL_REASON, title, reason);
+}
+
+void layer_explain_refused_launch(const char *kernel_name, cl_int status, const char *reason) {
+    refusal_of(kernel_name, status, reason);
+}
+
 static cl_int note_launch(cl_kernel kernel, cl_int status) {
     if (status == CL_SUCCESS) {
         ++*launches;
@@ -131,8 +143,7 @@ static cl_int note_launch(cl_kernel kernel, cl_int status) {
     char name[NAME_LENGTH] = "a kernel";
     if (kernel && status != CL_INVALID_KERNEL)
         next.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name - 1, name, NULL);
-    layer_note(JOURNAL_REASON, NULL, "a launch of %s was refused with %s (%d)", name, anycl_status_name(status),
-               status);
+    refusal_of(name, status, NULL)->count++;
     return status;
 }
 

@@ -224,6 +224,13 @@ def test_a_group_is_limited_in_all_and_along_each_side(steps):
     assert steps(None, "kernel=group launch=2048/2048") == [2048]
 
 
+def test_a_refused_launch_is_explained_once(attempt):
+    report = attempt("clvk", "steps", f"build={KERNELS}", "kernel=group", "launch=1/1", *["launch=512/512"] * 2).stderr
+    assert report.count("refused") == 1
+    assert "a launch of group was refused with CL_INVALID_WORK_GROUP_SIZE (-54) (2 times)" in report
+    assert "by the pose: the size of a group is 512, and CL_KERNEL_WORK_GROUP_SIZE is 256" in report
+
+
 def test_a_group_that_is_left_to_the_driver_stays_within_the_limit(steps):
     launches = "kernel=group launch=65536 launch=257 launch=16x4096 launch=1x1x4096"
     assert steps("clvk", launches) == [256, 1, 256, 64]

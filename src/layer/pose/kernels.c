@@ -1,5 +1,6 @@
 /* --pose: kernels, their arguments and their launches, within the pose's limits. */
 #include "layer/pose/feature.h"
+#include "layer/progress.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -181,7 +182,11 @@ static cl_int check_launch(const layer_object *kernel, cl_uint dimensions, const
     pose_demands demands = demands_of(kernel);
     pose_reason why;
     cl_int status = pose_check_launch(&pose_wanted, &demands, dimensions, global, local, &why);
-    return pose_report(status, "a launch of ", kernel->kernel.name, &why);
+    if (!status) return CL_SUCCESS;
+    char reason[sizeof why + 16];
+    snprintf(reason, sizeof reason, "by the pose: %s", why.text);
+    layer_explain_refused_launch(kernel->kernel.name, status, reason);
+    return status;
 }
 
 static cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,

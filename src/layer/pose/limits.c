@@ -165,11 +165,11 @@ cl_int pose_check_launch(const pose *self, const pose_demands *kernel, cl_uint d
 }
 
 bool pose_choose_group(const pose *self, uint64_t limit, cl_uint dimensions, const size_t *global, size_t local[3]) {
-    if (product(global, dimensions) == 0) return false;
     bool differs = false;
     for (cl_uint axis = 0; axis < dimensions; axis++) {
         local[axis] = anycl_min(global[axis], anycl_min(limit, pose_axis_limit(self, axis)));
-        while (global[axis] % local[axis]) local[axis]--;
+        if (!local[axis]) return false; /* the launch is empty */
+        while (local[axis] > 1 && global[axis] % local[axis]) local[axis]--;
         limit /= local[axis];
         differs |= local[axis] != global[axis];
     }
