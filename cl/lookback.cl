@@ -64,6 +64,14 @@ ANYCL_INLINE uint lookback_peek(global ulong *state, uint epoch, uint tile, LOOK
 #include "anycl/lookback/atomics.cl"
 #endif
 
+#ifdef EACH_ARRAY
+/* The hint for each array of a primitive's input, which has `left` elements from this group's tile on. */
+ANYCL_INLINE void lookback_fetch_input_ahead(source tile, ulong left) {
+#define FETCH_AHEAD(type, name) lookback_fetch_ahead(tile.name, TILE, left, sizeof(type), INPUT_BYTES);
+    EACH_ARRAY(FETCH_AHEAD)
+}
+#endif
+
 /* What the tiles before `tile` add up to, given this one's `total`. The first LOOKBACK_WORKERS work-items call it. */
 ANYCL_INLINE LOOKBACK_TYPE lookback_exchange(global ulong *state, uint epoch, uint tile, LOOKBACK_TYPE total) {
     if (anycl_item() == 0) lookback_publish(state, epoch, tile, LOOKBACK_OWN_TOTAL, total);

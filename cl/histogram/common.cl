@@ -7,7 +7,7 @@
  * table, so the result is exact without doubles.
  *
  * Defines: BY_SHIFT, COPIES, COUNTERS (the words of local memory), and DISTANCE, a type for x - lowest. */
-#include "anycl/elements"
+#include "anycl/input"
 
 typedef struct {
     element lowest, highest;
@@ -90,17 +90,16 @@ ANYCL_INLINE void flush(local uint *counters, global ulong *counts, binning bins
 #endif
 
 /* Counts this work-item's share of a tile. gpu.cl and cpu.cl define it. */
-ANYCL_INLINE void count_tile(local uint *counters, global ulong *counts, binning bins, global const element *tile,
-                             uint length);
+ANYCL_INLINE void count_tile(local uint *counters, global ulong *counts, binning bins, source tile, uint length);
 
 ANYCL_KERNEL void histogram_clear(global ulong *counts, ulong counts_first, ulong bin_count) {
     for (ulong bin = get_global_id(0); bin < bin_count; bin += get_global_size(0)) counts[counts_first + bin] = 0;
 }
 
 /* There must be enough groups that none sees 2^32 elements. */
-ANYCL_KERNEL void histogram(global const element *input, ulong input_first, ulong count, global ulong *counts,
-                            ulong counts_first, global const element *edges, ulong edges_first, element lowest,
-                            element highest, uint last_bin, uint shift, float scale) {
+ANYCL_KERNEL void histogram(INPUT_AND(ulong count), global ulong *counts, ulong counts_first,
+                            global const element *edges, ulong edges_first, element lowest, element highest,
+                            uint last_bin, uint shift, float scale) {
     local uint counters[COUNTERS];
     binning bins = {lowest, highest, edges + edges_first, last_bin, shift, scale};
     counts += counts_first;
@@ -108,7 +107,7 @@ ANYCL_KERNEL void histogram(global const element *input, ulong input_first, ulon
     for (uint i = anycl_item(); i < used; i += ANYCL_GROUP) counters[i] = 0;
     barrier(CLK_LOCAL_MEM_FENCE); /* the counters are cleared before any is raised */
     for (ulong tile = get_group_id(0); tile * TILE < count; tile += get_num_groups(0))
-        count_tile(counters, counts, bins, input + input_first + tile * TILE, tile_length(tile, count));
+        count_tile(counters, counts, bins, input_from(INPUT, tile * TILE), tile_length(tile, count));
     barrier(CLK_LOCAL_MEM_FENCE); /* all are raised before any is read */
     flush(counters, counts, bins);
 }

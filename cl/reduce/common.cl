@@ -4,7 +4,7 @@
  *
  * Defines: COMBINE(a, b), IDENTITY, ACCUMULATOR (the type to combine in), RESULT, PARTIALS_PER_ITEM and FINDS_INDEX;
  * and for an index BEATS(a, b), whether a is strictly the better value. */
-#include "anycl/elements"
+#include "anycl/input"
 
 /* A `partial` is the result for a part of the input. */
 #if FINDS_INDEX
@@ -30,7 +30,7 @@ ANYCL_INLINE partial join(partial a, partial b) { return COMBINE(a, b); }
 ANYCL_DEFINE_COLLECTIVES(partials, partial, join, NOTHING)
 
 /* Combines `total` with this work-item's share of the tile at `first`. gpu.cl and cpu.cl define it. */
-ANYCL_INLINE partial take_tile(partial total, global const element *input, ulong first, uint length);
+ANYCL_INLINE partial take_tile(partial total, source input, ulong first, uint length);
 
 /* Combines the group's totals and writes them as its partial, or as the result if it is the only group. */
 ANYCL_INLINE void write_total(partial total, local partial *scratch, global partial *partials, global RESULT *result) {
@@ -42,12 +42,12 @@ ANYCL_INLINE void write_total(partial total, local partial *scratch, global part
         partials[get_group_id(0)] = total;
 }
 
-ANYCL_KERNEL void reduce(global const element *input, ulong input_first, ulong count, uint tiles_per_group,
-                         global partial *partials, ulong partials_first, global RESULT *result, ulong result_first) {
+ANYCL_KERNEL void reduce(INPUT_AND(ulong count), uint tiles_per_group, global partial *partials, ulong partials_first,
+                         global RESULT *result, ulong result_first) {
     local partial scratch[ANYCL_SCRATCH];
     partial total = NOTHING;
     ulong tile = get_group_id(0) * (ulong)tiles_per_group, end = min(tile + tiles_per_group, (count + TILE - 1) / TILE);
-    for (; tile < end; tile++) total = take_tile(total, input + input_first, tile * TILE, tile_length(tile, count));
+    for (; tile < end; tile++) total = take_tile(total, INPUT, tile * TILE, tile_length(tile, count));
     write_total(total, scratch, partials + partials_first, result + result_first);
 }
 

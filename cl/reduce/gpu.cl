@@ -28,10 +28,11 @@ ANYCL_INLINE partial reduce_held(const pack held[VECTORS], ulong first, uint len
 }
 #endif
 
-ANYCL_INLINE partial take_tile(partial total, global const element *input, ulong first, uint length) {
+ANYCL_INLINE partial take_tile(partial total, source input, ulong first, uint length) {
     pack held[VECTORS];
     /* The padding is the identity, but Mesa 22 miscompiles 8-bit constants other than 0. There it is the tile's first
      * element, since repeating an element changes no minimum or maximum. */
-    load_tile(held, input + first, length, sizeof(element) == 1 && IDENTITY != 0 ? input[first] : IDENTITY);
+    read_tile(held, input_from(input, first), length,
+              sizeof(element) == 1 && IDENTITY != 0 ? input_at(input, first) : IDENTITY);
     return join(total, reduce_held(held, first, length));
 }

@@ -8,7 +8,7 @@
  *   sums repeat exactly. The first two kernels alone are a reduction that keeps its operands in order.
  *
  * Defines: COMBINE(a, b), IDENTITY, SINGLE_PASS, SEGMENTED, and VECTORIZED if COMBINE works on vectors of 16. */
-#include "anycl/elements"
+#include "anycl/input"
 
 /* A `partial` is what a range of the input adds up to. In a segmented scan, a head is an element that starts a
  * segment. */

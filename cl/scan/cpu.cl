@@ -4,8 +4,8 @@
 enum { STREAMING_BYTES = 16 << 20, PREFETCH_BYTES = 1024 };
 
 /* Whether to write past the cache. A large output would only push other data out of it. */
-ANYCL_INLINE bool should_stream(global const element *input, global const element *output, ulong count) {
-    return count * sizeof(element) >= STREAMING_BYTES && anycl_is_aligned(output, 16) && input != output;
+ANYCL_INLINE bool should_stream(source input, global const element *output, ulong count) {
+    return count * sizeof(element) >= STREAMING_BYTES && anycl_is_aligned(output, 16) && !is_in_place(input, output);
 }
 
 #if VECTORIZED
@@ -61,9 +61,8 @@ ANYCL_INLINE void stream16(element16 values, global element *place) {
 /* Scans `length` elements from `first`, after `carry`, and returns the total of `next_length` elements from
  * `next_first`. Doing both in one loop keeps reads and writes of memory going at once: the elements being scanned are
  * in the cache from when they were totalled. Either length may be 0. */
-ANYCL_INLINE partial scan_run(global const element *input, global const uchar *heads, global element *output,
-                              ulong first, uint length, partial carry, bool exclusive, bool streams, ulong next_first,
-                              uint next_length) {
+ANYCL_INLINE partial scan_run(source input, global const uchar *heads, global element *output, ulong first, uint length,
+                              partial carry, bool exclusive, bool streams, ulong next_first, uint next_length) {
     uint scanned = 0, totalled = 0;
     partial total = NOTHING;
 #if VECTORIZED
@@ -76,25 +75,25 @@ ANYCL_INLINE partial scan_run(global const element *input, global const uchar *h
         for (; at < TILE; at += 64) {
 #pragma unroll
             for (uint i = 0; i < 4; i++) {
-                global const element *place = input + next_first + i * (TILE / 4) + at / 4;
-                anycl_prefetch((global const char *)place + PREFETCH_BYTES / 2);
-                element16 next = load16(place);
+                ulong place = next_first + i * (TILE / 4) + at / 4;
+                prefetch_input(input, place, PREFETCH_BYTES / 2);
+                element16 next = read16(input, place);
                 totals = COMBINE(totals, next);
             }
 #pragma unroll
             for (uint i = 0; i < 4; i++)
-                ANYCL_STREAM(take16(&running, carries, load16(input + first + at + 16 * i), exclusive),
+                ANYCL_STREAM(take16(&running, carries, read16(input, first + at + 16 * i), exclusive),
                              (global element16 *)(output + first + at) + i);
         }
     }
     for (; at + 16 <= max(length, next_length); at += 16) {
         if (at + 16 <= next_length) {
-            anycl_prefetch((global const char *)(input + next_first + at) + PREFETCH_BYTES);
-            element16 next = load16(input + next_first + at);
+            prefetch_input(input, next_first + at, PREFETCH_BYTES);
+            element16 next = read16(input, next_first + at);
             totals = COMBINE(totals, next);
         }
         if (at + 16 > length) continue;
-        element16 sums = take16(&running, carries, load16(input + first + at), exclusive);
+        element16 sums = take16(&running, carries, read16(input, first + at), exclusive);
         if (streams)
             stream16(sums, output + first + at);
         else
@@ -106,9 +105,9 @@ ANYCL_INLINE partial scan_run(global const element *input, global const uchar *h
     total = scan16(totals).sf;
 #endif
     for (ulong i = first + scanned; i < first + length; i++)
-        output[i] = take(&carry, input[i], SEGMENTED && heads[i], exclusive);
+        output[i] = take(&carry, input_at(input, i), SEGMENTED && heads[i], exclusive);
     for (ulong i = next_first + totalled; i < next_first + next_length; i++)
-        total = join(total, partial_of(input[i], SEGMENTED && heads[i]));
+        total = join(total, partial_of(input_at(input, i), SEGMENTED && heads[i]));
     return total;
 }
 
@@ -117,10 +116,10 @@ ANYCL_INLINE partial scan_run(global const element *input, global const uchar *h
  * iteration it totals `next`, looks back for `held`, and scans `tile`. By the time that it looks back for a tile, an
  * iteration after totalling it, the earlier totals have nearly always been published. A work-item publishes every total
  * that it has before it waits, so there can be no deadlock. */
-ANYCL_KERNEL void scan(global const element *input, ulong input_first, global const uchar *heads, ulong heads_first,
-                       ulong count, global ulong *carries, ulong carries_first, uint epoch, global element *output,
-                       ulong output_first, uint exclusive, uint has_initial, element initial) {
-    input += input_first;
+ANYCL_KERNEL void scan(INPUT_AND(ulong count), global const uchar *heads, ulong heads_first, global ulong *carries,
+                       ulong carries_first, uint epoch, global element *output, ulong output_first, uint exclusive,
+                       uint has_initial, element initial) {
+    source input = INPUT;
     heads += heads_first;
     carries += carries_first;
     output += output_first;
@@ -145,19 +144,19 @@ ANYCL_KERNEL void scan(global const element *input, ulong input_first, global co
 }
 #else
 /* Reduce-then-scan, with a work-item for each tile in both kernels. */
-ANYCL_KERNEL void scan_totals(global const element *input, ulong input_first, global const uchar *heads,
-                              ulong heads_first, ulong count, global partial *totals, ulong totals_first) {
-    input += input_first;
+ANYCL_KERNEL void scan_totals(INPUT_AND(ulong count), global const uchar *heads, ulong heads_first,
+                              global partial *totals, ulong totals_first) {
+    source input = INPUT;
     heads += heads_first;
     ulong tile = get_group_id(0);
     partial total = scan_run(input, heads, 0, 0, 0, NOTHING, false, false, tile * TILE, tile_length(tile, count));
     if (anycl_item() == 0) totals[totals_first + tile] = total;
 }
 
-ANYCL_KERNEL void scan(global const element *input, ulong input_first, global const uchar *heads, ulong heads_first,
-                       ulong count, global partial *carries, ulong carries_first, uint epoch, global element *output,
-                       ulong output_first, uint exclusive, uint has_initial, element initial) {
-    input += input_first;
+ANYCL_KERNEL void scan(INPUT_AND(ulong count), global const uchar *heads, ulong heads_first, global partial *carries,
+                       ulong carries_first, uint epoch, global element *output, ulong output_first, uint exclusive,
+                       uint has_initial, element initial) {
+    source input = INPUT;
     heads += heads_first;
     carries += carries_first;
     output += output_first;

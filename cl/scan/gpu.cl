@@ -4,10 +4,10 @@
 DEFINE_TILE_SCAN(vector_totals, partial, join, partials)
 
 /* Loads a tile, and leaves `slots` as DEFINE_TILE_SCAN describes. */
-ANYCL_INLINE partial load_and_total(pack held[VECTORS], uint held_heads[VECTORS], global const element *input,
+ANYCL_INLINE partial load_and_total(pack held[VECTORS], uint held_heads[VECTORS], source input,
                                     global const uchar *heads, ulong tile, ulong count, local partial *slots,
                                     local partial *scratch) {
-    load_tile(held, input + tile * TILE, tile_length(tile, count), IDENTITY);
+    read_tile(held, input_from(input, tile * TILE), tile_length(tile, count), IDENTITY);
     if (SEGMENTED) load_flags(held_heads, heads + tile * TILE, tile_length(tile, count));
 #pragma unroll
     for (uint v = 0; v < VECTORS; v++) {
@@ -36,10 +36,10 @@ ANYCL_INLINE void finish_tile(pack held[VECTORS], const uint held_heads[VECTORS]
 
 #if SINGLE_PASS
 /* Look-back, with a group for each tile. */
-ANYCL_KERNEL void scan(global const element *input, ulong input_first, global const uchar *heads, ulong heads_first,
-                       ulong count, global ulong *carries, ulong carries_first, uint epoch, global element *output,
-                       ulong output_first, uint exclusive, uint has_initial, element initial) {
-    input += input_first;
+ANYCL_KERNEL void scan(INPUT_AND(ulong count), global const uchar *heads, ulong heads_first, global ulong *carries,
+                       ulong carries_first, uint epoch, global element *output, ulong output_first, uint exclusive,
+                       uint has_initial, element initial) {
+    source input = INPUT;
     heads += heads_first;
     carries += carries_first;
     output += output_first;
@@ -50,17 +50,17 @@ ANYCL_KERNEL void scan(global const element *input, ulong input_first, global co
     local uint ticket;
     uint tile = lookback_tile(carries, &ticket);
     ulong first = (ulong)tile * TILE;
-    lookback_fetch_ahead(input + first, TILE, count - first, sizeof(element), sizeof(element));
-    if (SEGMENTED) lookback_fetch_ahead(heads + first, TILE, count - first, 1, sizeof(element));
+    lookback_fetch_input_ahead(input_from(input, first), count - first);
+    if (SEGMENTED) lookback_fetch_ahead(heads + first, TILE, count - first, 1, INPUT_BYTES);
     partial total = load_and_total(held, held_heads, input, heads, tile, count, slots, scratch);
     partial carry = join(start, lookback_prefix(carries, epoch, tile, total, scratch));
     finish_tile(held, held_heads, slots, carry, exclusive, output + (ulong)tile * TILE, tile_length(tile, count));
 }
 #else
 /* Reduce-then-scan, with a group for each tile in both kernels. */
-ANYCL_KERNEL void scan_totals(global const element *input, ulong input_first, global const uchar *heads,
-                              ulong heads_first, ulong count, global partial *totals, ulong totals_first) {
-    input += input_first;
+ANYCL_KERNEL void scan_totals(INPUT_AND(ulong count), global const uchar *heads, ulong heads_first,
+                              global partial *totals, ulong totals_first) {
+    source input = INPUT;
     heads += heads_first;
     ulong tile = get_group_id(0);
     local partial slots[VECTORS * ANYCL_GROUP], scratch[ANYCL_SCRATCH];
@@ -70,10 +70,10 @@ ANYCL_KERNEL void scan_totals(global const element *input, ulong input_first, gl
     if (anycl_item() == 0) totals[totals_first + tile] = total;
 }
 
-ANYCL_KERNEL void scan(global const element *input, ulong input_first, global const uchar *heads, ulong heads_first,
-                       ulong count, global partial *carries, ulong carries_first, uint epoch, global element *output,
-                       ulong output_first, uint exclusive, uint has_initial, element initial) {
-    input += input_first;
+ANYCL_KERNEL void scan(INPUT_AND(ulong count), global const uchar *heads, ulong heads_first, global partial *carries,
+                       ulong carries_first, uint epoch, global element *output, ulong output_first, uint exclusive,
+                       uint has_initial, element initial) {
+    source input = INPUT;
     heads += heads_first;
     carries += carries_first;
     output += output_first;

@@ -7,8 +7,9 @@
  *   A partition always works this way, since it needs the grand total to place the elements that it rejects.
  *
  * Defines: SINGLE_PASS, PARTITION, POSITION (uint or ulong, whichever holds the count), BY_FLAGS and UNIQUE. If the
- * last two are both 0, there is a function `bool anycl_user_predicate(element x, ulong index)`. */
-#include "anycl/elements"
+ * last two are both 0, there is a function `bool anycl_user_predicate(element x, ulong index)`. With COMPUTED, it
+ * has the parameters of `anycl_user_value` instead. */
+#include "anycl/input"
 
 #if SINGLE_PASS
 #define LOOKBACK_TYPE POSITION
@@ -22,11 +23,18 @@
 ANYCL_INLINE bool differs(element a, element b) { return IS_LESS(a, b) || IS_LESS(b, a); }
 #endif
 
-ANYCL_INLINE bool keeps(element value, global const element *input, global const uchar *flags, ulong index) {
+#define TESTS_ROWS (COMPUTED && !BY_FLAGS && !UNIQUE)
+#if TESTS_ROWS
+ANYCL_INLINE bool passes(source input, row values) { return anycl_user_predicate(USER_ARGUMENTS); }
+#endif
+
+ANYCL_INLINE bool keeps(element value, source input, global const uchar *flags, ulong index) {
 #if BY_FLAGS
     return flags[index] != 0;
 #elif UNIQUE
-    return index == 0 || differs(input[index - 1], value);
+    return index == 0 || differs(input_at(input, index - 1), value);
+#elif TESTS_ROWS
+    return passes(input, row_at(input, index));
 #else
     return anycl_user_predicate(value, index);
 #endif

@@ -1,6 +1,6 @@
 /* Selection in the CPU shape. One work-item goes over a tile twice: first to count what it keeps, then to copy it. */
 
-ANYCL_INLINE uint count_run(global const element *input, global const uchar *flags, ulong first, uint length) {
+ANYCL_INLINE uint count_run(source input, global const uchar *flags, ulong first, uint length) {
     uint count = 0, at = 0;
 #if BY_FLAGS
     int16 counts = 0;
@@ -8,37 +8,36 @@ ANYCL_INLINE uint count_run(global const element *input, global const uchar *fla
     int4 four = counts.s0123 + counts.s4567 + counts.s89ab + counts.scdef;
     count = four.x + four.y + four.z + four.w;
 #endif
-    for (; at < length; at++) count += keeps(input[first + at], input, flags, first + at);
+    for (; at < length; at++) count += keeps(input_at(input, first + at), input, flags, first + at);
     return count;
 }
 
 /* Copies `wanted` elements from `index` on: those that are kept, or else those that are `rejected`. Every element is
  * written, and the place moves on only past a wanted one, so there is no branch to mispredict. The loop ends at the
  * last element wanted, so nothing is written past this tile's share. */
-ANYCL_INLINE void compact_run(global const element *input, global const uchar *flags, ulong index,
-                              global element *output, uint wanted, bool rejected) {
+ANYCL_INLINE void compact_run(source input, global const uchar *flags, ulong index, global element *output, uint wanted,
+                              bool rejected) {
     enum { BATCH = 8 };
     ulong written = 0;
     for (; written + BATCH <= wanted; index += BATCH) {
 #pragma unroll
         for (uint i = 0; i < BATCH; i++) {
-            element value = input[index + i];
+            element value = input_at(input, index + i);
             bool keep = keeps(value, input, flags, index + i);
             output[written] = value;
             written += keep != rejected;
         }
     }
     for (; written < wanted; index++)
-        if (keeps(input[index], input, flags, index) != rejected) output[written++] = input[index];
+        if (keeps(input_at(input, index), input, flags, index) != rejected) output[written++] = input_at(input, index);
 }
 
 #if SINGLE_PASS
 /* Look-back, with a work-item for each tile. */
-ANYCL_KERNEL void select_elements(global const element *input, ulong input_first, global const uchar *flags,
-                                  ulong flags_first, ulong count, global ulong *counts, ulong counts_first, uint epoch,
-                                  global element *output, ulong output_first, global ulong *kept_count,
-                                  ulong kept_count_first) {
-    input += input_first;
+ANYCL_KERNEL void select_elements(INPUT_AND(ulong count), global const uchar *flags, ulong flags_first,
+                                  global ulong *counts, ulong counts_first, uint epoch, global element *output,
+                                  ulong output_first, global ulong *kept_count, ulong kept_count_first) {
+    source input = INPUT;
     flags += flags_first;
     counts += counts_first;
     output += output_first;
@@ -54,18 +53,17 @@ ANYCL_KERNEL void select_elements(global const element *input, ulong input_first
 }
 #else
 /* Count-then-write, with a work-item for each tile in both kernels. */
-ANYCL_KERNEL void select_count(global const element *input, ulong input_first, global const uchar *flags,
-                               ulong flags_first, ulong count, global ulong *counts, ulong counts_first) {
+ANYCL_KERNEL void select_count(INPUT_AND(ulong count), global const uchar *flags, ulong flags_first,
+                               global ulong *counts, ulong counts_first) {
     ulong tile = get_group_id(0);
-    uint kept_in_tile = count_run(input + input_first, flags + flags_first, tile * TILE, tile_length(tile, count));
+    uint kept_in_tile = count_run(INPUT, flags + flags_first, tile * TILE, tile_length(tile, count));
     if (anycl_item() == 0) counts[counts_first + tile] = kept_in_tile;
 }
 
-ANYCL_KERNEL void select_elements(global const element *input, ulong input_first, global const uchar *flags,
-                                  ulong flags_first, ulong count, global ulong *counts, ulong counts_first, uint epoch,
-                                  global element *output, ulong output_first, global ulong *kept_count,
-                                  ulong kept_count_first) {
-    input += input_first;
+ANYCL_KERNEL void select_elements(INPUT_AND(ulong count), global const uchar *flags, ulong flags_first,
+                                  global ulong *counts, ulong counts_first, uint epoch, global element *output,
+                                  ulong output_first, global ulong *kept_count, ulong kept_count_first) {
+    source input = INPUT;
     flags += flags_first;
     counts += counts_first;
     output += output_first;

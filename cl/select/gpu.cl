@@ -9,22 +9,45 @@ typedef union {
     element staged[TILE];
 } workspace;
 
+#if TESTS_ROWS
+/* What the predicate says of each row of the tile at `input`, in the form that load_flags gives. */
+ANYCL_INLINE void test_rows(uint held_flags[VECTORS], source input, uint length) {
+#pragma unroll
+    for (uint v = 0; v < VECTORS; v++) held_flags[v] = 0;
+#pragma unroll
+    for (uint first_vector = 0; first_vector < VECTORS; first_vector += ROW_VECTORS) {
+        row rows[ROW_VECTORS * LANES];
+        load_rows(rows, input, first_vector, length);
+#pragma unroll
+        for (uint i = 0; i < ROW_VECTORS * LANES; i++) {
+            uint v = first_vector + i / LANES, lane = i % LANES;
+            if (v < VECTORS && place_of(v) + lane < length) held_flags[v] |= (uint)passes(input, rows[i]) << 8 * lane;
+        }
+    }
+}
+#endif
+#define HAS_FLAGS (BY_FLAGS || TESTS_ROWS)
+
 /* Sets a bit in `kept` for each lane that is kept, and returns how many of this work-item's elements that is. Flags can
  * be tested without loading the elements. */
-ANYCL_INLINE uint load_and_test(pack held[VECTORS], uint kept[VECTORS], global const element *input,
-                                global const uchar *flags, ulong first, uint length, bool needs_elements) {
+ANYCL_INLINE uint load_and_test(pack held[VECTORS], uint kept[VECTORS], source input, global const uchar *flags,
+                                ulong first, uint length, bool needs_elements) {
     uint held_flags[VECTORS];
-    if (BY_FLAGS) load_flags(held_flags, flags + first, length);
-    if (needs_elements || !BY_FLAGS) load_tile(held, input + first, length, (element){0});
+#if TESTS_ROWS
+    test_rows(held_flags, input_from(input, first), length);
+#elif BY_FLAGS
+    load_flags(held_flags, flags + first, length);
+#endif
+    if (needs_elements || !HAS_FLAGS) read_tile(held, input_from(input, first), length, (element){0});
     uint count = 0;
 #pragma unroll
     for (uint v = 0; v < VECTORS; v++) {
         kept[v] = 0;
 #pragma unroll
         for (uint lane = 0; lane < LANES; lane++) {
-            bool keep = BY_FLAGS ? is_flagged(held_flags[v], lane)
-                                 : place_of(v) + lane < length &&
-                                       keeps(held[v].lanes[lane], input, flags, first + place_of(v) + lane);
+            bool keep = HAS_FLAGS ? is_flagged(held_flags[v], lane)
+                                  : place_of(v) + lane < length &&
+                                        keeps(held[v].lanes[lane], input, flags, first + place_of(v) + lane);
             kept[v] |= (uint)keep << lane;
         }
         count += popcount(kept[v]);
@@ -33,9 +56,8 @@ ANYCL_INLINE uint load_and_test(pack held[VECTORS], uint kept[VECTORS], global c
 }
 
 /* Loads a tile and returns how many of its elements are kept. The slots are left as DEFINE_TILE_SCAN describes. */
-ANYCL_INLINE uint count_tile(pack held[VECTORS], uint kept[VECTORS], global const element *input,
-                             global const uchar *flags, ulong first, uint length, local workspace *shared,
-                             local uint *scratch) {
+ANYCL_INLINE uint count_tile(pack held[VECTORS], uint kept[VECTORS], source input, global const uchar *flags,
+                             ulong first, uint length, local workspace *shared, local uint *scratch) {
     load_and_test(held, kept, input, flags, first, length, true);
 #pragma unroll
     for (uint v = 0; v < VECTORS; v++) shared->slots[v * ANYCL_GROUP + anycl_item()] = popcount(kept[v]);
@@ -73,11 +95,10 @@ ANYCL_INLINE void write_kept(global element *output, ulong kept_before, local co
 
 #if SINGLE_PASS
 /* Look-back. The count is published before the tile is packed, so that later tiles wait less. */
-ANYCL_KERNEL void select_elements(global const element *input, ulong input_first, global const uchar *flags,
-                                  ulong flags_first, ulong count, global ulong *counts, ulong counts_first, uint epoch,
-                                  global element *output, ulong output_first, global ulong *kept_count,
-                                  ulong kept_count_first) {
-    input += input_first;
+ANYCL_KERNEL void select_elements(INPUT_AND(ulong count), global const uchar *flags, ulong flags_first,
+                                  global ulong *counts, ulong counts_first, uint epoch, global element *output,
+                                  ulong output_first, global ulong *kept_count, ulong kept_count_first) {
+    source input = INPUT;
     flags += flags_first;
     counts += counts_first;
     output += output_first;
@@ -90,8 +111,8 @@ ANYCL_KERNEL void select_elements(global const element *input, ulong input_first
     local uint scratch[ANYCL_SCRATCH];
     pack held[VECTORS];
     uint kept[VECTORS];
-    lookback_fetch_ahead(input + first, TILE, count - first, sizeof(element), sizeof(element));
-    if (BY_FLAGS) lookback_fetch_ahead(flags + first, TILE, count - first, 1, sizeof(element));
+    lookback_fetch_input_ahead(input_from(input, first), count - first);
+    if (BY_FLAGS) lookback_fetch_ahead(flags + first, TILE, count - first, 1, INPUT_BYTES);
     uint kept_in_tile = count_tile(held, kept, input, flags, first, length, &shared, scratch);
     if (anycl_item() == 0) lookback_publish(counts, epoch, tile, LOOKBACK_OWN_TOTAL, kept_in_tile);
     stage_tile(&shared, held, kept, kept_in_tile);
@@ -101,23 +122,21 @@ ANYCL_KERNEL void select_elements(global const element *input, ulong input_first
 }
 #else
 /* Count-then-write, with a group for each tile in both kernels. */
-ANYCL_KERNEL void select_count(global const element *input, ulong input_first, global const uchar *flags,
-                               ulong flags_first, ulong count, global ulong *counts, ulong counts_first) {
+ANYCL_KERNEL void select_count(INPUT_AND(ulong count), global const uchar *flags, ulong flags_first,
+                               global ulong *counts, ulong counts_first) {
     ulong tile = get_group_id(0);
     local uint scratch[ANYCL_SCRATCH];
     pack held[VECTORS];
     uint kept[VECTORS];
-    uint own = load_and_test(held, kept, input + input_first, flags + flags_first, tile * TILE,
-                             tile_length(tile, count), false);
+    uint own = load_and_test(held, kept, INPUT, flags + flags_first, tile * TILE, tile_length(tile, count), false);
     uint kept_in_tile = anycl_sum_uint_reduce(own, scratch);
     if (anycl_item() == 0) counts[counts_first + tile] = kept_in_tile;
 }
 
-ANYCL_KERNEL void select_elements(global const element *input, ulong input_first, global const uchar *flags,
-                                  ulong flags_first, ulong count, global ulong *counts, ulong counts_first, uint epoch,
-                                  global element *output, ulong output_first, global ulong *kept_count,
-                                  ulong kept_count_first) {
-    input += input_first;
+ANYCL_KERNEL void select_elements(INPUT_AND(ulong count), global const uchar *flags, ulong flags_first,
+                                  global ulong *counts, ulong counts_first, uint epoch, global element *output,
+                                  ulong output_first, global ulong *kept_count, ulong kept_count_first) {
+    source input = INPUT;
     flags += flags_first;
     counts += counts_first;
     output += output_first;

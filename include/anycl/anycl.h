@@ -13,6 +13,7 @@
 #include <anycl/profile.h>
 #include <anycl/query.h>
 #include <anycl/schedule.h>
+#include <anycl/transform.h>
 #include <anycl/workloads.h>
 
 #endif

@@ -66,44 +66,62 @@ static void define_vectors(anycl_text *source, const anycl_tiled_spec *spec, uin
     define_unless_taken(source, definitions, "VECTORS", vectors_text);
 }
 
-static void write_user_code(anycl_text *source, const anycl_tiled_spec *spec, uint32_t vectors) {
-    if (spec->type != ANYCL_RECORD) define_scalar(source, spec->type, spec->definitions);
-    if (spec->definitions)
+/* The definitions of the options and of the input, which may be the same text, each under its label. */
+static const char *join_definitions(anycl_text *joined, const anycl_tiled_spec *spec) {
+    const char *of_input = spec->input ? spec->input->definitions : NULL;
+    if (of_input) anycl_text_print(joined, "#line 1 \"definitions\"\n%s\n\n", of_input);
+    if (spec->definitions && (!of_input || strcmp(of_input, spec->definitions) != 0))
+        anycl_text_print(joined, "#line 1 \"%sdefinitions\"\n%s\n\n", of_input ? "options." : "", spec->definitions);
+    return joined->data;
+}
+
+static bool is_computed(const anycl_tiled_spec *spec) { return spec->input && spec->input->text; }
+
+static void write_user_code(anycl_text *source, const anycl_tiled_spec *spec, uint32_t vectors,
+                            const char *definitions) {
+    anycl_type type = is_computed(spec) ? spec->input->type : spec->type;
+    if (type != ANYCL_RECORD) define_scalar(source, type, definitions);
+    if (definitions)
         anycl_text_print(source,
-                         "#line 1 \"definitions\"\n%s\n\n"
-                         "typedef element anycl_user_element;\n"
-                         "typedef char anycl_element_must_have_the_size_of_the_buffers_elements"
+                         "%stypedef char anycl_element_must_have_the_size_of_the_buffers_elements"
                          "[sizeof(element) == %zu ? 1 : -1];\n",
-                         spec->definitions, spec->element_size);
-    define_vectors(source, spec, vectors, spec->definitions);
+                         definitions, spec->element_size);
+    anycl_text_print(source, "typedef element anycl_user_element;\n");
+    define_vectors(source, spec, vectors, definitions);
     if (spec->expressions.length) anycl_text_append(source, spec->expressions.data, spec->expressions.length);
+    if (is_computed(spec))
+        anycl_input_define_function(spec->input, "anycl_user_element anycl_user_value", "expression", spec->input->text,
+                                    source);
 }
 
 static void write_preamble(anycl_text *source, const anycl_tiled_spec *spec, uint32_t vectors) {
     size_t size = spec->element_size;
     if (spec->type != ANYCL_RECORD)
         define_scalar(source, spec->type, NULL);
-    else if (spec->definitions)
+    else if (spec->definitions || is_computed(spec))
         anycl_text_print(source, "typedef anycl_user_element element;\n");
     else
         anycl_text_print(source, "typedef struct { %s parts[%zu]; } element;\n", size % 4 ? "uchar" : "uint",
                          size % 4 ? size : size / 4);
     define_vectors(source, spec, vectors, NULL);
+    if (spec->input) anycl_input_define(spec->input, source);
     if (spec->preamble.length) anycl_text_append(source, spec->preamble.data, spec->preamble.length);
 }
 
 static anycl_module *get_module(anycl_context *ctx, const anycl_tiled_spec *spec, uint32_t group, uint32_t vectors,
                                 anycl_error *err) {
     if (!anycl_text_get(&spec->preamble, err) || !anycl_text_get(&spec->expressions, err)) return NULL;
-    anycl_text user_code = {0}, preamble = {0};
-    bool has_user_code = spec->definitions || spec->expressions.length;
-    if (has_user_code) write_user_code(&user_code, spec, vectors);
+    anycl_text definitions = {0}, user_code = {0}, preamble = {0};
+    bool has_user_code = spec->definitions || spec->expressions.length || is_computed(spec);
+    if (has_user_code) write_user_code(&user_code, spec, vectors, join_definitions(&definitions, spec));
+    anycl_text_get(&definitions, err);
     write_preamble(&preamble, spec, vectors);
     char limit[ANYCL_OPTIONS_LENGTH];
     const char *options = spec->registers ? anycl_register_options(ctx, spec->registers, group, limit) : NULL;
     anycl_module_spec whole = {spec->file, anycl_text_get(&preamble, err), options, group};
     anycl_module *module =
         anycl_module_get_with(ctx, &whole, has_user_code ? anycl_text_get(&user_code, err) : NULL, err);
+    anycl_text_free(&definitions);
     anycl_text_free(&user_code);
     anycl_text_free(&preamble);
     return module;
@@ -151,12 +169,12 @@ void anycl_define_op(anycl_text *preamble, anycl_op op) {
     anycl_text_print(preamble, "#define COMBINE %s\n", definitions[op]);
 }
 
-bool anycl_check_elements(const anycl_buffer *buffer, const char *what, anycl_error *err) {
-    if (buffer->element_size > ANYCL_MAX_RECORD_BYTES)
+bool anycl_check_elements(const anycl_input *input, const char *what, anycl_error *err) {
+    if (input->element_size > ANYCL_MAX_RECORD_BYTES)
         return anycl_fail(err, ANYCL_ERROR_LIMIT, "%s takes records of up to %d bytes, not %zu", what,
-                          ANYCL_MAX_RECORD_BYTES, buffer->element_size);
-    anycl_refuse_half(buffer->type, what, err);
-    if (buffer->type == ANYCL_F64) anycl_require_fp64(buffer->ctx, "work on f64 elements", err);
+                          ANYCL_MAX_RECORD_BYTES, input->element_size);
+    anycl_refuse_half(input->type, what, err);
+    if (input->type == ANYCL_F64) anycl_require_fp64(input->ctx, "work on f64 elements", err);
     return !err->code;
 }
 
@@ -168,7 +186,7 @@ bool anycl_check_output(const anycl_buffer *input, const anycl_buffer *output, c
     return anycl_buffers_same_or_disjoint(input, output, err);
 }
 
-bool anycl_check_flags(const anycl_buffer *input, const anycl_buffer *flags, const char *role, anycl_error *err) {
+bool anycl_check_flags(const anycl_input *input, const anycl_buffer *flags, const char *role, anycl_error *err) {
     return anycl_buffer_expect(input->ctx, flags, role, anycl_buffer_type(flags) == ANYCL_I8 ? ANYCL_I8 : ANYCL_U8,
                                input->count, err);
 }

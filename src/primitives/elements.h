@@ -3,14 +3,14 @@
 #define ANYCL_PRIMITIVES_ELEMENTS_H
 
 #include "base/types.h"
-#include "runtime/programs/module.h"
-#include <anycl/primitives.h>
+#include "primitives/input.h"
 
 enum { ANYCL_MAX_RECORD_BYTES = 256 };
 
 typedef struct anycl_tiled_spec {
     const char *file;
-    anycl_type type; /* of `element` */
+    const anycl_input *input; /* for a kernel that includes "anycl/input" */
+    anycl_type type;          /* of `element` */
     size_t element_size;
     const char *definitions; /* the caller's OpenCL C, or NULL */
     anycl_text expressions;  /* filled by anycl_define_expression; freed by anycl_tiled_get */
@@ -38,13 +38,13 @@ void anycl_define_expression(anycl_tiled_spec *spec, const char *signature, cons
 void anycl_define_op(anycl_text *preamble, anycl_op op);
 
 /* Checks the size of a record, and that the device can work on doubles. `what` is "a scan" or the like. */
-bool anycl_check_elements(const anycl_buffer *buffer, const char *what, anycl_error *err);
+bool anycl_check_elements(const anycl_input *input, const char *what, anycl_error *err);
 
 /* Checks that `output` is as `input` in type and length, and the same range or disjoint. */
 bool anycl_check_output(const anycl_buffer *input, const anycl_buffer *output, const char *role, anycl_error *err);
 
 /* Checks a buffer of one-byte flags that goes with `input`. */
-bool anycl_check_flags(const anycl_buffer *input, const anycl_buffer *flags, const char *role, anycl_error *err);
+bool anycl_check_flags(const anycl_input *input, const anycl_buffer *flags, const char *role, anycl_error *err);
 
 /* Checks that two buffers, either of which may be NULL, share no memory. `roles` is "the flags and the output". */
 bool anycl_check_apart(const anycl_buffer *a, const anycl_buffer *b, const char *roles, anycl_error *err);

@@ -118,7 +118,8 @@ static anycl_buffer *upload_edges(anycl_context *ctx, const binning *plan, anycl
     return buffer;
 }
 
-static anycl_tiled get_module(anycl_context *ctx, const binning *plan, anycl_error *err) {
+static anycl_tiled get_module(const anycl_input *input, const binning *plan, anycl_error *err) {
+    anycl_context *ctx = input->ctx;
     enum { SPARE_LOCAL_WORDS = 16, SMALL_LOCAL_BYTES = 32 << 10 };
     bool on_cpu = ctx->traits->shape == ANYCL_SHAPE_CPU;
     /* Half of a small local memory leaves room for a second group, and for Mesa's rusticl, which counts it twice. */
@@ -129,6 +130,7 @@ static anycl_tiled get_module(anycl_context *ctx, const binning *plan, anycl_err
     while (copies * (plan->last_bin + 2) > counters) copies /= 2;
     const char *distance = anycl_type_size(plan->type) == 8 ? "ulong" : "uint";
     anycl_tiled_spec spec = {.file = "histogram",
+                             .input = input,
                              .type = plan->type,
                              .element_size = anycl_type_size(plan->type),
                              .group = ANYCL_TUNE_HISTOGRAM_GROUP,
@@ -140,9 +142,9 @@ static anycl_tiled get_module(anycl_context *ctx, const binning *plan, anycl_err
     return anycl_tiled_get(ctx, &spec, err);
 }
 
-static void run(anycl_context *ctx, const anycl_buffer *input, const anycl_buffer *counts, const binning *plan,
+static void run(anycl_context *ctx, const anycl_input *input, const anycl_buffer *counts, const binning *plan,
                 anycl_error *err) {
-    anycl_tiled tiled = get_module(ctx, plan, err);
+    anycl_tiled tiled = get_module(input, plan, err);
     anycl_buffer *edges = plan->by_shift ? NULL : upload_edges(ctx, plan, err);
     uint64_t busy = (uint64_t)ctx->device->info.compute_units *
                     (ctx->traits->shape == ANYCL_SHAPE_CPU ? CPU_GROUPS_PER_UNIT : GPU_GROUPS_PER_UNIT);
@@ -153,26 +155,41 @@ static void run(anycl_context *ctx, const anycl_buffer *input, const anycl_buffe
     busy = anycl_max(busy, anycl_fewest_groups(ctx, search_steps * input->count / anycl_module_group(tiled.module)));
     uint64_t groups = anycl_min(anycl_divide_up(input->count, tiled.tile), anycl_max(busy, input->count >> 30));
     float scale = (float)fmin((double)plan->bins / (plan->high - plan->low), FLT_MAX);
-    ANYCL_LAUNCH(tiled.module, "histogram", groups, err, ANYCL_BUFFER(input), ANYCL_VALUE(uint64_t, input->count),
-                 ANYCL_BUFFER(counts), ANYCL_BUFFER(edges), ANYCL_BYTES(&plan->lowest, input->element_size),
-                 ANYCL_BYTES(&plan->highest, input->element_size), ANYCL_VALUE(uint32_t, plan->last_bin),
-                 ANYCL_VALUE(uint32_t, plan->shift), ANYCL_VALUE(float, scale));
+    ANYCL_LAUNCH_ON(input, tiled.module, "histogram", groups, err, ANYCL_BUFFER(counts), ANYCL_BUFFER(edges),
+                    ANYCL_BYTES(&plan->lowest, input->element_size), ANYCL_BYTES(&plan->highest, input->element_size),
+                    ANYCL_VALUE(uint32_t, plan->last_bin), ANYCL_VALUE(uint32_t, plan->shift),
+                    ANYCL_VALUE(float, scale));
     anycl_buffer_free(edges);
 }
 
-anycl_code anycl_histogram(anycl_buffer *input, anycl_buffer *counts, double low, double high, anycl_error *err) {
-    err = ANYCL_ERROR_OR_SPARE(err);
-    anycl_context *ctx = anycl_enter_buffer(input, "the input", err);
-    if (!ctx) return err->code;
+static void check_and_run(const anycl_input *input, anycl_buffer *counts, double low, double high, anycl_error *err) {
+    anycl_context *ctx = input->ctx;
     if (anycl_buffer_expect(ctx, counts, "the buffer of counts", ANYCL_U64, anycl_buffer_count(counts), err) &&
         anycl_histogram_check(input->type, low, high, counts->count, err) &&
         anycl_check_elements(input, "a histogram", err) &&
-        anycl_check_apart(input, counts, "the input and the counts", err)) {
+        anycl_input_check_apart(input, counts, "the input and the counts", err)) {
         binning plan = plan_bins(input->type, low, high, counts->count);
         if (plan.is_empty || !input->count)
             anycl_fill(counts, &(uint64_t){0}, err);
         else
             run(ctx, input, counts, &plan, err);
     }
-    return anycl_leave(ctx, err);
+}
+
+anycl_code anycl_histogram(anycl_buffer *buffer, anycl_buffer *counts, double low, double high, anycl_error *err) {
+    err = ANYCL_ERROR_OR_SPARE(err);
+    anycl_input input;
+    if (!anycl_enter_input(&input, buffer, err)) return err->code;
+    check_and_run(&input, counts, low, high, err);
+    return anycl_leave(input.ctx, err);
+}
+
+anycl_code anycl_transform_histogram(const anycl_expression *expression, anycl_buffer *counts, double low, double high,
+                                     anycl_error *err) {
+    err = ANYCL_ERROR_OR_SPARE(err);
+    anycl_input input;
+    if (!anycl_enter_expression(&input, expression, counts, "the buffer of counts", ANYCL_GIVES_NOTHING, err))
+        return err->code;
+    check_and_run(&input, counts, low, high, err);
+    return anycl_leave(input.ctx, err);
 }

@@ -19,8 +19,9 @@ static anycl_type accumulator_type(anycl_type type, anycl_op op) {
     return anycl_type_size(type) < 4 ? ANYCL_I32 : type;
 }
 
-static anycl_tiled get_module(const anycl_buffer *input, anycl_op op, anycl_error *err) {
+static anycl_tiled get_module(const anycl_input *input, anycl_op op, anycl_error *err) {
     anycl_tiled_spec spec = {.file = "reduce",
+                             .input = input,
                              .type = input->type,
                              .element_size = input->element_size,
                              .group = ANYCL_TUNE_REDUCE_GROUP,
@@ -39,7 +40,7 @@ static anycl_buffer *partials_for(anycl_context *ctx, uint64_t groups, anycl_err
     return groups > 1 ? anycl_scratch_records(ctx, PARTIAL_BYTES, groups, err) : NULL;
 }
 
-static void run(anycl_context *ctx, const anycl_buffer *input, const anycl_buffer *result, anycl_op op,
+static void run(anycl_context *ctx, const anycl_input *input, const anycl_buffer *result, anycl_op op,
                 anycl_error *err) {
     anycl_tiled tiled = get_module(input, op, err);
     uint64_t tiles = anycl_max(1, anycl_divide_up(input->count, tiled.tile));
@@ -49,8 +50,8 @@ static void run(anycl_context *ctx, const anycl_buffer *input, const anycl_buffe
     uint64_t tiles_per_group = rounds ? 1 : anycl_divide_up(tiles, busy);
     uint64_t groups = anycl_divide_up(tiles, tiles_per_group);
     anycl_buffer *partials = partials_for(ctx, groups, err);
-    ANYCL_LAUNCH(tiled.module, "reduce", groups, err, ANYCL_BUFFER(input), ANYCL_VALUE(uint64_t, input->count),
-                 ANYCL_VALUE(uint32_t, (uint32_t)tiles_per_group), ANYCL_BUFFER(partials), ANYCL_BUFFER(result));
+    ANYCL_LAUNCH_ON(input, tiled.module, "reduce", groups, err, ANYCL_VALUE(uint32_t, (uint32_t)tiles_per_group),
+                    ANYCL_BUFFER(partials), ANYCL_BUFFER(result));
     while (partials) {
         groups = anycl_divide_up(partials->count, (uint64_t)anycl_module_group(tiled.module) * PARTIALS_PER_ITEM);
         anycl_buffer *fewer = partials_for(ctx, groups, err);
@@ -61,13 +62,9 @@ static void run(anycl_context *ctx, const anycl_buffer *input, const anycl_buffe
     }
 }
 
-anycl_code anycl_reduce(anycl_buffer *input, anycl_buffer *result, const anycl_reduce_options *given,
-                        anycl_error *err) {
-    err = ANYCL_ERROR_OR_SPARE(err);
-    anycl_reduce_options options = ANYCL_REDUCE_OPTIONS_INIT;
-    anycl_take_options(&options, given, err);
-    anycl_context *ctx = anycl_enter_buffer(input, "the input", err);
-    if (!ctx) return err->code;
+static void check_and_run(const anycl_input *input, const anycl_buffer *result, anycl_reduce_options options,
+                          anycl_error *err) {
+    anycl_context *ctx = input->ctx;
     if (options.combine || options.identity || input->type == ANYCL_RECORD) {
         anycl_scan_options own = {
             .combine = options.combine, .identity = options.identity, .definitions = options.definitions};
@@ -82,5 +79,27 @@ anycl_code anycl_reduce(anycl_buffer *input, anycl_buffer *result, const anycl_r
                anycl_buffer_expect(ctx, result, "the result", anycl_reduce_type(input->type, options.op), 1, err)) {
         run(ctx, input, result, options.op, err);
     }
-    return anycl_leave(ctx, err);
+}
+
+anycl_code anycl_reduce(anycl_buffer *buffer, anycl_buffer *result, const anycl_reduce_options *given,
+                        anycl_error *err) {
+    err = ANYCL_ERROR_OR_SPARE(err);
+    anycl_reduce_options options = ANYCL_REDUCE_OPTIONS_INIT;
+    anycl_take_options(&options, given, err);
+    anycl_input input;
+    if (!anycl_enter_input(&input, buffer, err)) return err->code;
+    check_and_run(&input, result, options, err);
+    return anycl_leave(input.ctx, err);
+}
+
+anycl_code anycl_transform_reduce(const anycl_expression *expression, anycl_buffer *result,
+                                  const anycl_reduce_options *given, anycl_error *err) {
+    err = ANYCL_ERROR_OR_SPARE(err);
+    anycl_reduce_options options = ANYCL_REDUCE_OPTIONS_INIT;
+    anycl_take_options(&options, given, err);
+    anycl_output_gives gives = finds_index(options.op) && !options.combine ? ANYCL_GIVES_NOTHING : ANYCL_GIVES_TYPE;
+    anycl_input input;
+    if (!anycl_enter_expression(&input, expression, result, "the result", gives, err)) return err->code;
+    check_and_run(&input, result, options, err);
+    return anycl_leave(input.ctx, err);
 }

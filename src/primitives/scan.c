@@ -3,7 +3,7 @@
 #include "runtime/memory/lookback.h"
 
 /* An upper bound, since the flag of a segmented scan is padded to the element's alignment. */
-static size_t partial_bytes(const anycl_buffer *input, const anycl_scan_options *options) {
+static size_t partial_bytes(const anycl_input *input, const anycl_scan_options *options) {
     return input->element_size * (options->heads ? 2 : 1);
 }
 
@@ -12,10 +12,11 @@ static bool is_exact(anycl_type type, const anycl_scan_options *options) {
     return type != ANYCL_RECORD && (!anycl_type_is_float(type) || (!options->combine && options->op != ANYCL_SUM));
 }
 
-static anycl_tiled get_module(const anycl_buffer *input, const anycl_scan_options *options, bool single_pass,
+static anycl_tiled get_module(const anycl_input *input, const anycl_scan_options *options, bool single_pass,
                               anycl_error *err) {
     size_t partial = partial_bytes(input, options);
     anycl_tiled_spec spec = {.file = "scan",
+                             .input = input,
                              .type = input->type,
                              .element_size = input->element_size,
                              .definitions = options->definitions,
@@ -24,7 +25,8 @@ static anycl_tiled get_module(const anycl_buffer *input, const anycl_scan_option
                              .local_per_vector = partial,
                              .local_per_item = partial};
     /* The limit is tuned for the plain scans. The others would spill under it. */
-    if (!options->combine && !options->heads) spec.registers = anycl_tuned(input->ctx, ANYCL_TUNE_SCAN_REGISTERS);
+    if (!options->combine && !options->heads && !input->text)
+        spec.registers = anycl_tuned(input->ctx, ANYCL_TUNE_SCAN_REGISTERS);
     if (options->combine) {
         anycl_define_expression(&spec, "element anycl_user_combine(element a, element b)", "combine", options->combine);
         anycl_define_expression(&spec, "element anycl_user_identity(void)", "identity", options->identity);
@@ -42,18 +44,18 @@ static anycl_tiled get_module(const anycl_buffer *input, const anycl_scan_option
 }
 
 /* Scratch that holds what precedes each tile. `result`, if given, gets the total. */
-static anycl_buffer *find_carries(anycl_tiled tiled, const anycl_buffer *input, const anycl_scan_options *options,
+static anycl_buffer *find_carries(anycl_tiled tiled, const anycl_input *input, const anycl_scan_options *options,
                                   const anycl_buffer *result, anycl_error *err) {
     uint64_t tiles = anycl_divide_up(input->count, tiled.tile);
     anycl_buffer *carries = anycl_scratch_records(input->ctx, partial_bytes(input, options), tiles, err);
-    ANYCL_LAUNCH(tiled.module, "scan_totals", tiles, err, ANYCL_BUFFER(input), ANYCL_BUFFER(options->heads),
-                 ANYCL_VALUE(uint64_t, input->count), ANYCL_BUFFER(carries));
+    ANYCL_LAUNCH_ON(input, tiled.module, "scan_totals", tiles, err, ANYCL_BUFFER(options->heads),
+                    ANYCL_BUFFER(carries));
     ANYCL_LAUNCH(tiled.module, "scan_carries", 1, err, ANYCL_BUFFER(carries), ANYCL_VALUE(uint32_t, (uint32_t)tiles),
                  ANYCL_BUFFER(result));
     return carries;
 }
 
-static void run(anycl_context *ctx, const anycl_buffer *input, const anycl_buffer *output,
+static void run(anycl_context *ctx, const anycl_input *input, const anycl_buffer *output,
                 const anycl_scan_options *options, anycl_error *err) {
     static const char no_initial[ANYCL_MAX_RECORD_BYTES];
     bool single_pass = ctx->traits->lookback && is_exact(input->type, options);
@@ -67,19 +69,19 @@ static void run(anycl_context *ctx, const anycl_buffer *input, const anycl_buffe
         carries = find_carries(tiled, input, options, NULL, err);
     if (single_pass && ctx->traits->shape == ANYCL_SHAPE_CPU)
         groups = anycl_min(tiles, ctx->device->info.compute_units);
-    ANYCL_LAUNCH(tiled.module, "scan", groups, err, ANYCL_BUFFER(input), ANYCL_BUFFER(options->heads),
-                 ANYCL_VALUE(uint64_t, input->count), ANYCL_BUFFER(single_pass ? lookback.state : carries),
-                 ANYCL_VALUE(uint32_t, lookback.epoch), ANYCL_BUFFER(output), ANYCL_VALUE(uint32_t, options->exclusive),
-                 ANYCL_VALUE(uint32_t, options->initial != NULL),
-                 ANYCL_BYTES(options->initial ? options->initial : no_initial, input->element_size));
+    ANYCL_LAUNCH_ON(input, tiled.module, "scan", groups, err, ANYCL_BUFFER(options->heads),
+                    ANYCL_BUFFER(single_pass ? lookback.state : carries), ANYCL_VALUE(uint32_t, lookback.epoch),
+                    ANYCL_BUFFER(output), ANYCL_VALUE(uint32_t, options->exclusive),
+                    ANYCL_VALUE(uint32_t, options->initial != NULL),
+                    ANYCL_BYTES(options->initial ? options->initial : no_initial, input->element_size));
     anycl_buffer_free(carries);
 }
 
-static bool check_operator(const anycl_buffer *input, const anycl_scan_options *options, const char *what,
+static bool check_operator(const anycl_input *input, const anycl_scan_options *options, const char *what,
                            anycl_error *err) {
     if (!options->combine != !options->identity)
         return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "an operator of your own needs both `combine` and `identity`");
-    if (input->type == ANYCL_RECORD && (!options->combine || !options->definitions))
+    if (input->type == ANYCL_RECORD && (!options->combine || !(options->definitions || input->definitions)))
         return anycl_fail(err, ANYCL_ERROR_ARGUMENT,
                           "%s of records needs `combine`, `identity`, and `definitions` that declare `element`", what);
     if (input->type == ANYCL_RECORD && input->element_size % 4)
@@ -93,22 +95,37 @@ static bool check_operator(const anycl_buffer *input, const anycl_scan_options *
     return anycl_check_elements(input, what, err);
 }
 
-void anycl_reduce_in_order(const anycl_buffer *input, const anycl_buffer *result, const anycl_scan_options *options,
+void anycl_reduce_in_order(const anycl_input *input, const anycl_buffer *result, const anycl_scan_options *options,
                            anycl_error *err) {
     if (check_operator(input, options, "a reduction with its own operator", err))
         anycl_buffer_free(find_carries(get_module(input, options, false, err), input, options, result, err));
 }
 
-anycl_code anycl_scan(anycl_buffer *input, anycl_buffer *output, const anycl_scan_options *given, anycl_error *err) {
-    err = ANYCL_ERROR_OR_SPARE(err);
+static void check_and_run(const anycl_input *input, const anycl_buffer *output, const anycl_scan_options *given,
+                          anycl_error *err) {
     anycl_scan_options options = ANYCL_SCAN_OPTIONS_INIT;
-    anycl_take_options(&options, given, err);
-    anycl_context *ctx = anycl_enter_buffer(input, "the input", err);
-    if (!ctx) return err->code;
+    if (!anycl_take_options(&options, given, err)) return;
     check_operator(input, &options, "a scan", err);
-    anycl_check_output(input, output, "the output", err);
+    anycl_input_check_output(input, output, err);
     if (options.heads) anycl_check_flags(input, options.heads, "the buffer of heads", err);
     if (anycl_check_apart(options.heads, output, "the heads and the output", err) && input->count)
-        run(ctx, input, output, &options, err);
-    return anycl_leave(ctx, err);
+        run(input->ctx, input, output, &options, err);
+}
+
+anycl_code anycl_scan(anycl_buffer *buffer, anycl_buffer *output, const anycl_scan_options *options, anycl_error *err) {
+    err = ANYCL_ERROR_OR_SPARE(err);
+    anycl_input input;
+    if (!anycl_enter_input(&input, buffer, err)) return err->code;
+    check_and_run(&input, output, options, err);
+    return anycl_leave(input.ctx, err);
+}
+
+anycl_code anycl_transform_scan(const anycl_expression *expression, anycl_buffer *output,
+                                const anycl_scan_options *options, anycl_error *err) {
+    err = ANYCL_ERROR_OR_SPARE(err);
+    anycl_input input;
+    if (!anycl_enter_expression(&input, expression, output, "the output", ANYCL_GIVES_TYPE_AND_COUNT, err))
+        return err->code;
+    check_and_run(&input, output, options, err);
+    return anycl_leave(input.ctx, err);
 }

@@ -5,7 +5,7 @@
 #include "primitives/elements.h"
 
 /* Checks the options' own operator, and reduces with it in order. The context must be entered. */
-void anycl_reduce_in_order(const anycl_buffer *input, const anycl_buffer *result, const anycl_scan_options *options,
+void anycl_reduce_in_order(const anycl_input *input, const anycl_buffer *result, const anycl_scan_options *options,
                            anycl_error *err);
 
 #endif
