@@ -30,7 +30,7 @@ typedef struct anycl_program_options {
     { sizeof(anycl_program_options), NULL, NULL, NULL }
 
 /* Builds the sources, in order, as one program, or takes it from the cache. They may include "anycl/prelude.cl". A
- * file that is given alone and with no options may also be a bundle. */
+ * file that is given alone may also be a SPIR-V module or, with no options, a bundle. */
 ANYCL_API anycl_program *anycl_program_new(anycl_context *ctx, const anycl_source *sources, size_t count,
                                            const anycl_program_options *options, anycl_error *err);
 
@@ -39,6 +39,10 @@ ANYCL_API anycl_program *anycl_program_from_text(anycl_context *ctx, const char 
                                                  const anycl_program_options *options, anycl_error *err);
 ANYCL_API anycl_program *anycl_program_from_file(anycl_context *ctx, const char *path,
                                                  const anycl_program_options *options, anycl_error *err);
+
+/* A SPIR-V module, on a device that has cl_khr_il_program. Of the options it takes only `build_options`. */
+ANYCL_API anycl_program *anycl_program_from_spirv(anycl_context *ctx, const void *module, size_t size,
+                                                  const anycl_program_options *options, anycl_error *err);
 
 /* Loads the bundle's binary if it has one for this device, driver and traits, and otherwise builds its source. */
 ANYCL_API anycl_program *anycl_program_from_bundle(anycl_context *ctx, const void *bundle, size_t size,
@@ -50,8 +54,12 @@ ANYCL_API void *anycl_bundle_programs(anycl_program *const *programs, size_t cou
 /* Its kernels stay usable. */
 ANYCL_API void anycl_program_free(anycl_program *program);
 
-/* True if the program came as a binary, from a bundle or the cache, so that no source was compiled. */
+/* True if the program came as a binary, from a bundle or the cache, so that no source has been compiled so far. */
 ANYCL_API bool anycl_program_precompiled(const anycl_program *program);
+
+/* "", or why a program that built here would not on other drivers: it needs more than OpenCL C 1.2 and has no -cl-std.
+ * Finding out may take another compilation. The text lives as long as the program. */
+ANYCL_API const char *anycl_program_warning(anycl_program *program);
 
 /* ---- Signatures. They live as long as the program, or any of its kernels. ---- */
 

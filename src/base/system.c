@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -128,12 +129,46 @@ bool anycl_check_not_forked(anycl_error *err) {
                       "OpenCL drivers do not survive fork(): fork before the first use of anycl, or exec in the child");
 }
 
+static pthread_attr_t saved_thread_defaults;
+static bool stacks_enlarged;
+
+size_t anycl_driver_stack_bytes(void) {
+    enum { LARGE_STACK = 64 << 20, USUAL_STACK = 2 << 20 };
+    struct rlimit stack = {RLIM_INFINITY, RLIM_INFINITY}, space = {0};
+    getrlimit(RLIMIT_STACK, &stack);
+    getrlimit(RLIMIT_AS, &space);
+    size_t given = stack.rlim_cur == RLIM_INFINITY ? USUAL_STACK : stack.rlim_cur;
+    /* Pages that are never touched cost nothing, unless the address space itself is limited. */
+    return space.rlim_cur == RLIM_INFINITY ? anycl_max(given, LARGE_STACK) : given;
+}
+
+/* pocl keeps the private arrays of a whole work-group in one frame on a thread's stack, and takes the default size for
+ * its threads. The guard is large too, or a frame that did not fit could land in the stack of another thread. */
+static void enlarge_stacks(void) {
+    pthread_attr_t larger;
+    size_t bytes = anycl_driver_stack_bytes(), usual = 0;
+    stacks_enlarged = pthread_getattr_default_np(&saved_thread_defaults) == 0;
+    if (!stacks_enlarged || pthread_getattr_default_np(&larger) != 0) return;
+    pthread_attr_getstacksize(&larger, &usual);
+    pthread_attr_setstacksize(&larger, bytes);
+    pthread_attr_setguardsize(&larger, 4 * bytes);
+    if (bytes > usual) pthread_setattr_default_np(&larger);
+    pthread_attr_destroy(&larger);
+}
+
+static void restore_stacks(void) {
+    if (!stacks_enlarged) return;
+    pthread_setattr_default_np(&saved_thread_defaults);
+    pthread_attr_destroy(&saved_thread_defaults);
+}
+
 bool anycl_driver_start_begin(anycl_error *err) {
     if (err->code || !anycl_check_not_forked(err)) return false;
     pthread_mutex_lock(&driver_lock);
     if (!watching_forks) watching_forks = pthread_atfork(NULL, NULL, note_fork) == 0;
     for (int number = 1; number < CLASSIC_SIGNALS; number++) sigaction(number, NULL, &saved_handlers[number]);
     for (size_t i = 0; i < ANYCL_COUNT_OF(saved_lists); i++) save_list(&saved_lists[i]);
+    enlarge_stacks();
     return true;
 }
 
@@ -146,6 +181,7 @@ void anycl_driver_start_end(void) {
             sigaction(number, &saved_handlers[number], NULL);
     }
     for (size_t i = 0; i < ANYCL_COUNT_OF(saved_lists); i++) restore_list(&saved_lists[i]);
+    restore_stacks();
     pthread_mutex_unlock(&driver_lock);
 }
 

@@ -35,6 +35,9 @@ bool anycl_make_folder(const char *path, anycl_error *err);
 bool anycl_driver_start_begin(anycl_error *err);
 void anycl_driver_start_end(void);
 
+/* The stack of each thread that a driver starts between those calls, unless the driver chooses a size itself. */
+size_t anycl_driver_stack_bytes(void);
+
 /* False, with an error, in a child forked after a driver started. */
 bool anycl_check_not_forked(anycl_error *err);
 

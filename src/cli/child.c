@@ -71,6 +71,7 @@ static _Noreturn void be_child(shared_page *page, int reply_file, pid_t parent, 
 static void record_end(cli_child *child, shared_page *page, bool in_time, int status) {
     page->doing[sizeof page->doing - 1] = '\0';
     child->end = page->returned ? CLI_CHILD_RETURNED : in_time ? CLI_CHILD_CRASHED : CLI_CHILD_TIMED_OUT;
+    child->signal = child->end == CLI_CHILD_CRASHED && WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     if (page->returned)
         child->error = page->error;
     else if (!in_time)

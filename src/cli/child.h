@@ -14,6 +14,7 @@ typedef enum cli_child_end { CLI_CHILD_RETURNED, CLI_CHILD_CRASHED, CLI_CHILD_TI
 
 typedef struct cli_child {
     cli_child_end end;
+    int signal;        /* that crashed it, or 0 */
     anycl_error error; /* the work's own; after a crash or a timeout, ANYCL_ERROR_DEVICE and what happened */
     void *reply;       /* page-aligned; all that the work had flushed, however it ended; NULL if that is nothing */
     size_t reply_size;

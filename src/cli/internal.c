@@ -33,12 +33,13 @@ anycl_cache internal_default_cache(anycl_error *err) {
 
 anycl_hash internal_hash_sources(const anycl_context *ctx, const anycl_source *sources, size_t count,
                                  const anycl_program_options *options) {
-    anycl_text text = {0};
+    anycl_text text = {0}, folders = {0};
     anycl_hash hash = {0};
     anycl_traits_define(ctx->traits, &text);
-    if (anycl_expand_sources(&text, sources, count, options, &(anycl_error){0}))
+    if (anycl_expand_sources(&text, &folders, sources, count, options, &(anycl_error){0}))
         hash = anycl_hash_string(anycl_device_fingerprint(ctx->device), text.data);
     anycl_text_free(&text);
+    anycl_text_free(&folders);
     return hash;
 }
 

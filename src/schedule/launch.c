@@ -1,5 +1,5 @@
 /* A user's element-wise kernel as a job. Each worker keeps its own copy of the program. */
-#include "runtime/programs/program.h"
+#include "runtime/programs/create.h"
 #include "schedule/scheduler.h"
 #include <stdlib.h>
 #include <string.h>
@@ -29,6 +29,16 @@ static anycl_hash source_key(const anycl_program *program) {
     return anycl_hash_string(anycl_hash_string((anycl_hash){0}, program->source), program->options);
 }
 
+/* A bundle spares the other contexts a compilation, unless none can be made, or that would compile kernels that are not
+ * in use. */
+static anycl_program *copy_program(launch *state, anycl_context *ctx, anycl_error *err) {
+    if (state->program->piecemeal || state->program->uncached) return anycl_program_copy(ctx, state->program, err);
+    pthread_mutex_lock(&state->lock);
+    if (!state->bundle) state->bundle = anycl_bundle_programs(&state->program, 1, &state->bundle_size, err);
+    pthread_mutex_unlock(&state->lock);
+    return anycl_program_from_bundle(ctx, state->bundle, state->bundle_size, err);
+}
+
 /* Moves the job's program to the front of the worker's list of recent programs, and builds it if it is not there. */
 static void prepare(const anycl_job *job, anycl_worker *worker, anycl_error *err) {
     launch *state = job->state;
@@ -39,10 +49,7 @@ static void prepare(const anycl_job *job, anycl_worker *worker, anycl_error *err
         position++;
     anycl_program *program = worker->programs[position];
     if (!program || !anycl_hash_equal(source_key(program), key)) {
-        pthread_mutex_lock(&state->lock);
-        if (!state->bundle) state->bundle = anycl_bundle_programs(&state->program, 1, &state->bundle_size, err);
-        pthread_mutex_unlock(&state->lock);
-        program = anycl_program_from_bundle(worker->ctx, state->bundle, state->bundle_size, err);
+        program = copy_program(state, worker->ctx, err);
         if (!program) return;
         anycl_program_free(worker->programs[position]);
     }

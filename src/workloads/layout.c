@@ -2,8 +2,8 @@
 #include "workloads/layout.h"
 #include "runtime/contexts/slice.h"
 #include "runtime/memory/buffer.h"
+#include "runtime/programs/create.h"
 #include "runtime/programs/module.h"
-#include "runtime/programs/program.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>

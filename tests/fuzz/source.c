@@ -10,12 +10,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *header = fuzz_text(data + used, size - used);
     anycl_program_options options = ANYCL_PROGRAM_OPTIONS_INIT;
     options.defines = (const char *const[]){"H=\"h\"", "N", NULL};
-    anycl_text output = {0};
+    anycl_text output = {0}, folders = {0};
     anycl_error err = {0};
     const anycl_source sources[] = {{"h", header, true}, {"k", text, false}};
-    if (fuzz_outcome(anycl_expand_sources(&output, sources, 2, &options, &err), &err))
+    if (fuzz_outcome(anycl_expand_sources(&output, &folders, sources, 2, &options, &err), &err))
         REQUIRE(strlen(output.data) == output.length && output.length <= ANYCL_SOURCE_LIMIT);
     anycl_text_free(&output);
+    anycl_text_free(&folders);
     free(header);
     free(text);
     return 0;

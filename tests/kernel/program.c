@@ -76,7 +76,7 @@ Test(program, errors_carry_the_users_file_and_line) {
     cr_assert_not_null(strstr(err.message, "source:2:"), "%s", err.message);
     ASSERT_FAILED(err, ANYCL_ERROR_BUILD, "cannot read 'absent.h'");
     anycl_program_from_file(ctx, write_file("self.cl", "#include \"self.cl\"\n"), NULL, &err);
-    ASSERT_FAILED(err, ANYCL_ERROR_BUILD, "nest without end");
+    ASSERT_FAILED(err, ANYCL_ERROR_BUILD, "nested too deeply");
     anycl_program_from_file(ctx, "no/such.cl", NULL, &err);
     ASSERT_FAILED(err, ANYCL_ERROR_IO, "no/such.cl");
     anycl_program_options options = ANYCL_PROGRAM_OPTIONS_INIT;
@@ -97,13 +97,14 @@ Test(program, guarded_headers_that_all_include_each_other_are_written_once) {
         sprintf(at, "int body%d;\n#endif\n", i);
         sources[i] = (anycl_source){names[i], texts[i], i > 0};
     }
-    anycl_text text = {0};
-    anycl_expand_sources(&text, sources, HEADERS, &(anycl_program_options)ANYCL_PROGRAM_OPTIONS_INIT, &err);
+    anycl_text text = {0}, folders = {0};
+    anycl_expand_sources(&text, &folders, sources, HEADERS, &(anycl_program_options)ANYCL_PROGRAM_OPTIONS_INIT, &err);
     ASSERT_OK(err);
     size_t bodies = 0;
     for (const char *at = text.data; (at = strstr(at, "int body")); at++) bodies++;
     cr_assert_eq(bodies, HEADERS);
     anycl_text_free(&text);
+    anycl_text_free(&folders);
 }
 
 Test(program, the_cache_follows_includes_and_survives_damage) {

@@ -23,6 +23,7 @@ static void compile_for(cli_call *call, const anycl_device_list *devices, FILE *
         snprintf(selector, sizeof selector, "%zu", device->index);
         contexts[i] = anycl_open(selector, &options, err);
         programs[i] = run_build_program(call, contexts[i], err);
+        run_print_warning(programs[i]);
         if (err->code && count > 1) cli_print(stderr, "on device %s (%s):\n", selector, device->name);
     }
     write_bundle(programs, count, stream, err);

@@ -1,11 +1,14 @@
 /* The child's side of `anycl run`: build, load, launch, and reply with the buffers that the parent needs. */
 #include "cli/run/device.h"
+#include "base/system.h"
 #include "cli/run/oclgrind.h"
 #include "cli/run/pipeline.h"
 #include "cli/run/program.h"
 #include "cli/run/results.h"
 #include "cli/session.h"
 #include "io/output.h"
+#include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 typedef struct device_job {
@@ -53,6 +56,7 @@ static void work(void *input, FILE *reply, anycl_error *err) {
     run_bindings bindings = {0};
     anycl_context *ctx = open_device(job, false, err);
     anycl_program *program = run_build_program(request->call, ctx, err);
+    run_print_warning(program);
     cli_child_doing("loading the arguments");
     if (program && request->list) {
         if (request->several_devices) cli_print(stdout, "# %s\n", anycl_context_device(ctx)->name);
@@ -68,8 +72,22 @@ static void work(void *input, FILE *reply, anycl_error *err) {
     if (!err->code) run_bindings_free(&bindings);
 }
 
+/* A kernel that overflows its thread's stack dies just as one that follows a bad pointer does. */
+static void explain_crash(cli_child *child) {
+    anycl_error crash = child->error;
+    if (child->signal != SIGSEGV || strncmp(crash.message, "kernel ", strlen("kernel ")) != 0) return;
+    child->error = (anycl_error){0};
+    anycl_fail(
+        &child->error, crash.code,
+        "%s: it used a bad address, which --check can find, or a work-group's private arrays went over the stack "
+        "limit of %zu MiB, for which lower --local or raise ulimit -s",
+        crash.message, anycl_driver_stack_bytes() >> 20);
+}
+
 bool run_on_device(cli_child *child, const run_request *request, const char *selector, anycl_error *err) {
     device_job job = {request, selector};
     if (request->check) return run_oclgrind_child(child, work, &job, request->call, err);
-    return cli_child_run(child, work, &job, 0, err);
+    cli_child_run(child, work, &job, 0, err);
+    explain_crash(child);
+    return !err->code;
 }

@@ -1,10 +1,12 @@
 /* Building the program that a command line names, and listing its kernels. */
 #include "cli/run/program.h"
 #include "base/text.h"
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Every value of an option, ending in NULL. */
 static const char **all_values(const cli_call *call, const char *name, anycl_error *err) {
@@ -28,6 +30,17 @@ static char *joined_values(const cli_call *call, const char *name, anycl_error *
 static void print_further_errors(anycl_context *ctx) {
     const char *log = anycl_build_log(ctx), *first = strstr(log, "error:");
     if (first && strstr(first + 1, "error:")) cli_print(stderr, "%s\n", log);
+}
+
+/* Finding the warning may take a compilation that fails, whose count of errors pocl prints on standard error. */
+void run_print_warning(anycl_program *program) {
+    int saved = dup(STDERR_FILENO), nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    bool muted = saved >= 0 && nowhere >= 0 && dup2(nowhere, STDERR_FILENO) >= 0;
+    const char *warning = anycl_program_warning(program);
+    if (muted) dup2(saved, STDERR_FILENO);
+    if (saved >= 0) close(saved);
+    if (nowhere >= 0) close(nowhere);
+    if (*warning) cli_message("warning: %s", warning);
 }
 
 anycl_program *run_build_program(const cli_call *call, anycl_context *ctx, anycl_error *err) {

@@ -15,6 +15,9 @@
 /* Builds the operands. If the compiler found several errors, its whole output goes to standard error. */
 anycl_program *run_build_program(const cli_call *call, anycl_context *ctx, anycl_error *err);
 
+/* Says on standard error what would keep the program, which may be NULL, from building on other drivers. */
+void run_print_warning(anycl_program *program);
+
 /* One line for each kernel, on standard output. */
 void run_list_kernels(const anycl_program *program);
 

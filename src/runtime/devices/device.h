@@ -21,6 +21,9 @@ typedef struct anycl_device {
     bool exact_f32_divide;     /* -cl-fp32-correctly-rounded-divide-sqrt is accepted */
     bool garbles_odd_structs;  /* it copies structs by words, and rounds local and private addresses down to one */
     bool races_on_sub_buffers; /* it crashes if its own thread frees one as a command on the parent is queued */
+    bool binary_compiles_all;  /* it generates code at a launch, but for every kernel when asked for a binary */
+    bool newer_builtins;       /* with no -cl-std it takes the built-in functions of OpenCL C 2.0 */
+    bool newer_language;       /* and also its generic pointers and global variables */
     uint32_t loop_limit;       /* if not 0, a work-item's loops end silently after this many iterations in all */
     uint32_t build_mark;       /* if not 0, it makes programs differ from those of the platform's other devices */
 } anycl_device;

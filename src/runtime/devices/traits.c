@@ -36,6 +36,11 @@ static void learn_pocl(anycl_device *device) {
     if (on_cpu && version >= 7) anycl_default_variable("POCL_PREGION_VALUE_REMAT", "0");
     /* It walks a buffer's sub-buffers without retaining them. That code dates from about version 6. */
     device->races_on_sub_buffers = version >= 6;
+    /* That takes a tenth of a second or more for each kernel, and some kernels abort its code generator. */
+    device->binary_compiles_all = true;
+    /* OpenCL says that the default is OpenCL C 1.2. pocl's is 3.0, whose optional parts it has gained since 3.1. */
+    device->newer_builtins = true;
+    device->newer_language = version >= 4;
     /* Its devices share the code of equal programs, and pocl 3.1 aborts if that runs at two global sizes at once. */
     cl_device_id ids[64];
     cl_uint count = 0;

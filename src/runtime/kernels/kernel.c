@@ -1,5 +1,6 @@
 /* Users' kernels, and binding their arguments by name, each checked against the signature. */
 #include "runtime/kernels/kernel.h"
+#include "runtime/programs/compile.h"
 #include "runtime/programs/layout.h"
 #include "runtime/programs/probe.h"
 #include <inttypes.h>
@@ -81,7 +82,7 @@ static anycl_kernel *create_kernel(anycl_program *program, const anycl_entry_poi
     *kernel = (anycl_kernel){.ctx = program->ctx, .program = program, .entry = entry};
     program->references++;
     anycl_own(program->ctx, &kernel->owned, destroy_kernel);
-    kernel->cl = anycl_create_driver_kernel(program->cl, entry->signature.name, err);
+    kernel->cl = anycl_program_create_kernel(program, entry, err);
     if (kernel->cl) read_limits(kernel, err);
     kernel->bindings = anycl_allocate(entry->signature.parameter_count, sizeof *kernel->bindings, err);
     if (!err->code) return kernel;

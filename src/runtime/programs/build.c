@@ -57,12 +57,9 @@ static void fail_build(anycl_context *ctx, cl_program program, const char *name,
     err->cl_status = status;
 }
 
-cl_program anycl_build_source(anycl_context *ctx, const char *name, const char *source, const char *options,
-                              anycl_error *err) {
-    if (err->code) return NULL;
+cl_program anycl_build_created(anycl_context *ctx, cl_program program, const char *name, const char *source,
+                               const char *options, anycl_error *err) {
     cl_int status = CL_SUCCESS;
-    cl_program program = clCreateProgramWithSource(ctx->cl, 1, &source, NULL, &status);
-    if (!anycl_check_status(status, "creating a program", err)) return NULL;
     anycl_text marked = {0};
     if (ctx->device->build_mark) anycl_text_print(&marked, "-DANYCL_BUILD_MARK=%u ", ctx->device->build_mark);
     anycl_text_print(&marked, "%s", options ? options : "");
@@ -72,6 +69,38 @@ cl_program anycl_build_source(anycl_context *ctx, const char *name, const char *
     if (!err->code) return program;
     clReleaseProgram(program);
     return NULL;
+}
+
+cl_program anycl_build_source(anycl_context *ctx, const char *name, const char *source, const char *options,
+                              anycl_error *err) {
+    if (err->code) return NULL;
+    cl_int status = CL_SUCCESS;
+    cl_program program = clCreateProgramWithSource(ctx->cl, 1, &source, NULL, &status);
+    if (!anycl_check_status(status, "creating a program", err)) return NULL;
+    return anycl_build_created(ctx, program, name, source, options, err);
+}
+
+/* Every kernel becomes an inline function, for which C99 generates no code unless it is called, and `gnu_inline`
+ * exempts the one that is kept. */
+void anycl_omit_kernels(anycl_text *source, const char *kept) {
+    anycl_text_print(source, "#define kernel __inline__ kernel\n#define __kernel __inline__ __kernel\n");
+    if (kept)
+        anycl_text_print(source, "#undef %s\n#define %s(...) __attribute__((gnu_inline)) %s(__VA_ARGS__)\n", kept, kept,
+                         kept);
+}
+
+cl_program anycl_try_source(anycl_context *ctx, const char *name, const char *source, const char *options,
+                            anycl_error *rejection, anycl_error *err) {
+    char *users_log = ctx->build_log;
+    ctx->build_log = NULL;
+    cl_program program = anycl_build_source(ctx, name, source, options, err);
+    if (ctx->build_log && strstr(ctx->build_log, "error")) {
+        *rejection = *err;
+        *err = (anycl_error){0};
+    }
+    free(ctx->build_log);
+    ctx->build_log = users_log;
+    return program;
 }
 
 cl_program anycl_build_binary(anycl_context *ctx, const char *name, const void *binary, size_t size,

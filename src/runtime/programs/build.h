@@ -8,6 +8,19 @@
 cl_program anycl_build_source(anycl_context *ctx, const char *name, const char *source, const char *options,
                               anycl_error *err);
 
+/* The same for a program that the caller has created, which it takes over. */
+cl_program anycl_build_created(anycl_context *ctx, cl_program program, const char *name, const char *source,
+                               const char *options, anycl_error *err);
+
+/* Appends lines that keep pocl's Clang from compiling the kernels of the text that follows, except for `kept`, which
+ * may be NULL. The text may then fail to build, as it does if one of its kernels calls `kept`. */
+void anycl_omit_kernels(anycl_text *source, const char *kept);
+
+/* For a source of anycl's own making, which may not compile. That gives NULL, and sets `rejection` in place of `err`
+ * and the build log. */
+cl_program anycl_try_source(anycl_context *ctx, const char *name, const char *source, const char *options,
+                            anycl_error *rejection, anycl_error *err);
+
 /* A compiler's output with the files and lines that the #line directives of `source` give, released with free(). */
 char *anycl_relocate_diagnostics(const anycl_context *ctx, const char *source, const char *diagnostics,
                                  anycl_error *err);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define MAGIC "\211anycl\r\n"
 enum { MAGIC_SIZE = 8, NUMBER_SIZE = 8, VERSION = 1 };
 
 static void put_number(anycl_text *output, uint64_t number) {
@@ -57,10 +56,6 @@ static anycl_bytes take_target(reader *input, anycl_hash *key) {
     return take_bytes(input);
 }
 
-bool anycl_is_bundle(anycl_bytes bytes) {
-    return bytes.size >= MAGIC_SIZE && memcmp(bytes.data, MAGIC, MAGIC_SIZE) == 0;
-}
-
 bool anycl_bundle_open(anycl_bundle *bundle, anycl_bytes bytes, const char *label, anycl_error *err) {
     if (!anycl_is_bundle(bytes)) return anycl_fail(err, ANYCL_ERROR_FORMAT, "%s is not an anycl bundle", label);
     size_t summed = bytes.size - NUMBER_SIZE;
@@ -91,7 +86,7 @@ anycl_bytes anycl_bundle_find(const anycl_bundle *bundle, anycl_hash key) {
 }
 
 void anycl_bundle_begin(anycl_text *output, const anycl_bundle *bundle) {
-    anycl_text_append(output, MAGIC, MAGIC_SIZE);
+    anycl_text_append(output, ANYCL_BUNDLE_MAGIC, MAGIC_SIZE);
     put_number(output, VERSION);
     put_string(output, bundle->name);
     put_string(output, bundle->source);
@@ -172,7 +167,7 @@ bool anycl_target_decode(anycl_bytes target, anycl_signatures *signatures, anycl
     signatures->kernels = anycl_allocate(count, sizeof *signatures->kernels, &attempt);
     while (signatures->kernels && signatures->count < count && !input.broken)
         take_entry_point(&input, &signatures->kernels[signatures->count++], &attempt);
-    bool whole = !attempt.code && !input.broken && !input.rest.size && binary->size;
+    bool whole = !attempt.code && !input.broken && !input.rest.size;
     if (!whole) anycl_signatures_free(signatures);
     return whole;
 }

@@ -41,6 +41,17 @@ static const char *skip_token(const char *at) {
     return *at == quote ? at + 1 : at;
 }
 
+anycl_span anycl_next_token_in_line(const char **cursor, bool *spaced) {
+    const char *start = skip_space(*cursor);
+    size_t length = strspn(start, *start >= '0' && *start <= '9' ? ANYCL_WORD_CHARACTERS "." : ANYCL_WORD_CHARACTERS);
+    if (strncmp(start, "##", 2) == 0) length = 2;
+    if (strncmp(start, "...", 3) == 0) length = 3;
+    if (!length && !at_line_end(start)) length = (size_t)(skip_token(start) - start);
+    *spaced = start != *cursor;
+    *cursor = start + length;
+    return (anycl_span){start, length};
+}
+
 static anycl_span word_after(const char *at) {
     at = skip_space(at);
     return (anycl_span){at, strspn(at, ANYCL_WORD_CHARACTERS)};
@@ -71,8 +82,12 @@ bool anycl_span_is_identifier(anycl_span span) {
     return span.length && strchr(ANYCL_WORD_CHARACTERS, *span.start) && !strchr("0123456789", *span.start);
 }
 
+bool anycl_spans_equal(anycl_span a, anycl_span b) {
+    return a.length == b.length && memcmp(a.start, b.start, a.length) == 0;
+}
+
 bool anycl_span_is(anycl_span span, const char *word) {
-    return span.length == strlen(word) && memcmp(span.start, word, span.length) == 0;
+    return anycl_spans_equal(span, (anycl_span){word, strlen(word)});
 }
 
 bool anycl_line_opens_branch(const anycl_line *line) {
@@ -96,8 +111,7 @@ anycl_span anycl_find_guard(const char *text) {
     const anycl_span none = {text, 0};
     anycl_line test = next_filled_line(text), line = next_filled_line(test.end);
     if (!anycl_span_is(test.directive, "ifndef") || !anycl_span_is(line.directive, "define") ||
-        test.operand.length != line.operand.length ||
-        memcmp(test.operand.start, line.operand.start, line.operand.length) != 0)
+        !anycl_spans_equal(test.operand, line.operand))
         return none;
     for (size_t depth = 1; depth > 0;) {
         line = next_filled_line(line.end);

@@ -26,6 +26,11 @@ anycl_line anycl_read_line(const char *text);
  * At the end of the text the span is empty. */
 anycl_span anycl_next_token(const char **text);
 
+/* The same within one line, as the preprocessor reads it: ## and the ellipsis are tokens too, and a number may hold
+ * dots. `spaced` says whether a space or a comment came before the token. */
+anycl_span anycl_next_token_in_line(const char **cursor, bool *spaced);
+
+bool anycl_spans_equal(anycl_span a, anycl_span b);
 bool anycl_span_is(anycl_span span, const char *word);
 bool anycl_span_is_identifier(anycl_span span);
 bool anycl_line_opens_branch(const anycl_line *line);

@@ -1,11 +1,17 @@
-/* Writing out a user's includes, with #line marks that keep diagnostics on the user's own file and line. */
+/* Writing out a user's includes, with #line marks that keep diagnostics on the user's own file and line.
+ *
+ * A computed include names one file for each definition that its macros may have. Where that is several, all are
+ * written out, in the branches of an #if that lets the compiler choose. The #if tests "tags": each #define or #undef of
+ * such a macro is followed by one that sets ANYCL_DEFINITION_<macro> to the number of the definition. Which macros need
+ * tags is known only at the end, so a source that has some is written twice. */
 #include "runtime/programs/include.h"
-#include "base/system.h"
-#include "runtime/programs/bundle.h"
-#include "runtime/programs/directive.h"
+#include "base/hash.h"
+#include "runtime/programs/computed.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define TAG "ANYCL_DEFINITION_%.*s"
 
 enum { MAX_NESTING = 64, MAX_SETTLED = 512, MAX_INCLUDES = 100000 };
 
@@ -16,12 +22,18 @@ typedef struct settled_header {
     size_t branch_depth;
 } settled_header;
 
+/* The macros that have tags. */
+typedef struct tag_list {
+    anycl_arena arena;
+    ANYCL_ARRAY(anycl_span) names;
+} tag_list;
+
 typedef struct expansion {
-    anycl_text *output;
-    const anycl_source *sources;
-    size_t source_count;
-    const anycl_program_options *options;
+    anycl_text *output, *folders;
+    anycl_search search;
     anycl_error *err;
+    anycl_macros macros;
+    tag_list *tags;
     size_t include_count;
     size_t branch_depth; /* open conditionals, not counting include guards */
     size_t settled_count;
@@ -36,6 +48,8 @@ typedef struct open_file {
 } open_file;
 
 static void expand_file(expansion *state, const char *name, const char *text, const open_file *includer);
+
+/* ---- Lines of the output ---- */
 
 /* As the inside of a string literal. */
 static void append_escaped(anycl_text *output, anycl_span text) {
@@ -56,140 +70,36 @@ static void mark_line(anycl_text *output, const char *name, size_t number) {
     anycl_text_print(output, "\"\n");
 }
 
-static void append_error(anycl_text *output, const char *before, anycl_span name, const char *after) {
-    anycl_text_print(output, "#error \"%s", before);
-    append_escaped(output, name);
-    anycl_text_print(output, "%s\"\n", after);
+static void append_folder(anycl_text *options, anycl_span folder) {
+    const char *quote = memchr(folder.start, ' ', folder.length) ? "\"" : "";
+    if (folder.length) anycl_text_print(options, " -I %s%.*s%s", quote, (int)folder.length, folder.start, quote);
 }
 
-bool anycl_check_source_text(const char *path, const char *text, size_t size, anycl_error *err) {
-    if (anycl_is_bundle((anycl_bytes){(const unsigned char *)text, size}))
-        return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "%s is a bundle, which cannot be joined with other sources", path);
-    return strlen(text) == size ||
-           anycl_fail(err, ANYCL_ERROR_FORMAT, "%s holds a zero byte, so it is not OpenCL C in UTF-8", path);
+static void leave_to_compiler(expansion *state, const char *quote, anycl_span operand, const open_file *file) {
+    anycl_text_print(state->output, "#ifdef " ANYCL_COMPILER_INCLUDES "\n#include %s%.*s%s\n\n", quote,
+                     (int)operand.length, operand.start, quote);
+    anycl_text_print(state->output, "#else\n#error \"" ANYCL_UNFOLLOWED_ERROR "\"\n#endif\n");
+    anycl_text option = {0};
+    append_folder(&option, anycl_folder_of(file->name));
+    anycl_text_print(&option, " ");
+    const char *known = anycl_text_get(state->folders, state->err);
+    if (known && anycl_text_get(&option, state->err) && !strstr(known, option.data))
+        anycl_text_append(state->folders, option.data, option.length);
+    anycl_text_free(&option);
 }
 
-static char *read_source(const char *path, anycl_error *err) {
-    size_t size = 0;
-    char *text = anycl_read_file(path, ANYCL_SOURCE_LIMIT, &size, err);
-    if (!text || anycl_check_source_text(path, text, size, err)) return text;
-    free(text);
-    return NULL;
-}
+/* ---- Macros and branches ---- */
 
-/* Steps back to the last name in a path that no "." or ".." after it cancels. Empty when there is none left. */
-static anycl_span previous_name(anycl_span *path, size_t *parents) {
-    while (path->length) {
-        size_t end = path->length, start = end;
-        while (start && path->start[start - 1] != '/') start--;
-        anycl_span name = {path->start + start, end - start};
-        path->length = start ? start - 1 : 0;
-        if (!name.length || anycl_span_is(name, ".")) continue;
-        if (anycl_span_is(name, ".."))
-            ++*parents;
-        else if (*parents)
-            --*parents;
-        else
-            return name;
-    }
-    return *path;
-}
-
-/* On paper, for sources in memory: "a/../b.h" is "b.h". */
-static bool same_path(const char *first, const char *second) {
-    anycl_span paths[] = {{first, strlen(first)}, {second, strlen(second)}};
-    size_t parents[] = {0, 0};
-    for (;;) {
-        anycl_span a = previous_name(&paths[0], &parents[0]), b = previous_name(&paths[1], &parents[1]);
-        if (a.length != b.length || memcmp(a.start, b.start, a.length) != 0) return false;
-        if (!a.length) return parents[0] == parents[1] && (*first == '/') == (*second == '/');
-    }
-}
-
-/* Expands the file at `path`, if there is one. True also after an error, which ends the search. */
-static bool include_path(expansion *state, const char *path, const open_file *includer) {
-    for (size_t i = 0; i < state->source_count; i++) {
-        const anycl_source *source = &state->sources[i];
-        if (!source->text || !same_path(source->name, path)) continue;
-        expand_file(state, source->name, source->text, includer);
-        return true;
-    }
-    /* A file that is there and cannot be read must not give way to its namesake in a later folder. */
-    if (!anycl_is_file(path)) return false;
-    char *text = read_source(path, state->err);
-    if (text) expand_file(state, path, text, includer);
-    free(text);
-    return true;
-}
-
-static bool include_from(expansion *state, anycl_span folder, anycl_span name, const open_file *includer) {
-    anycl_text path = {0};
-    if (name.start[0] != '/' && folder.length) {
-        anycl_text_append(&path, folder.start, folder.length);
-        if (folder.start[folder.length - 1] != '/') anycl_text_append(&path, "/", 1);
-    }
-    anycl_text_append(&path, name.start, name.length);
-    bool found = !anycl_text_get(&path, state->err) || include_path(state, path.data, includer);
-    anycl_text_free(&path);
-    return found;
-}
-
-/* The folder of the next -I among the compiler's options at `*cursor`, which may be NULL. */
-static bool next_option_folder(const char **cursor, anycl_span *folder) {
-    for (const char *at = *cursor; at && *at; at += strcspn(at, " \t")) {
-        at += strspn(at, " \t");
-        if (strncmp(at, "-I", 2) != 0) continue;
-        at += 2 + strspn(at + 2, " \t");
-        bool quoted = *at == '"';
-        *folder = (anycl_span){at + quoted, strcspn(at + quoted, quoted ? "\"" : " \t")};
-        *cursor = folder->start + folder->length;
-        return true;
-    }
+static bool has_tag(const tag_list *tags, anycl_span macro) {
+    for (size_t i = 0; i < tags->names.count; i++)
+        if (anycl_spans_equal(tags->names.items[i], macro)) return true;
     return false;
 }
 
-static bool search(expansion *state, anycl_span name, bool beside, const open_file *includer) {
-    const char *slash = strrchr(includer->name, '/');
-    anycl_span folder = {includer->name, slash ? (size_t)(slash - includer->name) + 1 : 0};
-    if ((beside || name.start[0] == '/') && include_from(state, folder, name, includer)) return true;
-    for (const char *const *path = state->options->include_dirs; path && *path; path++)
-        if (include_from(state, (anycl_span){*path, strlen(*path)}, name, includer)) return true;
-    for (const char *cursor = state->options->build_options; next_option_folder(&cursor, &folder);)
-        if (include_from(state, folder, name, includer)) return true;
-    for (size_t i = 0; i < state->source_count; i++)
-        if (state->sources[i].header && anycl_span_is(name, state->sources[i].name))
-            return include_path(state, state->sources[i].name, includer);
-    return false;
-}
-
-/* Where the file's name stands: after the directive, or in a define that it names. */
-static const char *include_operand(const expansion *state, anycl_span operand) {
-    for (const char *const *define = state->options->defines; operand.length && define && *define; define++)
-        if (strncmp(*define, operand.start, operand.length) == 0 && (*define)[operand.length] == '=')
-            return *define + operand.length + 1;
-    return operand.start;
-}
-
-static void expand_include(expansion *state, const anycl_line *line, const open_file *file) {
-    const char *operand = include_operand(state, line->operand);
-    bool quoted = *operand == '"';
-    anycl_span name = {operand, 0};
-    if (quoted || *operand == '<') name = (anycl_span){operand + 1, strcspn(operand + 1, quoted ? "\"\n" : ">\n")};
-    if (++state->include_count > MAX_INCLUDES)
-        anycl_fail(state->err, ANYCL_ERROR_LIMIT, "%s: more than %d includes; give headers guards", file->name,
-                   MAX_INCLUDES);
-    else if (!name.length || name.start[name.length] != (quoted ? '"' : '>'))
-        append_error(state->output, "#include needs a file's name, or one of the program's defines", name, "");
-    else if (anycl_span_is(name, "anycl/prelude.cl"))
-        anycl_text_print(state->output, ANYCL_PRELUDE_MARK);
-    else if (!search(state, name, quoted, file))
-        append_error(state->output, "cannot read '", name, "' from this file's folder or an include folder");
-}
-
-static void end_branch(expansion *state, const anycl_line *line) {
-    while (state->settled_count && state->settled[state->settled_count - 1].branch_depth >= state->branch_depth)
-        state->settled_count--;
-    if (anycl_span_is(line->directive, "endif") && state->branch_depth) state->branch_depth--;
+static void add_tag(tag_list *tags, anycl_span macro, anycl_error *err) {
+    if (has_tag(tags, macro)) return;
+    macro.start = anycl_arena_copy(&tags->arena, macro.start, macro.length, err);
+    ANYCL_APPEND(&tags->names, macro, err);
 }
 
 static void forget_guard(expansion *state, anycl_span macro) {
@@ -198,29 +108,167 @@ static void forget_guard(expansion *state, anycl_span macro) {
         if (anycl_hash_equal(state->settled[i].guard, guard)) state->settled[i].content = (anycl_hash){0};
 }
 
+/* Takes note of a #define or an #undef. True if it wrote a tag. */
+static bool change_macro(expansion *state, const anycl_line *line) {
+    anycl_span name = line->operand, rest = {name.start + name.length, (size_t)(line->end - name.start) - name.length};
+    bool defines = anycl_span_is(line->directive, "define");
+    uint32_t definition = anycl_macros_change(&state->macros, name, defines ? &rest : NULL, state->err);
+    if (!defines) forget_guard(state, name);
+    if (!has_tag(state->tags, name)) return false;
+    anycl_text_print(state->output, "\n\n#undef " TAG "\n#define " TAG " %" PRIu32 "\n", (int)name.length, name.start,
+                     (int)name.length, name.start, definition);
+    return true;
+}
+
+/* An include guard is a branch for the macros in it, but does not unsettle the headers that it includes. */
+static void open_branch(expansion *state, bool is_guard) {
+    anycl_macros_open_branch(&state->macros, state->err);
+    state->branch_depth += !is_guard;
+}
+
+static void close_branch(expansion *state, bool is_guard) {
+    anycl_macros_close_branch(&state->macros);
+    if (is_guard) return;
+    while (state->settled_count && state->settled[state->settled_count - 1].branch_depth >= state->branch_depth)
+        state->settled_count--;
+    state->branch_depth--;
+}
+
+/* ---- Includes ---- */
+
+/* The name in "x.h" or <x.h>; empty for anything else. */
+static anycl_span header_name(const char *operand) {
+    bool quoted = *operand == '"';
+    if (!quoted && *operand != '<') return (anycl_span){operand, 0};
+    anycl_span name = {operand + 1, strcspn(operand + 1, quoted ? "\"\n" : ">\n")};
+    return name.start[name.length] == (quoted ? '"' : '>') ? name : (anycl_span){operand, 0};
+}
+
+/* False if there is no such file. */
+static bool include_named(expansion *state, const char *operand, const open_file *file) {
+    anycl_span name = header_name(operand);
+    anycl_text path = {0};
+    const char *text = NULL;
+    bool found = true;
+    if (++state->include_count > MAX_INCLUDES) {
+        anycl_fail(state->err, ANYCL_ERROR_LIMIT, "%s: more than %d includes; give headers guards", file->name,
+                   MAX_INCLUDES);
+    } else if (strcmp(operand, "__FILE__") == 0) {
+        expand_file(state, file->name, file->text, file);
+    } else if (anycl_span_is(name, "anycl/prelude.cl")) {
+        anycl_text_print(state->output, ANYCL_PRELUDE_MARK);
+    } else {
+        found = anycl_search_find(&state->search, name, file->name, *operand == '"', &path, &text);
+        char *loaded =
+            found && anycl_text_get(&path, state->err) && !text ? anycl_read_source(path.data, state->err) : NULL;
+        if (!state->err->code && (loaded || text)) expand_file(state, path.data, loaded ? loaded : text, file);
+        free(loaded);
+    }
+    anycl_text_free(&path);
+    return found;
+}
+
+static void append_condition(expansion *state, const anycl_computed_name *name) {
+    for (size_t i = 0; i < name->assumption_count; i++) {
+        const anycl_assumption *assumed = &name->assumptions[i];
+        add_tag(state->tags, assumed->macro, state->err);
+        anycl_text_print(state->output, "%s" TAG " == %" PRIu32, i ? " && " : "#elif ", (int)assumed->macro.length,
+                         assumed->macro.start, assumed->definition);
+    }
+    anycl_text_print(state->output, "\n");
+}
+
+/* A name that leads to no file may have been spelled with a macro that only the compiler knows. */
+static void include_computed(expansion *state, anycl_span operand, const open_file *file) {
+    anycl_arena arena = {0};
+    const anycl_computed_name *names = anycl_compute_names(&state->macros, operand.start, &arena, state->err);
+    if (names && names->assumption_count) {
+        anycl_text_print(state->output, "#if 0\n");
+        for (const anycl_computed_name *name = names; name && !state->err->code; name = name->next) {
+            append_condition(state, name);
+            open_branch(state, false);
+            if (!include_named(state, name->operand, file)) leave_to_compiler(state, "", operand, file);
+            close_branch(state, false);
+        }
+        anycl_text_print(state->output, "#else\n");
+        leave_to_compiler(state, "", operand, file);
+        anycl_text_print(state->output, "#endif\n");
+    } else if (!names || !include_named(state, names->operand, file)) {
+        leave_to_compiler(state, "", operand, file);
+    }
+    anycl_arena_free(&arena);
+}
+
+static void expand_include(expansion *state, const anycl_line *line, const open_file *file) {
+    const char *operand = line->operand.start;
+    if (!header_name(operand).length) {
+        include_computed(state, (anycl_span){operand, (size_t)(line->end - operand)}, file);
+    } else if (!include_named(state, operand, file)) {
+        anycl_text_print(state->output, "#error \"cannot read '");
+        append_escaped(state->output, header_name(operand));
+        anycl_text_print(state->output, "' from this file's folder or an include folder\"\n");
+    }
+}
+
+/* Copies an #if or an #elif, with the answer in place of each __has_include("x.h"), since the compiler does not know
+ * where anycl looks. The line keeps its length in lines. */
+static void append_test(expansion *state, const char *start, const anycl_line *line, const open_file *file) {
+    bool spaced = false;
+    const char *cursor = start, *text = NULL;
+    for (anycl_span word; (word = anycl_next_token_in_line(&cursor, &spaced)).length;) {
+        const char *ahead = cursor;
+        if (!anycl_span_is(word, "__has_include") || !anycl_span_is(anycl_next_token_in_line(&ahead, &spaced), "("))
+            continue;
+        const char *operand = anycl_next_token_in_line(&ahead, &spaced).start;
+        anycl_span name = header_name(operand);
+        if (!name.length) continue;
+        anycl_text path = {0};
+        bool found = anycl_span_is(name, "anycl/prelude.cl") ||
+                     anycl_search_find(&state->search, name, file->name, *operand == '"', &path, &text);
+        anycl_text_get(&path, state->err);
+        anycl_text_free(&path);
+        anycl_text_append(state->output, start, (size_t)(word.start - start));
+        anycl_text_append(state->output, cursor, (size_t)(operand - cursor));
+        anycl_text_print(state->output, "%d", found);
+        start = cursor = name.start + name.length + 1;
+    }
+    anycl_text_append(state->output, start, (size_t)(line->end - start));
+}
+
+/* ---- Files ---- */
+
+/* True if the output's lines have stopped matching the file's. */
+static bool expand_line(expansion *state, const char *start, const anycl_line *line, const open_file *file) {
+    anycl_span directive = line->directive;
+    if (anycl_span_is(directive, "include")) {
+        expand_include(state, line, file);
+        return true;
+    }
+    if (anycl_span_is(directive, "pragma") && anycl_span_is(line->operand, "once")) return true;
+    if (anycl_span_is(directive, "if") || anycl_span_is(directive, "elif"))
+        append_test(state, start, line, file);
+    else
+        anycl_text_append(state->output, start, (size_t)(line->end - start));
+    return (anycl_span_is(directive, "define") || anycl_span_is(directive, "undef")) && change_macro(state, line);
+}
+
 static void expand_lines(expansion *state, const open_file *file, bool guarded) {
     size_t number = 1, depth = 0;
-    bool included = false;
+    bool marked = false;
     mark_line(state->output, file->name, number);
     for (const char *at = file->text; *at && !state->err->code;) {
         anycl_line line = anycl_read_line(at);
         number += line.newlines;
-        if (anycl_span_is(line.directive, "include")) {
-            expand_include(state, &line, file);
+        if (expand_line(state, at, &line, file)) {
             mark_line(state->output, file->name, number);
-            included = true;
-        } else if (anycl_span_is(line.directive, "pragma") && anycl_span_is(line.operand, "once")) {
-            mark_line(state->output, file->name, number);
-        } else {
-            anycl_text_append(state->output, at, (size_t)(line.end - at));
+            marked = true;
         }
-        if (anycl_span_is(line.directive, "undef")) forget_guard(state, line.operand);
-        if (anycl_line_opens_branch(&line) && ++depth > guarded) state->branch_depth++;
+        if (anycl_line_opens_branch(&line)) open_branch(state, ++depth <= guarded);
         if (anycl_line_ends_branch(&line) && depth) {
-            if (depth > guarded) end_branch(state, &line);
-            depth -= anycl_span_is(line.directive, "endif");
+            close_branch(state, depth-- <= guarded);
+            if (!anycl_span_is(line.directive, "endif")) open_branch(state, ++depth <= guarded);
             /* The compiler also skips the marks in a branch that it does not take. */
-            if (included && *line.end) mark_line(state->output, file->name, number);
+            if (marked && *line.end) mark_line(state->output, file->name, number);
         }
         at = line.end;
     }
@@ -237,7 +285,8 @@ static bool settle(expansion *state, anycl_hash content, anycl_span guard) {
     return true;
 }
 
-/* A file may be open twice, which lets a guard that was not recognised end a cycle. */
+/* A file may be open twice, which lets a guard that was not recognised end a cycle. Only the compiler can tell where a
+ * deeper one ends. */
 static bool nests_too_deeply(const open_file *file) {
     size_t depth = 0, repeats = 0;
     for (const open_file *outer = file->includer; outer; outer = outer->includer) {
@@ -253,15 +302,20 @@ static void expand_text(expansion *state, const char *name, const char *text, co
     anycl_span guard = anycl_find_guard(text);
     bool once = anycl_has_pragma_once(text);
     if (nests_too_deeply(&file)) {
-        append_error(state->output, "includes nest without end at '", (anycl_span){name, strlen(name)}, "'");
+        leave_to_compiler(state, "\"", (anycl_span){name, strlen(name)}, &file);
         return;
     }
     if ((once || guard.length) && !settle(state, file.content, guard)) return;
-    if (once)
+    if (once) {
+        open_branch(state, true);
         anycl_text_print(state->output, "#ifndef ANYCL_ONCE_%" PRIx64 "\n#define ANYCL_ONCE_%" PRIx64 "\n",
                          file.content.low, file.content.low);
+    }
     expand_lines(state, &file, guard.length > 0);
-    if (once) anycl_text_print(state->output, "#endif\n");
+    if (once) {
+        close_branch(state, true);
+        anycl_text_print(state->output, "#endif\n");
+    }
     if (state->output->length > ANYCL_SOURCE_LIMIT)
         anycl_fail(state->err, ANYCL_ERROR_LIMIT, "%s: with its includes the source is over %d MiB", name,
                    ANYCL_SOURCE_LIMIT >> 20);
@@ -276,28 +330,70 @@ static void expand_file(expansion *state, const char *name, const char *text, co
     free(copy);
 }
 
-static void append_define(anycl_text *output, const char *define, anycl_error *err) {
-    int name_length = (int)strcspn(define, "=");
-    if (name_length == 0 || strpbrk(define, "\r\n"))
-        anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the define '%s' is not NAME or NAME=VALUE on one line", define);
-    mark_line(output, "<defines>", 1);
-    anycl_text_print(output, "#define %.*s %s\n\n", name_length, define,
-                     define[name_length] ? define + name_length + 1 : "1");
+/* ---- Programs ---- */
+
+/* `define` is NAME or NAME=VALUE. Those among the build options reach the compiler without being `written`. */
+static void take_define(expansion *state, anycl_span define, bool written) {
+    const char *equals = memchr(define.start, '=', define.length), *end = define.start + define.length;
+    anycl_text text = {0};
+    anycl_text_print(&text, "#define %.*s %s", (int)((equals ? equals : end) - define.start), define.start,
+                     equals ? "" : "1");
+    for (const char *at = equals ? equals + 1 : end; at < end; at++)
+        if (written || strncmp(at, "\\\"", 2) != 0) anycl_text_append(&text, at, 1);
+    if (anycl_text_get(&text, state->err)) {
+        anycl_line line = anycl_read_line(text.data);
+        if (written) {
+            mark_line(state->output, "<defines>", 1);
+            anycl_text_print(state->output, "%s\n\n", text.data);
+        }
+        change_macro(state, &line);
+    }
+    anycl_text_free(&text);
 }
 
-bool anycl_expand_sources(anycl_text *output, const anycl_source *sources, size_t count,
+static void take_defines(expansion *state, const anycl_program_options *options) {
+    anycl_span option;
+    for (const char *cursor = options->build_options; anycl_next_option(&cursor, "-D", &option);)
+        take_define(state, option, false);
+    for (const char *const *define = options->defines; define && *define; define++) {
+        if (!strcspn(*define, "=") || strpbrk(*define, "\r\n"))
+            anycl_fail(state->err, ANYCL_ERROR_ARGUMENT, "the define '%s' is not NAME or NAME=VALUE on one line",
+                       *define);
+        take_define(state, (anycl_span){*define, strlen(*define)}, true);
+    }
+}
+
+/* `state` holds nothing from an earlier pass but the tags. `loaded` has the sources that are files. */
+static void expand_program(expansion *state, char *const *loaded) {
+    const anycl_search *search = &state->search;
+    take_defines(state, search->options);
+    for (size_t i = 0; i < search->source_count && !state->err->code; i++)
+        if (!search->sources[i].header)
+            expand_file(state, search->sources[i].name, loaded[i] ? loaded[i] : search->sources[i].text, NULL);
+    anycl_macros_free(&state->macros);
+}
+
+bool anycl_expand_sources(anycl_text *output, anycl_text *folders, const anycl_source *sources, size_t count,
                           const anycl_program_options *options, anycl_error *err) {
     expansion *state = anycl_allocate(1, sizeof *state, err);
-    if (!state) return false;
-    *state = (expansion){.output = output, .sources = sources, .source_count = count, .options = options, .err = err};
-    for (const char *const *define = options->defines; define && *define; define++) append_define(output, *define, err);
-    for (size_t i = 0; i < count && !err->code; i++) {
-        if (sources[i].header) continue;
-        char *loaded = sources[i].text ? NULL : read_source(sources[i].name, err);
-        const char *text = loaded ? loaded : sources[i].text;
-        if (text) expand_file(state, sources[i].name, text, NULL);
-        free(loaded);
+    char **loaded = (char **)anycl_allocate(count, sizeof *loaded, err); /* once, since a file may be a pipe */
+    for (size_t i = 0; loaded && i < count; i++)
+        if (!sources[i].header && !sources[i].text) loaded[i] = anycl_read_source(sources[i].name, err);
+    tag_list tags = {0};
+    for (size_t known = SIZE_MAX, start = output->length; state && loaded && !err->code && known != tags.names.count;) {
+        known = tags.names.count;
+        output->length = start;
+        *state = (expansion){
+            .output = output, .folders = folders, .search = {sources, count, options}, .err = err, .tags = &tags};
+        expand_program(state, loaded);
     }
+    for (const char *const *folder = options->include_dirs; folder && *folder; folder++)
+        append_folder(folders, (anycl_span){*folder, strlen(*folder)});
+    anycl_text_print(folders, " -I .");
+    for (size_t i = 0; loaded && i < count; i++) free(loaded[i]);
+    free((void *)loaded);
     free(state);
-    return !err->code && anycl_text_get(output, err);
+    free(tags.names.items);
+    anycl_arena_free(&tags.arena);
+    return !err->code && anycl_text_get(output, err) && anycl_text_get(folders, err);
 }

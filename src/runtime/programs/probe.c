@@ -77,12 +77,13 @@ static void append_probe(anycl_text *text, const anycl_context *ctx, char *const
 static cl_program build_probe(const anycl_program *program, const anycl_text *source, anycl_error *err) {
     anycl_context *ctx = program->ctx;
     if (err->code || !anycl_text_get(source, err)) return NULL;
-    char *users_log = ctx->build_log;
-    ctx->build_log = NULL;
-    cl_program probe = anycl_build_source(ctx, "probe", source->data, program->options, err);
-    if (ctx->build_log && strstr(ctx->build_log, "error")) *err = (anycl_error){0};
-    free(ctx->build_log);
-    ctx->build_log = users_log;
+    anycl_text whole = {0};
+    if (ctx->device->binary_compiles_all) anycl_omit_kernels(&whole, "anycl_probe");
+    anycl_text_append(&whole, source->data, source->length);
+    cl_program probe = anycl_text_get(&whole, err)
+                           ? anycl_try_source(ctx, "probe", whole.data, program->options, &(anycl_error){0}, err)
+                           : NULL;
+    anycl_text_free(&whole);
     return probe;
 }
 

@@ -25,7 +25,7 @@ void anycl_builtin_type(size_t number, anycl_parameter *parameter, char name[ANY
 }
 
 /* Atomics are left to the probe, because OpenCL C 1.2 lets a program give their names to its own types. */
-static bool resolve_by_name(anycl_parameter *parameter, const char *type) {
+bool anycl_resolve_by_name(anycl_parameter *parameter, const char *type) {
     for (size_t number = 0; number < FIRST_ATOMIC; number++) {
         char name[ANYCL_BUILTIN_NAME_LENGTH];
         anycl_parameter candidate = *parameter;
@@ -148,6 +148,14 @@ static const char *qualifier_words(const anycl_parameter *parameter) {
     }
 }
 
+bool anycl_declare_parameter(anycl_parameter *parameter, const char *type, bool starred, anycl_error *err) {
+    if (err->code) return false;
+    anycl_text declaration = {0};
+    anycl_text_print(&declaration, "%s%s %s%s", qualifier_words(parameter), type, starred ? "*" : "", parameter->name);
+    parameter->declaration = declaration.data;
+    return anycl_text_get(&declaration, err) != NULL;
+}
+
 /* Cuts the star and the spaces from the end of a type's name. True if there was a star. */
 static bool cut_star(char *type) {
     size_t length = strlen(type);
@@ -172,12 +180,8 @@ static void read_parameter(const anycl_entry_point *entry, cl_kernel kernel, cl_
         if (parameter->kind == ANYCL_PARAMETER_GLOBAL) parameter->writable = !(given.type & CL_KERNEL_ARG_TYPE_CONST);
         parameter->image = image_kind_of(type);
         if (parameter->image) parameter->writable = given.access != CL_KERNEL_ARG_ACCESS_READ_ONLY;
-        anycl_text declaration = {0};
-        anycl_text_print(&declaration, "%s%s %s%s", qualifier_words(parameter), without_prefix(type),
-                         starred ? "*" : "", parameter->name);
-        parameter->declaration = declaration.data;
-        if (anycl_text_get(&declaration, err) && parameter->kind <= ANYCL_PARAMETER_LOCAL &&
-            !resolve_by_name(parameter, type))
+        if (anycl_declare_parameter(parameter, without_prefix(type), starred, err) &&
+            parameter->kind <= ANYCL_PARAMETER_LOCAL && !anycl_resolve_by_name(parameter, type))
             entry->unresolved[index] = type_to_probe(parameter, type, starred, err);
     }
     free(type);
@@ -207,6 +211,10 @@ static int compare_names(const void *a, const void *b) {
     return strcmp(((const anycl_entry_point *)a)->signature.name, ((const anycl_entry_point *)b)->signature.name);
 }
 
+void anycl_signatures_sort(anycl_signatures *signatures) {
+    qsort(signatures->kernels, signatures->count, sizeof *signatures->kernels, compare_names);
+}
+
 static void read_names(anycl_signatures *signatures, cl_program program, anycl_error *err) {
     size_t count = 0, size = 0;
     cl_int status = clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, sizeof count, &count, NULL);
@@ -223,7 +231,7 @@ static void read_names(anycl_signatures *signatures, cl_program program, anycl_e
         signatures->kernels[signatures->count++].signature.name = anycl_duplicate(without_prefix(name), err);
         name = next;
     }
-    if (!err->code) qsort(signatures->kernels, signatures->count, sizeof *signatures->kernels, compare_names);
+    if (!err->code) anycl_signatures_sort(signatures);
     free(names);
 }
 

@@ -24,6 +24,12 @@ bool anycl_signatures_read(anycl_signatures *signatures, const anycl_context *ct
                            anycl_error *err);
 void anycl_signatures_free(anycl_signatures *signatures);
 
+/* Puts the kernels in order of name. */
+void anycl_signatures_sort(anycl_signatures *signatures);
+
+/* Writes the `declaration` of a parameter whose other fields are set. `starred` makes it a pointer to `type`. */
+bool anycl_declare_parameter(anycl_parameter *parameter, const char *type, bool starred, anycl_error *err);
+
 /* clCreateKernel, by the name that the source gave the kernel. */
 cl_kernel anycl_create_driver_kernel(cl_program program, const char *name, anycl_error *err);
 
@@ -32,6 +38,9 @@ enum { ANYCL_BUILTIN_TYPES = 72, ANYCL_BUILTIN_NAME_LENGTH = 16 };
 
 /* Sets the parameter's two types, width, size and alignment to those of a built-in type, and gives that type's name. */
 void anycl_builtin_type(size_t number, anycl_parameter *parameter, char name[ANYCL_BUILTIN_NAME_LENGTH]);
+
+/* The same for the scalar or vector of this name. For "void" it sets nothing, and for any other name it is false. */
+bool anycl_resolve_by_name(anycl_parameter *parameter, const char *type);
 
 /* How OpenCL C spells a kind of image, and how a message does: "image2d_t" and "a 2-D image". */
 const char *anycl_image_type_name(anycl_image_kind kind);
