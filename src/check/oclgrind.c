@@ -118,9 +118,8 @@ void check_findings_free(check_findings *findings) {
 
 const char *check_kind_name(check_finding_kind kind) {
     static const char *const names[CHECK_SKIPPABLE_COUNT] = {
-        [CHECK_DATA_RACE] = "race",
-        [CHECK_DIVERGENCE] = "divergence",
-        [CHECK_UNINITIALIZED_READ] = "uninitialised",
+        [CHECK_DATA_RACE] = "race",        [CHECK_SAME_VALUE] = "same-value",
+        [CHECK_DIVERGENCE] = "divergence", [CHECK_UNINITIALIZED_READ] = "uninitialised",
         [CHECK_OUT_OF_BOUNDS] = "bounds",
     };
     return names[kind];

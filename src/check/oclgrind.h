@@ -8,7 +8,8 @@
 #include <sys/mman.h>
 
 typedef enum check_finding_kind {
-    CHECK_DATA_RACE, /* the first CHECK_SKIPPABLE_COUNT kinds can be turned off */
+    CHECK_DATA_RACE,  /* the first CHECK_SKIPPABLE_COUNT kinds can be turned off */
+    CHECK_SAME_VALUE, /* a race between stores of one value; the log calls it a data race like any other */
     CHECK_DIVERGENCE,
     CHECK_UNINITIALIZED_READ,
     CHECK_OUT_OF_BOUNDS,
@@ -24,7 +25,7 @@ enum { CHECK_SKIPPABLE_COUNT = CHECK_OUT_OF_BOUNDS + 1 };
 /* A set of kinds, with the bit 1 << kind for each. */
 typedef unsigned check_kinds;
 
-/* What a user calls a kind that can be turned off: "race", "divergence", "uninitialised" or "bounds". */
+/* What a user calls a kind that can be turned off, such as "race". */
 const char *check_kind_name(check_finding_kind kind);
 
 typedef struct check_place {

@@ -7,19 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The optimiser would remove some faults, such as a read of an uninitialised variable. */
-#define UNOPTIMISED "-cl-opt-disable"
-
-/* Otherwise a 3-vector is stored as four lanes, of which the last is unset. */
-#define THREE_LANES "-fpreserve-vec3-type"
-
-/* Oclgrind turns on extensions without the features that stand for them in OpenCL C 3.0, which its compiler refuses. */
-#define FEATURES                                                                                                       \
-    "-cl-ext=+__opencl_c_fp64,+__opencl_c_int64,+__opencl_c_images,+__opencl_c_3d_image_writes,+__opencl_c_read_"      \
-    "write_images"
-
-/* The header needs `extern`, which OpenCL C 1.1 lacks. */
-#define EXTERN "-cl-ext=+cl_clang_storage_class_specifiers"
+static const char build_options[] =
+    /* The optimiser would remove some faults, such as a read of an uninitialised variable. */
+    "-cl-opt-disable "
+    /* Otherwise a 3-vector is stored as four lanes, of which the last is unset. */
+    "-fpreserve-vec3-type "
+    /* Otherwise a file's path loses the part that it shares with the current folder. */
+    "-fdebug-compilation-dir=. "
+    /* Oclgrind turns on extensions without the features that stand for them in OpenCL C 3.0, and then refuses that. */
+    "-cl-ext=+__opencl_c_fp64,+__opencl_c_int64,+__opencl_c_images,+__opencl_c_3d_image_writes,"
+    "+__opencl_c_read_write_images "
+    /* The header needs `extern`, which OpenCL C 1.1 lacks. */
+    "-cl-ext=+cl_clang_storage_class_specifiers";
 
 bool check_oclgrind_write_header(int file, anycl_error *err) {
     anycl_text text = {0};
@@ -44,11 +43,10 @@ void check_oclgrind_configure(check_kinds skipped, const char *header_path, chec
         if (!getenv(limits[i][0])) set(data, limits[i][0], limits[i][1]);
 
     set(data, "OCLGRIND_DATA_RACES", skipped & 1U << CHECK_DATA_RACE ? "0" : "1");
-    set(data, "OCLGRIND_UNIFORM_WRITES", "1");
+    set(data, "OCLGRIND_UNIFORM_WRITES", skipped & 1U << CHECK_SAME_VALUE ? "0" : "1");
     set(data, "OCLGRIND_UNINITIALIZED", skipped & 1U << CHECK_UNINITIALIZED_READ ? "0" : "1");
 
-    char options[PATH_MAX + 512];
-    snprintf(options, sizeof options, UNOPTIMISED " " THREE_LANES " " FEATURES " " EXTERN " -include \"%s\"",
-             header_path);
+    char options[sizeof build_options + PATH_MAX + 16];
+    snprintf(options, sizeof options, "%s -include \"%s\"", build_options, header_path);
     set(data, "OCLGRIND_BUILD_OPTIONS", options);
 }

@@ -243,6 +243,20 @@ def test_skipping_one_kind_leaves_the_others_and_says_so(check, kind):
     assert f"the {kind} check was turned off" in said
 
 
+def test_stores_of_one_value_can_be_allowed_while_other_races_are_found(check):
+    source = "kernel void k(global int *o) { o[0] = VALUE; }"
+    assert "data race" in check(source, "--arg o=zeros:1 -D VALUE=1", status=1).stderr
+    check(source, "--arg o=zeros:1 -D VALUE=1 --skip-check same-value")
+    assert "data race" in check(source, "--arg o=zeros:1 -D VALUE=I --skip-check same-value", status=1).stderr
+
+
+def test_a_file_outside_the_current_folder_keeps_its_path_and_is_quoted(anycl, tmp_path_factory):
+    path = tmp_path_factory.mktemp("elsewhere") / "far.cl"
+    path.write_text("kernel void k(global int *o) { o[1] = 1; }")
+    said = anycl("run", path, "--global", 1, "--arg", "o=zeros:1", "--check", status=1).stderr
+    assert f"{path}:1: out-of-bounds access" in said and "o[1] = 1;" in said
+
+
 def test_skipped_kinds_are_skipped_cases_in_junit(check, tmp_path):
     check(FAULTY, "--arg o=zeros:5 --skip-check race,bounds --skip-check divergence,uninitialized --junit j.xml")
     cases = ET.parse(tmp_path / "j.xml").iter("testcase")

@@ -6,7 +6,7 @@
 #include "cli/child.h"
 #include "cli/run/outcomes.h"
 
-#define RUN_CHECK_KINDS "race, divergence, uninitialised or bounds"
+#define RUN_CHECK_KINDS "race, same-value, divergence, uninitialised or bounds"
 
 /* The row for the table of each command that has --check. */
 #define RUN_SKIP_CHECK_OPTION                                                                                          \
