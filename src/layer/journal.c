@@ -44,7 +44,10 @@ static const char overflow_title[] = "(others, for which the report has no room)
 static journal *map_and_close(int file) {
     void *mapped = mmap(NULL, sizeof(journal), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     close(file);
-    return mapped == MAP_FAILED ? NULL : mapped;
+    if (mapped == MAP_FAILED) return NULL;
+    /* Few pages are ever touched, and reading ahead of each would clear megabytes. */
+    madvise(mapped, sizeof(journal), MADV_RANDOM);
+    return mapped;
 }
 
 journal *journal_create(const char *path, anycl_error *err) {
