@@ -36,6 +36,11 @@ def test_it_says_how_far_the_program_got(under, run, reason):
     assert reason in under("--require-kernels", run=run, status=1).stderr
 
 
+def test_a_program_that_wants_a_gpu_is_pointed_to_poses(under, needs_pocl):
+    result = under("--require-kernels", "--device", "pocl", run="idle wants_a_gpu", status=1)
+    assert "asked for a GPU, and there is none" in result.stderr and "--pose" in result.stderr
+
+
 def test_a_failed_build_comes_with_its_options_and_log(under, subject):
     command = [*subject("idle builds"), "kernel void k(global int *out) { *out = no_such_name; }"]
     report = under("--require-kernels", run=command, status=1).stderr.partition("anycl: ")[2]

@@ -1,8 +1,9 @@
 """anycl exec gets under each way of reaching OpenCL, and says so where it cannot."""
 
 import json
-import os
 import shlex
+import shutil
+import subprocess
 import sys
 from importlib import metadata
 from pathlib import Path
@@ -40,7 +41,7 @@ def test_nvidias_loader_by_its_path_lists_the_same_platforms(under, nvidia_loade
     command = [sys.executable, "-c", OPEN_LOADER, nvidia_loader]
     result = under(run=command)
     assert "started OpenCL, but asked for no device" in result.stderr
-    assert result.stdout == os.popen(shlex.join(map(str, command))).read() != "0\n"
+    assert result.stdout == subprocess.check_output(command, text=True) != "0\n"
 
 
 @pytest.mark.parametrize("scenario", ["timed transfers", "timed careless", "timed threads 100"])
@@ -52,6 +53,17 @@ def test_nvidias_loader_gives_the_same_profile_as_one_with_layers(under, with_nv
         return rows, summary["launches"], summary["leaks"], summary["failed_calls"]
 
     assert counts(with_nvidias) == counts({}) and counts({})[0]
+
+
+def test_nvidias_loader_shows_only_the_chosen_devices_platform(under, with_nvidias, needs_pocl, tmp_path):
+    (tmp_path / "oclgrind.icd").write_text("/usr/lib/oclgrind/liboclgrind-rt-icd.so\n")
+    shutil.copy("/etc/OpenCL/vendors/pocl.icd", tmp_path)
+    env = {**with_nvidias, "OCL_ICD_VENDORS": f"{tmp_path}/"}
+    count_platforms = [sys.executable, "-c", OPEN_LOADER, "libOpenCL.so.1"]
+    assert under(run=count_platforms, env=env).stdout == "2\n"
+    for chosen, name in ("oclgrind", "Oclgrind"), ("pocl", "pthread"):
+        assert under("--device", chosen, run=count_platforms, env=env).stdout == "1\n"
+        assert name in under("--device", chosen, "--profile", run="basic add 1", env=env).stderr
 
 
 def test_a_driver_that_only_a_variable_names_is_found_in_the_program_and_its_child(
