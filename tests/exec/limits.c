@@ -118,6 +118,18 @@ static cl_int try_build(char *word) {
     return status;
 }
 
+/* Replaces the program with one from its binary, as a program with a cache does. */
+static cl_int reload(void) {
+    static unsigned char binary[1 << 22];
+    const unsigned char *place = binary;
+    size_t size = 0;
+    MUST(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
+    MUST(size > sizeof binary);
+    MUST(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof place, (void *)&place, NULL));
+    program = clCreateProgramWithBinary(opened.context, 1, &opened.device, &size, &place, NULL, NULL);
+    return clBuildProgram(program, 0, NULL, "", NULL, NULL);
+}
+
 /* Kernels */
 
 static cl_kernel kernel;
@@ -168,10 +180,11 @@ static cl_int ask_kernel(const char *word) {
     return (cl_int)answer;
 }
 
-/* The steps of one kernel's life: build=, kernel=, set=, launch= and ask=. */
+/* The steps of one kernel's life: build=, reload, kernel=, set=, launch= and ask=. */
 static cl_int try_step(char *word) {
     const char *step = strsep(&word, "=");
     if (strcmp(step, "build") == 0) return try_build(word);
+    if (strcmp(step, "reload") == 0) return reload();
     if (strcmp(step, "kernel") == 0) return try_kernel(word);
     if (strcmp(step, "set") == 0) return try_argument(word);
     return strcmp(step, "launch") == 0 ? try_launch(word) : ask_kernel(word);

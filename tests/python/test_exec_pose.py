@@ -309,6 +309,13 @@ def test_denormal_floats_are_flushed_where_the_pose_has_none(steps):
     assert [steps(pose, "kernel=halves launch=1/1") for pose in ("clvk", "intel-igpu")] == [[0], [0x400000]]
 
 
+def test_a_program_from_a_cached_binary_meets_the_same_limits(attempt):
+    source = "kernel void k(global int *out, constant int *c) { *out = as_int(as_float(0x800000 + *out) * 0.5f); }"
+    words = ["kernel=k", "set=1:null:0", f"set=1:buffer:{64 * KIB + 1}", "launch=1/1", "set=1:buffer:4", "launch=1/1"]
+    outcomes = attempt("clvk", "steps", f"build=|{source}", "reload", *words).lines
+    assert outcomes == [0, 0, 0, INVALID_MEM_OBJECT, 0, OUT_OF_RESOURCES, 0, 0]
+
+
 # Builds
 
 

@@ -37,10 +37,10 @@ static cl_program create_program_with_il(cl_context context, const void *il, siz
 
 /* Building */
 
-/* Only source is compiled, so any other program keeps its own options. */
+/* A binary gets the options too, because pocl decides anew at each build whether to flush and to describe arguments. */
 static cl_int choose_options(const layer_object *program, const char *options, anycl_text *chosen) {
-    const posed_device *device = program && program->program.source ? pose_device_of(program->context) : NULL;
-    if (device && !pose_allows(&pose_wanted, POSE_DEVICE_COMPILER_AVAILABLE))
+    const posed_device *device = program ? pose_device_of(program->context) : NULL;
+    if (device && program->program.source && !pose_allows(&pose_wanted, POSE_DEVICE_COMPILER_AVAILABLE))
         return pose_report(CL_COMPILER_NOT_AVAILABLE, "a build", "", &(pose_reason){"the device has no compiler"});
     if (device)
         pose_write_options(chosen, &pose_wanted, &device->real, options);
