@@ -3,6 +3,7 @@
 #include "runtime/contexts/open.h"
 #include "runtime/contexts/tuning.h"
 #include "runtime/devices/query.h"
+#include "runtime/kernels/kernel.h"
 #include "runtime/memory/buffer.h"
 #include "runtime/memory/ring.h"
 #include "runtime/programs/include.h"
@@ -69,6 +70,10 @@ anycl_fence *internal_transfer_async(anycl_buffer *buffer, uint64_t first, uint6
                                      anycl_error *err) {
     anycl_buffer range = anycl_buffer_range(buffer, first, count);
     return upload ? anycl_write_async(&range, host, count, err) : anycl_read_async(&range, host, count, err);
+}
+
+void internal_bind_bytes(anycl_kernel *kernel, const char *name, anycl_buffer *buffer, anycl_error *err) {
+    anycl_bind_memory(kernel, name, buffer, true, err);
 }
 
 void internal_forget_memory(anycl_context *ctx, anycl_error *err) {

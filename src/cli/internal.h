@@ -7,6 +7,7 @@
 #include "base/cache.h"
 #include "primitives/reference.h"
 #include "runtime/devices/tunables.h"
+#include "runtime/programs/directive.h"
 #include "runtime/programs/module.h"
 #include "runtime/programs/source.h"
 #include "workloads/collatz.h"
@@ -53,6 +54,9 @@ void internal_drop_modules(anycl_context *ctx, anycl_error *err);
 void internal_transfer(anycl_buffer *buffer, uint64_t first, uint64_t count, void *host, bool upload, anycl_error *err);
 anycl_fence *internal_transfer_async(anycl_buffer *buffer, uint64_t first, uint64_t count, void *host, bool upload,
                                      anycl_error *err);
+
+/* anycl_bind_buffer for a buffer of any type, whose bytes the parameter then sees as its own type. */
+void internal_bind_bytes(anycl_kernel *kernel, const char *name, anycl_buffer *buffer, anycl_error *err);
 
 /* Releases the pooled device memory and the ring of staging memory, as a new context has neither. */
 void internal_forget_memory(anycl_context *ctx, anycl_error *err);

@@ -1,6 +1,24 @@
-/* Writing JSON documents, and the objects that several of them share. */
+/* Reading and writing JSON documents, and the objects that several of them share. */
 #include "io/json.h"
+#include "base/system.h"
 #include "io/output.h"
+#include <stdlib.h>
+
+cJSON *io_json_read(const char *path, size_t limit, anycl_error *err) {
+    size_t size = 0;
+    char *text = err->code ? NULL : anycl_read_file(path, limit, &size, err);
+    if (!text) return NULL;
+    const char *end = text;
+    cJSON *document = cJSON_ParseWithLengthOpts(text, size + 1, &end, true);
+    if (!document) {
+        size_t line = 1;
+        for (const char *at = text; at < end; at++) line += *at == '\n';
+        anycl_fail(err, ANYCL_ERROR_FORMAT, "%s:%zu: %s", path, line,
+                   end >= text + size ? "the JSON ends too soon" : "this is not JSON in UTF-8");
+    }
+    free(text);
+    return document;
+}
 
 cJSON *io_json_append(cJSON *array) {
     cJSON *object = array ? cJSON_CreateObject() : NULL;

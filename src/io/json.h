@@ -1,10 +1,13 @@
-/* Writing JSON: the little that anycl adds to cJSON. */
+/* Reading and writing JSON: the little that anycl adds to cJSON. */
 #ifndef ANYCL_IO_JSON_H
 #define ANYCL_IO_JSON_H
 
 #include "base/error.h"
 #include <anycl/device.h>
 #include <cjson/cJSON.h>
+
+/* A file of at most `limit` bytes, released with cJSON_Delete. An error gives the line. */
+cJSON *io_json_read(const char *path, size_t limit, anycl_error *err);
 
 /* A new object at the end of an array. */
 cJSON *io_json_append(cJSON *array);

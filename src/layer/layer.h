@@ -27,6 +27,7 @@
 #include "layer/calls.h"
 #include "layer/journal.h"
 
+void layer_install_capture(cl_icd_dispatch *table);
 void layer_install_fail(cl_icd_dispatch *table);
 void layer_install_failed_calls(cl_icd_dispatch *table);
 void layer_install_pose(cl_icd_dispatch *table);

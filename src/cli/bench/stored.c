@@ -1,27 +1,11 @@
 /* Parsing and checking a results file. Keys that it does not know are ignored, so later files open too. */
 #include "cli/bench/stored.h"
-#include "base/system.h"
+#include "io/json.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAX_FILE_BYTES = 256 << 20 };
-
-static cJSON *parse_file(const char *path, anycl_error *err) {
-    size_t size = 0;
-    char *text = err->code ? NULL : anycl_read_file(path, MAX_FILE_BYTES, &size, err);
-    if (!text) return NULL;
-    const char *end = text;
-    cJSON *document = cJSON_ParseWithLengthOpts(text, size + 1, &end, true);
-    if (!document) {
-        size_t line = 1;
-        for (const char *at = text; at < end; at++) line += *at == '\n';
-        anycl_fail(err, ANYCL_ERROR_FORMAT, "%s:%zu: %s", path, line,
-                   end >= text + size ? "the JSON ends too soon" : "this is not JSON in UTF-8");
-    }
-    free(text);
-    return document;
-}
 
 static const char *text_at(const cJSON *object, const char *key, const char *fallback) {
     const char *text = cJSON_GetStringValue(cJSON_GetObjectItem(object, key));
@@ -88,7 +72,7 @@ static void merge_repetitions(bench_stored *stored) {
 }
 
 bool bench_stored_read(bench_stored *stored, const char *path, anycl_error *err) {
-    *stored = (bench_stored){.document = parse_file(path, err)};
+    *stored = (bench_stored){.document = io_json_read(path, MAX_FILE_BYTES, err)};
     if (!stored->document) return false;
     stored->context = cJSON_GetObjectItem(stored->document, "context");
     const cJSON *version = cJSON_GetObjectItem(stored->context, "format_version");

@@ -14,6 +14,9 @@ static const cli_option options[] = {
     {"profile-json", "FILE", "write the same as JSON", 0},
     {"trace", "FILE", "write a timeline as Chrome trace events, for Perfetto", 0},
     {"guard", NULL, "find writes outside buffers, at native speed", 0},
+    {"capture", "FOLDER", "save the first launch of each kernel, for anycl replay", 0},
+    {"capture-kernel", "NAME[:N]", "save this launch instead; N may also be FIRST-LAST or all", 0},
+    {"capture-limit", "MIB", "the most that a capture may take (default 256)", 0},
     {"device", "SELECTOR", "let the program see this device alone", 'd'},
     {"pose", "NAME", "present the device as a GPU, with its limits: minimal, clvk, intel-igpu, amd-rdna or a file", 0},
     {"fail", "CALL[:N]", "make an OpenCL call fail, every time or the Nth; may be repeated", 0},
@@ -23,7 +26,7 @@ static const cli_option options[] = {
 
 /* They prepare and conclude in this order. */
 static const exec_feature *const features[] = {
-    &exec_fail, &exec_pose, &exec_device, &exec_profile, &exec_loader,
+    &exec_fail, &exec_pose, &exec_device, &exec_profile, &exec_capture, &exec_loader,
 };
 
 /* A report that cannot be written is better refused before a long run. A pipe is left alone, because its reader would

@@ -121,6 +121,7 @@ static const cli_option options[] = {
     {"kernel", "NAME", "the kernel to launch, if there are several", 0},
     {"global", "N[xN[xN]]", "work-items", 0},
     {"local", "N[xN[xN]]", "work-items in a group (default: anycl's choice)", 0},
+    {"offset", "N[xN[xN]]", "the first global id (default 0)", 0},
     {"independent", NULL, "the kernel uses get_global_id alone, so its launch may be cut up", 0},
     {"arg", "NAME=VALUE", "bind an argument; see above", 0},
     {"pointer", "A[.FIELD]=B", "A holds indices into B, which the kernel sees as pointers", 0},
@@ -154,7 +155,7 @@ const cli_command cli_command_run = {
                "  local memory   local:N\n"
                "  an image       image:FILE.npy   image:WxH:rgba32f   @BUFFER:rgba16f\n"
                "  a sampler      sampler:nearest   sampler:linear\n"
-               "  another --arg  @NAME\n"
+               "  another --arg  @NAME   @NAME[FROM:TO]\n"
                "A parameter's position, from 0, can stand for its name.\n"
                "Sizes in --global, --local and local:N may be integer expressions of defines, such as 4096//W.\n"
                "With --device all, every buffer that a kernel may write is compared between the devices.",

@@ -76,6 +76,12 @@ void exec_setenv(exec_run *run, const char *name, const char *value) {
     if (added && !ANYCL_APPEND(&run->environment, added, err)) free(added);
 }
 
+void exec_ask_for_source(exec_run *run) {
+    exec_setenv(run, "OPENCV_OPENCL_CACHE_ENABLE", "0");
+    exec_setenv(run, "PYOPENCL_NO_CACHE", "1");
+    exec_setenv(run, "ANYCL_CACHE_DIR", "/dev/null");
+}
+
 uint64_t exec_counter(const exec_run *run, const char *name) {
     size_t cursor = 0;
     for (const journal_entry *entry; (entry = journal_next(run->journal, JOURNAL_COUNTER, &cursor));)

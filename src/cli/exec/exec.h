@@ -44,6 +44,9 @@ void exec_set(exec_run *run, const char *name, const char *value);
 const char *exec_getenv(const exec_run *run, const char *name);
 void exec_setenv(exec_run *run, const char *name, const char *value);
 
+/* Turns off the caches of binaries in libraries that are known to have one, so that their programs come as source. */
+void exec_ask_for_source(exec_run *run);
+
 /* The value of a layer_counter. */
 uint64_t exec_counter(const exec_run *run, const char *name);
 
@@ -52,6 +55,7 @@ void exec_note(exec_run *run, journal_kind kind, const char *detail, const char 
     __attribute__((format(printf, 4, 5)));
 
 extern const exec_feature exec_profile;
+extern const exec_feature exec_capture;
 
 /* --device, --pose and --fail. */
 extern const exec_feature exec_device, exec_pose, exec_fail;

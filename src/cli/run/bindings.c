@@ -1,9 +1,11 @@
 /* A parameter takes the --arg of its name in its own launch, or else the latest in an earlier one. `@NAME` lends a
- * value under another name, for its own launch alone. A position, counted from 0, may stand for a name. */
+ * value under another name, for its own launch alone, and `@NAME[FROM:TO]` a part of one. A position, counted from 0, may stand for a name. */
 #include "cli/run/bindings.h"
 #include "base/array.h"
 #include "cli/run/structs.h"
+#include "io/number.h"
 #include "io/output.h"
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,6 +18,13 @@ static const char *split_name(const char *text, char separator, char name[NAME_L
     const char *end = strchrnul(text, separator);
     snprintf(name, NAME_LENGTH, "%.*s", (int)(end - text), text);
     return *end ? end + 1 : NULL;
+}
+
+/* Copies the NAME of an alias, and returns what follows it: "", ":FORMAT" or "[FROM:TO]". */
+static const char *lent_name(const run_pair *alias, char name[NAME_LENGTH]) {
+    size_t length = strcspn(alias->text + 1, ":[");
+    snprintf(name, NAME_LENGTH, "%.*s", (int)length, alias->text + 1);
+    return alias->text + 1 + length;
 }
 
 /* The latest --arg with this name, among the aliases or the others, in the launches from `first` up to `end`. */
@@ -31,10 +40,13 @@ static size_t latest(const run_request *request, const char *name, bool alias, s
 
 static size_t either(size_t preferred, size_t otherwise) { return preferred != RUN_NONE ? preferred : otherwise; }
 
+static size_t given_before(const run_request *request, const char *name, size_t launch) {
+    return either(latest(request, name, false, 0, launch), latest(request, name, true, 0, launch));
+}
+
 /* What `name` means to a launch, from those before it. */
 static size_t inherited(const run_bindings *bindings, const char *name, size_t launch) {
-    const run_request *request = bindings->request;
-    size_t found = either(latest(request, name, false, 0, launch), latest(request, name, true, 0, launch));
+    size_t found = given_before(bindings->request, name, launch);
     return found == RUN_NONE ? RUN_NONE : bindings->targets[found];
 }
 
@@ -53,7 +65,7 @@ static bool is_referred_to(const run_request *request, const run_pair *argument)
     for (size_t i = 0; i < request->arguments.count; i++) {
         const run_pair *other = &request->arguments.items[i];
         char lent[NAME_LENGTH];
-        split_name(other->text + 1, ':', lent);
+        lent_name(other, lent);
         if (is_alias(other) && other->launch >= argument->launch && strcmp(lent, argument->name) == 0) return true;
     }
     for (size_t i = 0; i < request->pointers.count; i++)
@@ -72,7 +84,7 @@ static void take_argument(run_bindings *bindings, size_t index, anycl_kernel *ke
     bindings->targets[index] = index;
     if (err->code || !is_alias(argument)) return;
     char name[NAME_LENGTH];
-    split_name(argument->text + 1, ':', name);
+    lent_name(argument, name);
     bindings->targets[index] =
         either(inherited(bindings, name, launch), latest(request, name, false, launch, launch + 1));
     if (bindings->targets[index] == RUN_NONE)
@@ -117,6 +129,31 @@ static void give_value(run_bindings *bindings, size_t index, const char *format,
     value->writable |= receiver->parameter->writable;
 }
 
+/* The part that an --arg lends, as "[FROM:TO]", or NULL. */
+static const char *lent_part(const run_request *request, size_t index) {
+    char name[NAME_LENGTH];
+    const run_pair *argument = index == RUN_NONE ? NULL : &request->arguments.items[index];
+    const char *rest = argument && is_alias(argument) ? lent_name(argument, name) : "";
+    return *rest == '[' ? rest : NULL;
+}
+
+/* The parameter sees the bytes of the part, whatever its own type is. */
+static void give_part(run_bindings *bindings, run_binding *binding, const char *part, const run_receiver *receiver,
+                      anycl_error *err) {
+    char from[NAME_LENGTH], to[NAME_LENGTH];
+    const char *rest = split_name(part + 1, ':', from);
+    run_value *value = &bindings->values[binding->value];
+    load_unbound(bindings, binding->value, ANYCL_RECORD, receiver->traits, err);
+    if (err->code) return;
+    uint64_t count = value->kind == RUN_BUFFER ? run_array_bytes(&value->array) / run_element_size(value) : 0;
+    if (!rest || !(rest = split_name(rest, ']', to)) || *rest ||
+        io_parse_number(from, ANYCL_U64, &binding->from) != IO_PARSED ||
+        io_parse_number(to, ANYCL_U64, &binding->to) != IO_PARSED || binding->from >= binding->to || binding->to > count)
+        anycl_fail(err, ANYCL_ERROR_ARGUMENT, "@%s%s must be @%s[FROM:TO], a part of its %" PRIu64 " elements",
+                   value->name, part, value->name, count);
+    value->writable |= receiver->parameter->writable;
+}
+
 static void add_binding(run_bindings *bindings, const anycl_kernel *kernel, run_binding binding,
                         const anycl_traits *traits, anycl_error *err) {
     const run_request *request = bindings->request;
@@ -139,8 +176,12 @@ static void add_binding(run_bindings *bindings, const anycl_kernel *kernel, run_
     const run_pair *argument = own == RUN_NONE ? NULL : &request->arguments.items[own];
     const char *colon = argument && is_alias(argument) ? strchr(argument->text, ':') : NULL;
     run_receiver receiver = {kernel, binding.position_text, parameter, traits};
-    if (ANYCL_APPEND(bindings, binding, err))
+    const char *part = lent_part(request, either(own, given_before(request, name, binding.launch)));
+    if (part)
+        give_part(bindings, &binding, part, &receiver, err);
+    else if (!err->code)
         give_value(bindings, binding.value, colon ? colon + 1 : NULL, &receiver, err);
+    (void)ANYCL_APPEND(bindings, binding, err);
 }
 
 static void resolve_launch(run_bindings *bindings, size_t launch, anycl_program *program, const anycl_traits *traits,
@@ -150,12 +191,13 @@ static void resolve_launch(run_bindings *bindings, size_t launch, anycl_program 
     const anycl_signature *signature = anycl_kernel_signature(kernel);
     for (size_t i = 0; i < request->arguments.count && !err->code; i++)
         if (request->arguments.items[i].launch == launch) take_argument(bindings, i, kernel, err);
-    /* A buffer image that borrows a buffer comes last, so that the buffer's own parameter gives it its type. */
+    /* A part, or a buffer image that borrows a buffer, comes last, so that the buffer's own parameter gives it its type. */
     for (int borrowers = 0; borrowers <= 1; borrowers++) {
         for (size_t position = 0; !err->code && position < signature->parameter_count; position++) {
             const anycl_parameter *parameter = anycl_signature_parameter(signature, position);
             bool borrows = parameter->image == ANYCL_IMAGE_1D_BUFFER &&
                            latest(request, parameter->name, false, launch, launch + 1) == RUN_NONE;
+            borrows |= lent_part(request, given_in(request, parameter->name, launch)) != NULL;
             if (borrows == borrowers)
                 add_binding(bindings, kernel, (run_binding){.launch = launch, .position = position}, traits, err);
         }

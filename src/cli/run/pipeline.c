@@ -1,6 +1,7 @@
 /* Running and timing the launches of `anycl run`. */
 #include "cli/run/pipeline.h"
 #include "cli/child.h"
+#include "cli/internal.h"
 #include "io/number.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -83,6 +84,16 @@ static void set_round(run_value *value, uint64_t round, anycl_error *err) {
         anycl_fail(err, ANYCL_ERROR_LIMIT, "round %s does not fit in '%s'", number, value->name);
 }
 
+static void bind_buffer(anycl_kernel *kernel, const run_binding *binding, anycl_buffer *buffer, anycl_error *err) {
+    if (!binding->to) {
+        anycl_bind_buffer(kernel, binding->position_text, buffer, err);
+        return;
+    }
+    anycl_buffer *part = anycl_buffer_view(buffer, binding->from, binding->to - binding->from, err);
+    internal_bind_bytes(kernel, binding->position_text, part, err);
+    anycl_buffer_free(part);
+}
+
 static void apply_binding(const run_pipeline *pipeline, const run_binding *binding, uint64_t round, anycl_error *err) {
     anycl_kernel *kernel = pipeline->kernels[binding->launch];
     const char *name = binding->position_text;
@@ -92,7 +103,7 @@ static void apply_binding(const run_pipeline *pipeline, const run_binding *bindi
     if (value->kind == RUN_ROUND) set_round(value, round, err);
     switch (takes_image && copy->image ? RUN_IMAGE : value->kind) {
     case RUN_NULL: anycl_bind_null(kernel, name, err); break;
-    case RUN_BUFFER: anycl_bind_buffer(kernel, name, copy->buffer, err); break;
+    case RUN_BUFFER: bind_buffer(kernel, binding, copy->buffer, err); break;
     case RUN_IMAGE: anycl_bind_image(kernel, name, copy->image, err); break;
     case RUN_LOCAL: anycl_bind_local(kernel, name, value->local_count, err); break;
     case RUN_SAMPLER: anycl_bind_sampler(kernel, name, value->filter, value->edge, value->normalized, err); break;

@@ -59,6 +59,7 @@ static void take_setting(run_request *request, const cli_setting *setting) {
     if (strcmp(name, "independent") == 0) launch->independent = true;
     if (strcmp(name, "global") == 0) launch->range.dimensions = parse_extent(call, setting, launch->range.global, 0);
     if (strcmp(name, "local") == 0) launch->local_dimensions = parse_extent(call, setting, launch->range.local, 1);
+    if (strcmp(name, "offset") == 0) launch->offset_dimensions = parse_extent(call, setting, launch->range.offset, 0);
     if (strcmp(name, "arg") == 0) add_pair(request, &request->arguments, setting, '=', NULL);
     if (strcmp(name, "save") == 0) add_pair(request, &request->saves, setting, '=', "-");
     if (strcmp(name, "expect") == 0) add_pair(request, &request->expects, setting, '=', NULL);
@@ -74,10 +75,14 @@ static void complete_launch(run_request *request, size_t position) {
         launch->range.dimensions = before->range.dimensions;
         memcpy(launch->range.global, before->range.global, sizeof launch->range.global);
         if (!launch->local_dimensions) memcpy(launch->range.local, before->range.local, sizeof launch->range.local);
+        if (!launch->offset_dimensions) memcpy(launch->range.offset, before->range.offset, sizeof launch->range.offset);
     }
     if (!launch->range.dimensions) cli_misuse(request->call, "--global must give the number of work-items");
     if (launch->local_dimensions && launch->local_dimensions != launch->range.dimensions)
         cli_misuse(request->call, "--local has %u dimensions, and --global has %u", launch->local_dimensions,
+                   launch->range.dimensions);
+    if (launch->offset_dimensions && launch->offset_dimensions != launch->range.dimensions)
+        cli_misuse(request->call, "--offset has %u dimensions, and --global has %u", launch->offset_dimensions,
                    launch->range.dimensions);
 }
 

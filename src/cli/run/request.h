@@ -20,7 +20,7 @@ typedef struct run_pairs {
 typedef struct run_launch {
     const char *kernel; /* NULL for the only one */
     anycl_range range;
-    uint32_t local_dimensions;
+    uint32_t local_dimensions, offset_dimensions;
     bool independent;
 } run_launch;
 

@@ -249,15 +249,19 @@ static void bind_buffer(anycl_kernel *kernel, const anycl_parameter *parameter, 
     anycl_set_binding(kernel, parameter, binding, sizeof(cl_mem), (const void *)&memory, err);
 }
 
-anycl_code anycl_bind_buffer(anycl_kernel *kernel, const char *name, anycl_buffer *buffer, anycl_error *err) {
-    err = ANYCL_ERROR_OR_SPARE(err);
+anycl_code anycl_bind_memory(anycl_kernel *kernel, const char *name, anycl_buffer *buffer, bool of_any_type,
+                             anycl_error *err) {
     if (!anycl_enter_kernel(kernel, err)) return err->code;
     const anycl_parameter *parameter = anycl_find_parameter(
         kernel, name, 1U << ANYCL_PARAMETER_GLOBAL | 1U << ANYCL_PARAMETER_CONSTANT, "a buffer", err);
     if (parameter && anycl_buffer_check(kernel->ctx, buffer, "the buffer to bind", err) &&
-        check_elements(kernel, parameter, buffer, err) && check_place(kernel, parameter, buffer, err))
+        (of_any_type || check_elements(kernel, parameter, buffer, err)) && check_place(kernel, parameter, buffer, err))
         bind_buffer(kernel, parameter, buffer, err);
     return anycl_leave(kernel->ctx, err);
+}
+
+anycl_code anycl_bind_buffer(anycl_kernel *kernel, const char *name, anycl_buffer *buffer, anycl_error *err) {
+    return anycl_bind_memory(kernel, name, buffer, false, ANYCL_ERROR_OR_SPARE(err));
 }
 
 char *anycl_kernel_layout(const anycl_kernel *kernel, const char *name, anycl_error *err) {

@@ -67,4 +67,8 @@ void anycl_sub_buffer_release(anycl_context *ctx, cl_mem part);
 /* Valid until the kernel's next plan. */
 const anycl_plan *anycl_plan_range(anycl_kernel *kernel, const anycl_range *range, anycl_error *err);
 
+/* anycl_bind_buffer, which may leave out its check of the buffer's type. */
+anycl_code anycl_bind_memory(anycl_kernel *kernel, const char *name, anycl_buffer *buffer, bool of_any_type,
+                             anycl_error *err);
+
 #endif
