@@ -8,8 +8,9 @@
 
 /* From the driver up to the program. A feature sees none of the calls that those before it make for themselves. */
 static void (*const features[])(cl_icd_dispatch *table) = {
-    layer_install_guard, /* nearest the driver, so that every other feature sees buffers as the program does */
-    layer_install_capture, /* below the profile, which must not count its reads, and the pose */
+    layer_install_oclgrind,  /* it gets round faults of the driver itself */
+    layer_install_guard,     /* low, so that every other feature sees buffers as the program does */
+    layer_install_capture,   /* below the profile, which must not count its reads, and the pose */
     layer_install_profile,   /* below the pose, so that it times only what the driver does */
     layer_install_selection, /* below the pose, because it knows devices by their real names */
     layer_install_pose,      /* above the features that need the real device's limits */

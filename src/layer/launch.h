@@ -54,4 +54,20 @@ static inline layer_object *layer_memory_owner(layer_object *memory) {
     return memory;
 }
 
+/* The commands that change a buffer between launches, apart from mapping, in the manner of calls.h. After the call's
+ * name, a row has the parameter that it changes. */
+#define LAYER_BUFFER_CHANGING_CALLS(CALL)                                                                              \
+    CALL(clEnqueueWriteBuffer, argument8, cl_command_queue, cl_mem, cl_bool, size_t, size_t, const void *, cl_uint,    \
+         const cl_event *, cl_event *)                                                                                 \
+    CALL(clEnqueueFillBuffer, argument8, cl_command_queue, cl_mem, const void *, size_t, size_t, size_t, cl_uint,      \
+         const cl_event *, cl_event *)                                                                                 \
+    CALL(clEnqueueCopyBuffer, argument7, cl_command_queue, cl_mem, cl_mem, size_t, size_t, size_t, cl_uint,            \
+         const cl_event *, cl_event *)                                                                                 \
+    CALL(clEnqueueCopyImageToBuffer, argument7, cl_command_queue, cl_mem, cl_mem, const size_t *, const size_t *,      \
+         size_t, cl_uint, const cl_event *, cl_event *)                                                                \
+    CALL(clEnqueueWriteBufferRect, argument13, cl_command_queue, cl_mem, cl_bool, const size_t *, const size_t *,      \
+         const size_t *, size_t, size_t, size_t, size_t, const void *, cl_uint, const cl_event *, cl_event *)          \
+    CALL(clEnqueueCopyBufferRect, argument11, cl_command_queue, cl_mem, cl_mem, const size_t *, const size_t *,        \
+         const size_t *, size_t, size_t, size_t, size_t, cl_uint, const cl_event *, cl_event *)
+
 #endif

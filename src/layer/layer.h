@@ -30,6 +30,7 @@
 void layer_install_capture(cl_icd_dispatch *table);
 void layer_install_fail(cl_icd_dispatch *table);
 void layer_install_failed_calls(cl_icd_dispatch *table);
+void layer_install_oclgrind(cl_icd_dispatch *table);
 void layer_install_pose(cl_icd_dispatch *table);
 void layer_install_profile(cl_icd_dispatch *table);
 void layer_install_guard(cl_icd_dispatch *table);

@@ -44,6 +44,7 @@ typedef struct layer_argument {
 typedef enum layer_slot {
     LAYER_SLOT_GUARD,
     LAYER_SLOT_CAPTURE,
+    LAYER_SLOT_OCLGRIND,
     LAYER_SLOT_POSE,
     LAYER_SLOT_PROFILE,
     LAYER_SLOT_COUNT

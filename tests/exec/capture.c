@@ -200,6 +200,22 @@ static void gated(char **arguments) {
     MUST(clWaitForEvents(1, &done));
 }
 
+/* The buffer is set by a fill, a copy and a write, each of a part. */
+static void pieces(char **arguments) {
+    (void)arguments;
+    subject s = subject_open();
+    cl_kernel kernel = subject_kernel(&s, scale_source, "scale");
+    cl_mem x = subject_buffer(&s, 0, BYTES, NULL);
+    float seven = 7;
+    MUST(clEnqueueFillBuffer(s.queue, x, &seven, sizeof seven, 0, BYTES / 2, 0, NULL, NULL));
+    MUST(clEnqueueCopyBuffer(s.queue, x, x, 0, BYTES / 2, BYTES / 2, 0, NULL, NULL));
+    MUST(clEnqueueWriteBuffer(s.queue, x, CL_TRUE, sizeof seven, sizeof seven, &seven, 0, NULL, NULL));
+    SET(kernel, 0, x);
+    SET(kernel, 1, (float){1});
+    subject_launch(&s, kernel, COUNT);
+    print_last(&s, x);
+}
+
 /* Its launch over a buffer of a MiB comes before a small one. */
 static void large(char **arguments) {
     (void)arguments;
@@ -221,6 +237,7 @@ int main(int argc, char **argv) {
                                      {"linked", linked},
                                      {"cached", cached},
                                      {"gated", gated},
+                                     {"pieces", pieces},
                                      {"large", large},
                                      {0}});
 }

@@ -19,7 +19,9 @@ def capture(under, tmp_path):
     """Captures a scenario of tests/exec/capture.c into "saved", and gives the result and the launches' folders."""
 
     def run(*options, run, **settings):
-        result = under("--capture", "saved", *options, run=f"capture {run}" if isinstance(run, str) else run, **settings)
+        result = under(
+            "--capture", "saved", *options, run=f"capture {run}" if isinstance(run, str) else run, **settings
+        )
         return result, sorted((tmp_path / "saved").iterdir())
 
     return run
@@ -42,7 +44,14 @@ def floats(path):
 
 @pytest.mark.parametrize(
     ("scenario", "output"),
-    [("kinds", "514\n"), ("aliases", "-2\n"), ("images", ""), ("linked", "33\n"), ("cached x.bin", "1023\n"), ("gated", "")],
+    [
+        ("kinds", "514\n"),
+        ("aliases", "-2\n"),
+        ("images", ""),
+        ("linked", "33\n"),
+        ("cached x.bin", "1023\n"),
+        ("gated", ""),
+    ],
 )
 def test_a_capture_replays_exactly(anycl, capture, scenario, output):
     result, launches = capture(run=scenario)

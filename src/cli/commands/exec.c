@@ -3,6 +3,7 @@
 #include "cli/exec/findings.h"
 #include "cli/exec/process.h"
 #include "cli/message.h"
+#include "cli/run/oclgrind.h"
 #include "io/output.h"
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -14,6 +15,8 @@ static const cli_option options[] = {
     {"profile-json", "FILE", "write the same as JSON", 0},
     {"trace", "FILE", "write a timeline as Chrome trace events, for Perfetto", 0},
     {"guard", NULL, "find writes outside buffers, at native speed", 0},
+    {"check", NULL, "look for races, divergence and bad accesses, with Oclgrind", 0},
+    RUN_SKIP_CHECK_OPTION,
     {"capture", "FOLDER", "save the first launch of each kernel, for anycl replay", 0},
     {"capture-kernel", "NAME[:N]", "save this launch instead; N may also be FIRST-LAST or all", 0},
     {"capture-limit", "MIB", "the most that a capture may take (default 256)", 0},
@@ -26,7 +29,7 @@ static const cli_option options[] = {
 
 /* They prepare and conclude in this order. */
 static const exec_feature *const features[] = {
-    &exec_fail, &exec_pose, &exec_device, &exec_profile, &exec_capture, &exec_loader,
+    &exec_oclgrind, &exec_fail, &exec_pose, &exec_device, &exec_profile, &exec_capture, &exec_loader,
 };
 
 /* A report that cannot be written is better refused before a long run. A pipe is left alone, because its reader would

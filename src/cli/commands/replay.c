@@ -69,6 +69,7 @@ static bool check_usage(cli_call *call) {
         if (!(cli_real(call, reals[i], 0) >= 0)) cli_misuse(call, "--%s cannot be negative", reals[i]);
     cli_count(call, "ulp", 0, 0, UINT64_MAX);
     cli_type(call, "bytes-as", ANYCL_U8);
+    run_skipped_checks(call);
     if (cli_flag(call, "check") && cli_flag(call, "device"))
         cli_misuse(call, "--check runs on Oclgrind's own device, so it takes no --device");
     return !call->err->code;
@@ -99,6 +100,7 @@ static const cli_option options[] = {
     {"launch", "WHICH", "only the launch with this number, or those of this kernel; may be repeated", 0},
     {"print-command", NULL, "print each launch as an anycl run line, and run nothing", 0},
     {"check", NULL, "look for races, divergence and bad accesses, with Oclgrind", 0},
+    RUN_SKIP_CHECK_OPTION,
     {"rtol", "R", "floats may differ by this fraction of the captured value", 0},
     {"atol", "A", "floats may differ by this much more", 0},
     {"ulp", "N", "floats may be this many representable values apart", 0},

@@ -55,7 +55,7 @@ void exec_note(exec_run *run, journal_kind kind, const char *detail, const char 
     __attribute__((format(printf, 4, 5)));
 
 extern const exec_feature exec_profile;
-extern const exec_feature exec_capture;
+extern const exec_feature exec_capture, exec_oclgrind;
 
 /* --device, --pose and --fail. */
 extern const exec_feature exec_device, exec_pose, exec_fail;

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/exec/unseen.h"
 #include "cli/message.h"
+#include "cli/run/oclgrind.h"
 #include "io/junit.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -96,8 +97,9 @@ static void describe_end(const exec_run *run, char *text, size_t size) {
         snprintf(text, size, "the program exited with status %d", WEXITSTATUS(status));
 }
 
-/* The first case is the program's own outcome, and each finding is a failed case after it. */
-static void write_junit(const exec_run *run, const char *end) {
+/* The first case is the program's own outcome, and each finding is a failed case after it. Checks that were turned off
+ * are skipped cases. */
+static void write_junit(const exec_run *run, const char *end, const run_outcomes *skipped) {
     anycl_error *err = run->call->err;
     const char *program = run->call->operands[0];
     ANYCL_ARRAY(io_junit_case) cases = {0};
@@ -116,6 +118,10 @@ static void write_junit(const exec_run *run, const char *end) {
         (void)ANYCL_APPEND(&cases, finding, err);
         anycl_text_free(&text);
     }
+    for (size_t i = 0; i < skipped->list.count; i++) {
+        const run_outcome *check = &skipped->list.items[i];
+        (void)ANYCL_APPEND(&cases, ((io_junit_case){program, check->name, .skipped = check->skipped}), err);
+    }
     io_junit_write(cli_value(run->call, "junit"), "anycl exec", cases.items, cases.count, err);
     anycl_arena_free(&strings);
     free(cases.items);
@@ -130,10 +136,13 @@ size_t exec_report_findings(exec_run *run) {
         explain_no_launch(run);
     print_notes(run, JOURNAL_WARNING, "warning: ");
     size_t count = print_notes(run, JOURNAL_FINDING, "");
+    run_outcomes skipped = {0};
+    run_report_skipped_checks(run->call, run->call->operands[0], &skipped);
     char end[128];
     describe_end(run, end, sizeof end);
     cli_message("%" PRIu64 " kernel launch%s, %zu finding%s%s%s", launches, launches == 1 ? "" : "es", count,
                 count == 1 ? "" : "s", *end ? "; " : "", end);
-    if (cli_flag(run->call, "junit")) write_junit(run, end);
+    if (cli_flag(run->call, "junit")) write_junit(run, end, &skipped);
+    free(skipped.list.items);
     return count;
 }

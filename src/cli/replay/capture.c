@@ -12,7 +12,6 @@
 #include <sys/stat.h>
 
 #define DESCRIPTION "launch.json"
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 enum { FORMAT_VERSION = 1, DESCRIPTION_LIMIT = 4 << 20, SOURCE_LIMIT = 64 << 20 };
 
@@ -159,8 +158,8 @@ static bool is_harmless(const char *option, bool in_quotes) {
 static void read_build(const reading *state, const cJSON *document) {
     replay_launch *launch = state->launch;
     const cJSON *defines = list_at(state, document, "defines"), *item = NULL;
-    cJSON_ArrayForEach(item, defines)(void) ANYCL_APPEND(&launch->defines, checked_text(state, item, "defines", NULL),
-                                                         state->err);
+    cJSON_ArrayForEach(item, defines)(void)
+        ANYCL_APPEND(&launch->defines, checked_text(state, item, "defines", NULL), state->err);
     char *rest = text_at(state, document, "options", NULL);
     bool in_quotes = false;
     for (char *option; !state->err->code && (option = strsep(&rest, " "));) {
@@ -182,7 +181,7 @@ static void read_memory(const reading *state, const cJSON *item, size_t index) {
     argument->memory = memory;
     if (memory == index) argument->before = argument_file(state, index, "before", 0);
     if (argument->kind == REPLAY_IMAGE) {
-        argument->mode = text_at(state, item, "format", NAME_CHARACTERS);
+        argument->mode = text_at(state, item, "format", ANYCL_WORD_CHARACTERS);
         argument->sizes = sizes_at(state, item, "sizes", true);
         return;
     }
@@ -196,13 +195,13 @@ static void read_memory(const reading *state, const cJSON *item, size_t index) {
 static void read_argument(const reading *state, const cJSON *item, size_t index) {
     static const char *const kinds[] = {"value", "local", "sampler", "buffer", "image"};
     replay_argument *argument = &state->launch->arguments[index];
-    const char *kind = text_at(state, item, "kind", NAME_CHARACTERS);
+    const char *kind = text_at(state, item, "kind", ANYCL_WORD_CHARACTERS);
     while (argument->kind < ANYCL_COUNT_OF(kinds) && strcmp(kind, kinds[argument->kind]) != 0) argument->kind++;
     if (argument->kind <= REPLAY_LOCAL) argument->size = number_at(state, item, "size");
     switch (argument->kind) {
     case REPLAY_VALUE: argument->before = argument_file(state, index, "value", argument->size); break;
     case REPLAY_LOCAL: break;
-    case REPLAY_SAMPLER: argument->mode = text_at(state, item, "mode", NAME_CHARACTERS ":"); break;
+    case REPLAY_SAMPLER: argument->mode = text_at(state, item, "mode", ANYCL_WORD_CHARACTERS ":"); break;
     case REPLAY_BUFFER:
     case REPLAY_IMAGE: read_memory(state, item, index); break;
     default: damaged(state, "kind", "value, local, sampler, buffer or image");

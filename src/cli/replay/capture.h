@@ -16,11 +16,11 @@ typedef struct replay_sizes {
 
 typedef struct replay_argument {
     replay_kind kind;
-    uint64_t size;     /* in bytes; of a value, local memory or a buffer */
-    const char *mode;  /* a sampler's, or an image's format */
+    uint64_t size;      /* in bytes; of a value, local memory or a buffer */
+    const char *mode;   /* a sampler's, or an image's format */
     replay_sizes sizes; /* of an image */
-    size_t memory;     /* of a buffer or an image: the first argument that shares its bytes, which has their files */
-    uint64_t origin;   /* of a buffer, in those bytes */
+    size_t memory;      /* of a buffer or an image: the first argument that shares its bytes, which has their files */
+    uint64_t origin;    /* of a buffer, in those bytes */
 
     /* Only in an argument that has files. */
     const char *before; /* the path of a value, or of the bytes before the launch */

@@ -85,8 +85,8 @@ static const char *spell_numbers(replay_line *line, const anycl_parameter *param
 /* NULL if the value does not suit the parameter. */
 static const char *spell_value(replay_line *line, const anycl_parameter *parameter, const replay_argument *argument) {
     size_t size = 0;
-    char *bytes = argument->size <= LONGEST_VECTOR ? anycl_read_file(argument->before, LONGEST_VECTOR, &size, line->err)
-                                                   : NULL;
+    char *bytes =
+        argument->size <= LONGEST_VECTOR ? anycl_read_file(argument->before, LONGEST_VECTOR, &size, line->err) : NULL;
     const char *text = NULL;
     if (parameter->kind == ANYCL_PARAMETER_GLOBAL || parameter->kind == ANYCL_PARAMETER_CONSTANT) {
         if (bytes && size <= sizeof(uint64_t) && memcmp(bytes, &(uint64_t){0}, size) == 0) text = "null";

@@ -89,7 +89,8 @@ static void pass_options(replay_line *line, const cli_call *call) {
     if (cli_flag(call, "check")) replay_add(line, "--check");
 }
 
-bool replay_plan(replay_line *line, cli_call *call, const replay_launch *launch, const char *selector, bool one_device) {
+bool replay_plan(replay_line *line, cli_call *call, const replay_launch *launch, const char *selector,
+                 bool one_device) {
     planning job = {call, launch, selector, one_device, cli_type(call, "bytes-as", ANYCL_U8)};
     cli_child child = {0};
     if (cli_child_run(&child, work, &job, 0, line->err) && child.error.code) *line->err = child.error;

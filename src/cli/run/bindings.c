@@ -1,5 +1,6 @@
 /* A parameter takes the --arg of its name in its own launch, or else the latest in an earlier one. `@NAME` lends a
- * value under another name, for its own launch alone, and `@NAME[FROM:TO]` a part of one. A position, counted from 0, may stand for a name. */
+ * value under another name, for its own launch alone, and `@NAME[FROM:TO]` a part of one. A position, counted from 0,
+ * may stand for a name. */
 #include "cli/run/bindings.h"
 #include "base/array.h"
 #include "cli/run/structs.h"
@@ -148,7 +149,8 @@ static void give_part(run_bindings *bindings, run_binding *binding, const char *
     uint64_t count = value->kind == RUN_BUFFER ? run_array_bytes(&value->array) / run_element_size(value) : 0;
     if (!rest || !(rest = split_name(rest, ']', to)) || *rest ||
         io_parse_number(from, ANYCL_U64, &binding->from) != IO_PARSED ||
-        io_parse_number(to, ANYCL_U64, &binding->to) != IO_PARSED || binding->from >= binding->to || binding->to > count)
+        io_parse_number(to, ANYCL_U64, &binding->to) != IO_PARSED || binding->from >= binding->to ||
+        binding->to > count)
         anycl_fail(err, ANYCL_ERROR_ARGUMENT, "@%s%s must be @%s[FROM:TO], a part of its %" PRIu64 " elements",
                    value->name, part, value->name, count);
     value->writable |= receiver->parameter->writable;
@@ -191,7 +193,8 @@ static void resolve_launch(run_bindings *bindings, size_t launch, anycl_program 
     const anycl_signature *signature = anycl_kernel_signature(kernel);
     for (size_t i = 0; i < request->arguments.count && !err->code; i++)
         if (request->arguments.items[i].launch == launch) take_argument(bindings, i, kernel, err);
-    /* A part, or a buffer image that borrows a buffer, comes last, so that the buffer's own parameter gives it its type. */
+    /* A part, or a buffer image that borrows a buffer, comes last, so that the buffer's own parameter gives it its
+     * type. */
     for (int borrowers = 0; borrowers <= 1; borrowers++) {
         for (size_t position = 0; !err->code && position < signature->parameter_count; position++) {
             const anycl_parameter *parameter = anycl_signature_parameter(signature, position);

@@ -11,7 +11,7 @@ typedef struct run_binding {
     size_t launch;
     size_t position; /* among the kernel's parameters */
     size_t value;
-    uint64_t from, to; /* the elements of an @NAME[FROM:TO]; otherwise zeros */
+    uint64_t from, to;      /* the elements of an @NAME[FROM:TO]; otherwise zeros */
     char position_text[12]; /* which the library takes for the name, since a parameter may have none */
 } run_binding;
 

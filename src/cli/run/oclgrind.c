@@ -111,7 +111,7 @@ static void quote_line(char text[FIELD_LENGTH], const char *path, unsigned long 
     if (file) fclose(file);
 }
 
-static void read_findings(FILE *log, check_findings *findings, anycl_error *err) {
+void run_read_findings(FILE *log, check_findings *findings, anycl_error *err) {
     char *text = NULL;
     ssize_t length = getdelim(&text, &(size_t){0}, '\0', log);
     if (length > 0) check_oclgrind_parse(findings, text, (size_t)length, err);
@@ -242,7 +242,7 @@ bool run_oclgrind_child(cli_child *child, cli_child_work work, void *input, cli_
         cli_child_free(child);
         check_findings_free(&findings);
         FILE *log = open_log(err);
-        if (log && cli_child_run(child, work, input, 0, err)) read_findings(log, &findings, err);
+        if (log && cli_child_run(child, work, input, 0, err)) run_read_findings(log, &findings, err);
         if (log) fclose(log);
     } while (!err->code && prepare_retry(&made, &findings, child, skipped, err));
     if (made.without_tracking && !findings.stopped && child->end != CLI_CHILD_CRASHED)

@@ -18,6 +18,9 @@ check_kinds run_skipped_checks(cli_call *call);
 /* Says which checks were turned off, on standard error and as skipped outcomes. */
 void run_report_skipped_checks(cli_call *call, const char *device, run_outcomes *outcomes);
 
+/* Adds the reports in a log, each weighed against its source file. */
+void run_read_findings(FILE *log, check_findings *findings, anycl_error *err);
+
 /* Appends check_finding_describe's line, and under it the source line if its file can be read. */
 void run_describe_finding(const check_finding *finding, anycl_text *text);
 

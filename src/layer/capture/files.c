@@ -1,6 +1,7 @@
 /* The folder of one launch, and the limit on the size of them all. */
 #include "base/system.h"
 #include "layer/capture/capture.h"
+#include "runtime/programs/directive.h"
 #include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
@@ -45,7 +46,7 @@ static bool reserve(capture_snapshot *snapshot, const layer_object *kernel, anyc
 bool capture_create_folder(capture_snapshot *snapshot, const layer_object *kernel, anycl_error *err) {
     if (err->code || !reserve(snapshot, kernel, err)) return false;
     const char *name = snapshot->kernel_name;
-    size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+    size_t length = strspn(name, ANYCL_WORD_CHARACTERS);
     snprintf(snapshot->folder, sizeof snapshot->folder, "%s/%04u-%.*s", layer_setting("capture-folder"),
              (unsigned)++*layer_counter("capture folders"), (int)anycl_min(length, NAME_LENGTH), name);
     if (mkdir(snapshot->folder, 0777) != 0) {

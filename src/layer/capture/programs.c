@@ -66,11 +66,13 @@ static void sort_options(capture_recipe *recipe, const char *options) {
     }
 }
 
-/* Without #line marks, diagnostics point into the saved file, and name no file of the machine that it came from. */
+/* Without #line marks, diagnostics point into the saved file, and name no file of the machine that it came from. An
+ * #include is left only where it could not be followed, and then has an #error beside it. */
 static void append_unmarked(anycl_text *output, const char *source) {
     while (*source) {
         anycl_line line = anycl_read_line(source);
-        if (!anycl_span_is(line.directive, "line")) anycl_text_append(output, source, (size_t)(line.end - source));
+        if (!anycl_span_is(line.directive, "line") && !anycl_span_is(line.directive, "include"))
+            anycl_text_append(output, source, (size_t)(line.end - source));
         source = line.end;
     }
 }
@@ -89,13 +91,14 @@ static void keep_source(cl_program handle, const char *options, cl_uint header_c
             (void)ANYCL_APPEND(&sources, ((anycl_source){header_names[i], header->program.source, true}), &err);
     }
     anycl_program_options search = {.struct_size = sizeof search, .build_options = options};
-    anycl_text expanded = {0};
-    if (recipe && anycl_expand_sources(&expanded, sources.items, sources.count, &search, &err)) {
+    anycl_text expanded = {0}, folders = {0};
+    if (recipe && anycl_expand_sources(&expanded, &folders, sources.items, sources.count, &search, &err)) {
         append_unmarked(&recipe->source, expanded.data);
         sort_options(recipe, options ? options : "");
     }
     attach(program, recipe, !err.code);
     anycl_text_free(&expanded);
+    anycl_text_free(&folders);
     free(sources.items);
 }
 

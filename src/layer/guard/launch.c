@@ -244,7 +244,8 @@ static cl_int watch_launch(layer_launch launch) {
 LAYER_DEFINE_LAUNCH_CALLS(watch_launch)
 
 void layer_install_guard(cl_icd_dispatch *table) {
-    if (!layer_setting("guard")) return;
+    /* Oclgrind would take the guards for part of each buffer, and finds all that they would. */
+    if (!layer_setting("guard") || layer_setting("check")) return;
     layer_need_objects();
     guard_next = *table;
     guard_install_allocation(table);

@@ -40,18 +40,6 @@ static void end_change(guard_buffer *buffer, int mappings) {
     guard_drop(buffer);
 }
 
-/* A row is the call, the parameter that it changes, and the types of its parameters before the last three. */
-#define CHANGING_CALLS(CALL)                                                                                           \
-    CALL(clEnqueueWriteBuffer, argument8, cl_command_queue, cl_mem, cl_bool, size_t, size_t, const void *)             \
-    CALL(clEnqueueFillBuffer, argument8, cl_command_queue, cl_mem, const void *, size_t, size_t, size_t)               \
-    CALL(clEnqueueCopyBuffer, argument7, cl_command_queue, cl_mem, cl_mem, size_t, size_t, size_t)                     \
-    CALL(clEnqueueCopyImageToBuffer, argument7, cl_command_queue, cl_mem, cl_mem, const size_t *, const size_t *,      \
-         size_t)                                                                                                       \
-    CALL(clEnqueueWriteBufferRect, argument13, cl_command_queue, cl_mem, cl_bool, const size_t *, const size_t *,      \
-         const size_t *, size_t, size_t, size_t, size_t, const void *)                                                 \
-    CALL(clEnqueueCopyBufferRect, argument11, cl_command_queue, cl_mem, cl_mem, const size_t *, const size_t *,        \
-         const size_t *, size_t, size_t, size_t, size_t)
-
 #define WATCH_CHANGE(name, changed, ...)                                                                               \
     static cl_int watch_##name(LAYER_PARAMETERS(__VA_ARGS__)) {                                                        \
         guard_buffer *buffer = begin_change(LAYER_FIRST_ARGUMENT(__VA_ARGS__), changed);                               \
@@ -59,8 +47,7 @@ static void end_change(guard_buffer *buffer, int mappings) {
         end_change(buffer, 0);                                                                                         \
         return status;                                                                                                 \
     }
-#define WATCH_WITH_EVENTS(...) WATCH_CHANGE(__VA_ARGS__, cl_uint, const cl_event *, cl_event *)
-CHANGING_CALLS(WATCH_WITH_EVENTS)
+LAYER_BUFFER_CHANGING_CALLS(WATCH_CHANGE)
 
 static void *map_buffer(cl_command_queue queue, cl_mem memory, cl_bool blocking, cl_map_flags flags, size_t offset,
                         size_t size, cl_uint wait_count, const cl_event *waits, cl_event *event, cl_int *status) {
@@ -102,7 +89,7 @@ static cl_mem create_image_with_properties(cl_context context, const cl_mem_prop
 void guard_install_sharing(cl_icd_dispatch *table) {
     for (size_t i = 0; i < LOCK_COUNT; i++) locks[i] = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 #define WRAP(name, ...) table->name = watch_##name;
-    CHANGING_CALLS(WRAP)
+    LAYER_BUFFER_CHANGING_CALLS(WRAP)
     table->clEnqueueMapBuffer = map_buffer;
     table->clEnqueueUnmapMemObject = unmap;
     table->clCreateImage = create_image;
