@@ -17,6 +17,7 @@
 #define ANYCL_EACH_WIDTH(X, type) X(type, ) ANYCL_EACH_VECTOR(X, type)
 
 #include "anycl/oclgrind/atomics.cl"
+#include "anycl/oclgrind/collectives.cl"
 #include "anycl/oclgrind/images.cl"
 #include "anycl/oclgrind/local.cl"
 #include "anycl/oclgrind/math.cl"

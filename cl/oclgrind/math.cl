@@ -1,4 +1,4 @@
-/* The arithmetic built-ins that Oclgrind gets wrong. */
+/* The arithmetic built-ins that Oclgrind gets wrong or lacks. */
 
 /* Oclgrind stops at a built-in that gives a second result through a private or local pointer, and loses track of a
  * vector's lanes through a global one. These do the write themselves. */
@@ -48,6 +48,11 @@
 #define ANYCL_SCALAR_BOUNDS_OF(type)                                                                                   \
     ANYCL_EACH_VECTOR(ANYCL_SCALAR_BOUNDS, type) ANYCL_EACH_VECTOR(ANYCL_SCALAR_BOUNDS, u##type)
 
+#define ANYCL_TRAILING_ZEROS(type, width)                                                                              \
+    ANYCL_REPLACEMENT type##width ctz(type##width _x) { return popcount((type##width)(~_x & (_x - (type)1))); }
+#define ANYCL_TRAILING_ZEROS_OF(type)                                                                                  \
+    ANYCL_EACH_WIDTH(ANYCL_TRAILING_ZEROS, type) ANYCL_EACH_WIDTH(ANYCL_TRAILING_ZEROS, u##type)
+
 /* clang-format off */
 ANYCL_EACH_WIDTH(ANYCL_TWO_RESULTS, float)
 ANYCL_EACH_WIDTH(ANYCL_TWO_RESULTS, double)
@@ -58,4 +63,11 @@ ANYCL_SCALAR_BOUNDS_OF(char)
 ANYCL_SCALAR_BOUNDS_OF(short)
 ANYCL_SCALAR_BOUNDS_OF(int)
 ANYCL_SCALAR_BOUNDS_OF(long)
+
+#if __OPENCL_C_VERSION__ >= 200
+ANYCL_TRAILING_ZEROS_OF(char)
+ANYCL_TRAILING_ZEROS_OF(short)
+ANYCL_TRAILING_ZEROS_OF(int)
+ANYCL_TRAILING_ZEROS_OF(long)
+#endif
 /* clang-format on */

@@ -87,6 +87,13 @@ static report start_report(char *line) {
     return (report){.finding = {.what = line, .kernel = "", .report_count = 1}, .fatal = fatal, .awaits_cause = fatal};
 }
 
+/* The cause of a fatal error, with the feature named where Oclgrind's own words do not name it. */
+static const char *plain_cause(const char *cause) {
+    if (after(cause, "Unsupported float size: 2")) return "it lacks half arithmetic";
+    if (after(cause, "Encountered trap")) return "it lacks the work_group_ collectives, and __builtin_trap";
+    return cause;
+}
+
 bool check_oclgrind_parse(check_findings *findings, const char *log, size_t length, anycl_error *err) {
     anycl_arena scratch = {0};
     report current = {0};
@@ -96,7 +103,7 @@ bool check_oclgrind_parse(check_findings *findings, const char *log, size_t leng
             read_instruction(&current, line);
             read_detail(&current.finding, line + strspn(line, " \t"));
         } else if (current.awaits_cause) {
-            current.finding.what = line;
+            current.finding.what = plain_cause(line);
             current.awaits_cause = false;
         } else if (after(line, "Oclgrind: ")) {
             findings->cut_short |= strstr(line, "suppressing further errors") != NULL;

@@ -200,7 +200,8 @@ def test_the_newer_atomics_are_checked(check, version):
     ("version", "statement", "named"),
     [
         ("1.2", "half x = 1; o[I] = x", "half arithmetic"),
-        ("2.0", "o[I] = work_group_reduce_add(I)", "work_group_reduce_add"),
+        ("2.0", "o[I] = work_group_reduce_add(I)", "work_group_ collectives"),
+        ("2.0", "o[I] = get_fence(o)", "get_fence"),
         ("2.0", "int *any = o; any[I] = 1", "lacks generic pointers"),
     ],
 )
@@ -208,6 +209,13 @@ def test_what_oclgrind_lacks_is_named(check, version, statement, named):
     source = f"kernel void k(global int *o) {{ {statement}; }}"
     result = check(source, f"--build-options -cl-std=CL{version} --arg o=zeros:4", status=1)
     assert named in result.stderr and "lacks" in result.stderr
+
+
+def test_a_kernel_that_oclgrind_cannot_run_leaves_the_others_of_its_file(check):
+    source = """kernel void odd(global int *o) { o[I] = work_group_broadcast(I, 1); }
+        kernel void fine(global int *o) { o[I] = ctz(4 * I) + ctz((uchar2)(I, 0)).y; }"""
+    result = check(source, "--build-options -cl-std=CL2.0 --kernel fine --arg o=zeros:4 --save o")
+    assert quiet_numbers(result) == [40, 10, 11, 10]
 
 
 def test_a_flood_of_warnings_hides_no_fault(check):

@@ -222,10 +222,11 @@ static void explain_failure(const retries *made, cli_child *child) {
             anycl_fail(outcome, ANYCL_ERROR_UNSUPPORTED, "Oclgrind lacks generic pointers, and without them %s",
                        cause.message);
         else
-            anycl_fail(outcome, cause.code,
-                       "%s\nIf it builds without --check, it needs what Oclgrind lacks, such as half arithmetic, "
-                       "sub-groups, generic pointers or a vendor's extension.",
-                       cause.message);
+            anycl_fail(
+                outcome, cause.code,
+                "%s\nIf it builds without --check, it needs a newer -cl-std, or what Oclgrind lacks: half arithmetic, "
+                "sub-groups, generic pointers or a vendor's extension.",
+                cause.message);
     } else if (cause.code && strstr(cause.message, "CL_INVALID_KERNEL_NAME")) {
         *outcome = (anycl_error){0};
         anycl_fail(outcome, ANYCL_ERROR_UNSUPPORTED,
