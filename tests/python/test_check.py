@@ -98,6 +98,13 @@ def test_an_uninitialised_read_is_found_among_images(check, statement):
     assert "k.cl:4: uninitialised read in k" in result.stderr
 
 
+def test_a_buffer_is_set_by_writing_to_the_image_in_it(check):
+    source = """kernel void fill(write_only image1d_buffer_t to) { write_imagef(to, I, I); }
+        kernel void twice(global float *pixels) { pixels[I] *= 2; }"""
+    launches = "--kernel fill --arg pixels=f32:poison:4 --arg to=@pixels:r32f --then --kernel twice --save pixels"
+    assert quiet_numbers(check(source, launches)) == [0, 2, 4, 6]
+
+
 def test_second_results_are_right_and_tracked(check):
     source = """kernel void k(global const float2 *x, global float2 *o) {
         local int2 signs[4];

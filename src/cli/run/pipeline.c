@@ -15,13 +15,14 @@ static const char *kernel_name(const run_pipeline *pipeline, size_t launch) {
 
 static bool needs_device_copy(const run_value *value) { return value->name && value->kind <= RUN_IMAGE; }
 
-/* Under --check poison is left unwritten, so that Oclgrind reports a read of it. */
+/* Under --check poison is left unwritten, so that Oclgrind reports a read of it. A buffer that holds an image is
+ * always written, since Oclgrind does not notice what a kernel writes through the image. */
 static void upload(const run_pipeline *pipeline, bool only_writable, anycl_error *err) {
     const run_request *request = pipeline->bindings->request;
     for (size_t i = 0; i < request->arguments.count; i++) {
         const run_value *value = &pipeline->bindings->values[i];
         if (only_writable && !value->writable) continue;
-        if (needs_device_copy(value) && !(request->check && value->poisoned))
+        if (needs_device_copy(value) && !(request->check && value->poisoned && !value->image.width))
             run_device_copy_write(&pipeline->copies[i], value->array.data, err);
     }
 }
