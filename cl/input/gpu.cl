@@ -15,7 +15,8 @@ ANYCL_INLINE bool reads_in_vectors(source input, uint length) {
 #if COMPUTED
 /* An expression's branches would keep the compiler from issuing later loads early, so the rows of ROW_VECTORS vectors
  * are loaded before any is evaluated. That is as many as fit the registers that the tile itself takes. */
-enum { ROW_VECTORS = (VECTORS * sizeof(element) + INPUT_BYTES - 1) / INPUT_BYTES };
+enum { HELD_BYTES = sizeof(element) < 4 ? 4 : sizeof(element) };
+enum { ROW_VECTORS = ROW_BYTES <= HELD_BYTES ? VECTORS : (VECTORS * HELD_BYTES - 1) / INPUT_BYTES + 1 };
 
 /* The rows of this work-item's vectors from `first_vector` on. Those past `length` are not set. */
 ANYCL_INLINE void load_rows(row rows[ROW_VECTORS * LANES], source input, uint first_vector, uint length) {

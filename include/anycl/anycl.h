@@ -6,12 +6,14 @@
 #include <anycl/buffer.h>
 #include <anycl/context.h>
 #include <anycl/device.h>
+#include <anycl/gather.h>
 #include <anycl/image.h>
 #include <anycl/kernel.h>
 #include <anycl/layout.h>
 #include <anycl/primitives.h>
 #include <anycl/profile.h>
 #include <anycl/query.h>
+#include <anycl/random.h>
 #include <anycl/schedule.h>
 #include <anycl/transform.h>
 #include <anycl/workloads.h>

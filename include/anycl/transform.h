@@ -39,8 +39,11 @@ typedef struct anycl_expression {
 #define ANYCL_EXPRESSION_INIT                                                                                          \
     { sizeof(anycl_expression), NULL, NULL, NULL, 0, 0, ANYCL_RECORD }
 
-/* These do what the primitive of the same name would do with a buffer of the expression's values. An output may be one
- * of the operands, unless that is `whole`. In a selection, `predicate` has the names of the operands and `index`. */
+/* Writes the values to `output`. Here and below, an output may be one of the operands, unless that is `whole`. */
+ANYCL_API anycl_code anycl_transform(const anycl_expression *input, anycl_buffer *output, anycl_error *err);
+
+/* These do what the primitive of the same name would do with a buffer of the expression's values. In a selection,
+ * `predicate` has the names of the operands and `index`. */
 ANYCL_API anycl_code anycl_transform_reduce(const anycl_expression *input, anycl_buffer *result,
                                             const anycl_reduce_options *options, anycl_error *err);
 ANYCL_API anycl_code anycl_transform_scan(const anycl_expression *input, anycl_buffer *output,

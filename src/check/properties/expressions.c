@@ -3,6 +3,7 @@
 #include "check/properties/data.h"
 #include "primitives/reference.h"
 #include <stdio.h>
+#include <string.h>
 
 enum { TABLE_LENGTH = 16, OPERAND_COUNT = 5, BINS = 64 };
 
@@ -167,3 +168,23 @@ static void run_variant(check_run *run) {
 }
 
 const check_family check_fused = {"fused", ANYCL_COUNT_OF(variants), describe_variant, run_variant, 4};
+
+static const anycl_type transformed_types[] = {ANYCL_F32, ANYCL_I64, ANYCL_I8};
+
+static void describe_transform(size_t variant, char *name) {
+    snprintf(name, CHECK_NAME_LENGTH, "%s", anycl_type_name(transformed_types[variant]));
+}
+
+static void run_transform(check_run *run) {
+    evaluated input;
+    evaluate(run, &input, transformed_types[run->variant]);
+    check_array spare, *output = output_for(run, &input, &spare);
+    if (!anycl_transform(&input.expression, output->view, run->err))
+        memcpy(output->host, input.values.host, output->count * output->size);
+    check_compare(run, output, "output", false);
+    check_array_free(&spare);
+    free_evaluated(&input);
+}
+
+const check_family check_transform = {"transform", ANYCL_COUNT_OF(transformed_types), describe_transform, run_transform,
+                                      4};

@@ -78,10 +78,25 @@ static void queue_query(const tune_data *data, anycl_error *err) {
     anycl_table_free(table);
 }
 
+static void queue_transform(const tune_data *data, anycl_error *err) {
+    const anycl_operand operands[] = {{.name = "x", .buffer = data->input}, {.name = "y", .buffer = data->small}};
+    anycl_expression sum = ANYCL_EXPRESSION_INIT;
+    sum.text = "x + y";
+    sum.operands = operands;
+    sum.operand_count = ANYCL_COUNT_OF(operands);
+    anycl_transform(&sum, data->output, err);
+}
+
 const tune_job tune_jobs[] = {
-    {"collatz", &check_collatz, 0, queue_collatz}, {"mandelbrot", &check_mandelbrot, 0, queue_mandelbrot},
-    {"scan", &check_scan, 0, queue_scan},          {"reduce", &check_reduce, 0, queue_reduce},
-    {"select", &check_select, 0, queue_select},    {"histogram", &check_histogram, 0, queue_histogram},
-    {"sort", &check_sort, 0, queue_sort},          {"sort_pairs", &check_sort, CHECK_SORT_PAIRS, queue_sort_pairs},
-    {"query", &check_query, 0, queue_query},       {0},
+    {"collatz", &check_collatz, 0, queue_collatz},
+    {"mandelbrot", &check_mandelbrot, 0, queue_mandelbrot},
+    {"scan", &check_scan, 0, queue_scan},
+    {"reduce", &check_reduce, 0, queue_reduce},
+    {"select", &check_select, 0, queue_select},
+    {"histogram", &check_histogram, 0, queue_histogram},
+    {"sort", &check_sort, 0, queue_sort},
+    {"sort_pairs", &check_sort, CHECK_SORT_PAIRS, queue_sort_pairs},
+    {"query", &check_query, 0, queue_query},
+    {"transform", &check_transform, 0, queue_transform},
+    {0},
 };
