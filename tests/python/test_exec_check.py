@@ -10,7 +10,7 @@ pytestmark = pytest.mark.skipif(not shutil.which("oclgrind"), reason="needs Oclg
 FAULTS = {
     "data race": "x[0] = get_global_id(0);",
     "out-of-bounds access": "x[get_global_id(0) + 1] = by;",
-    "uninitialised read": "float unset[2]; unset[0] = by; x[get_global_id(0)] = unset[(int)by];",
+    "uninitialised read": "local float unset[1024]; x[get_global_id(0)] = unset[get_local_id(0)];",
 }
 
 
@@ -37,6 +37,17 @@ def test_a_fault_is_one_finding_with_its_line(under, faulty, fault):
 def test_the_findings_of_every_process_are_kept(under, faulty):
     script = "; ".join(shlex.join(faulty(fault)) for fault in FAULTS)
     assert " 3 findings\n" in under("--check", run=["sh", "-c", script], status=1).stderr
+
+
+def test_harmless_races_and_unset_values_are_no_findings(under, subject, tmp_path):
+    (tmp_path / "k.cl").write_text(
+        "kernel void scale(global float *x, float by) {\n"
+        "    local float unset[1024], unused[1024];\n"
+        "    unused[get_local_id(0)] = unset[get_local_id(0)];\n"
+        "    x[1023] = by;\n"
+        "}\n"
+    )
+    assert under("--check", run=[*subject("capture file k.cl"), ""]).stdout == "1\n"
 
 
 def test_a_kind_can_be_skipped(under, faulty, tmp_path):

@@ -55,6 +55,8 @@ static void prepare(exec_run *run) {
     check_oclgrind_write_header(header, err);
     if (header >= 0) close(header);
     check_oclgrind_configure(skipped, path, set_variable, run);
+    /* Libraries let several work-items store one value to one place, which does no harm on any device. */
+    exec_setenv(run, "OCLGRIND_UNIFORM_WRITES", "0");
     /* With Oclgrind's own limit of 1,000, one fault in a kernel of any size would hide those of later kernels. */
     if (!exec_getenv(run, "OCLGRIND_MAX_ERRORS")) exec_setenv(run, "OCLGRIND_MAX_ERRORS", "20000");
     exec_ask_for_source(run);
@@ -68,6 +70,12 @@ static void note_finding(exec_run *run, const check_finding *finding, journal_ki
         exec_note(run, kind, quoted_line ? quoted_line + strspn(quoted_line, " ") : NULL, "%s", title);
     }
     anycl_text_free(&text);
+}
+
+/* Scans and reductions carry unset values through the unused end of local memory. Oclgrind follows such a value, and
+ * reports it again if it reaches a buffer, a branch or an address. */
+static bool only_moves_unset_value(const check_finding *finding) {
+    return strcmp(finding->what, "Uninitialized value written to local memory") == 0;
 }
 
 static void read_logs(const exec_run *run, check_findings *findings) {
@@ -92,7 +100,7 @@ static void conclude(exec_run *run) {
     read_logs(run, &findings);
     for (size_t i = 0; i < findings.list.count; i++) {
         check_verdict verdict = check_finding_verdict(&findings.list.items[i], skipped);
-        if (verdict != CHECK_IGNORED)
+        if (verdict != CHECK_IGNORED && !only_moves_unset_value(&findings.list.items[i]))
             note_finding(run, &findings.list.items[i], verdict == CHECK_FAULT ? JOURNAL_FINDING : JOURNAL_WARNING);
     }
     if (moved && fchdir(home) != 0) anycl_fail(run->call->err, ANYCL_ERROR_IO, "cannot return to the working folder");

@@ -1,22 +1,48 @@
-/* Oclgrind keeps a shadow of each buffer that says which bytes are set. Any write from the host replaces that shadow
- * with one the size of the write, so after a partial write, a fill, a copy or a mapping, set bytes seem unset. Before
- * the next launch, such a buffer is therefore copied away and back in one piece, which marks all of it as set. */
+/* Oclgrind keeps a shadow of each buffer that says which bytes are set. Two faults can give a shadow the wrong size,
+ * and set bytes then seem unset. Any write from the host replaces the shadow with one the size of that write, and a new
+ * buffer inherits the shadow of a freed one. Before its next launch, such a buffer is therefore copied away and back in
+ * one piece, which marks all of it as set. */
 #include "layer/launch.h"
 #include "layer/oclgrind/oclgrind.h"
 
 static cl_icd_dispatch next;
+static _Atomic bool memory_was_freed;
 
 /* A record's slot points to the record itself while its shadow is in doubt. */
 static void **doubt_of(layer_object *owner) { return &owner->attached[LAYER_SLOT_OCLGRIND].data; }
 
-static void note_change(cl_mem memory) {
-    layer_object *owner = layer_memory_owner(layer_find(memory, LAYER_MEMORY));
+static void add_doubt(layer_object *owner) {
     if (owner) __atomic_store_n(doubt_of(owner), owner, __ATOMIC_RELAXED);
+}
+
+static cl_int release_memory(cl_mem memory) {
+    memory_was_freed = true;
+    return next.clReleaseMemObject(memory);
+}
+
+/* A program's constants are buffers too, and go with its last kernel. */
+static cl_int release_kernel(cl_kernel kernel) {
+    memory_was_freed = true;
+    return next.clReleaseKernel(kernel);
+}
+
+static cl_mem note_creation(cl_mem buffer) {
+    if (memory_was_freed) add_doubt(layer_record(buffer, LAYER_MEMORY));
+    return buffer;
+}
+
+static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host_pointer, cl_int *status) {
+    return note_creation(next.clCreateBuffer(context, flags, size, host_pointer, status));
+}
+
+static cl_mem create_buffer_with_properties(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags,
+                                            size_t size, void *host_pointer, cl_int *status) {
+    return note_creation(next.clCreateBufferWithProperties(context, properties, flags, size, host_pointer, status));
 }
 
 #define WATCH_CHANGE(name, changed, ...)                                                                               \
     static cl_int watch_##name(LAYER_PARAMETERS(__VA_ARGS__)) {                                                        \
-        note_change(changed);                                                                                          \
+        add_doubt(layer_memory_owner(layer_find(changed, LAYER_MEMORY)));                                              \
         return next.name(LAYER_ARGUMENTS(__VA_ARGS__));                                                                \
     }
 LAYER_BUFFER_CHANGING_CALLS(WATCH_CHANGE)
@@ -37,7 +63,7 @@ static cl_event rewrite(const layer_object *owner, const layer_launch *launch) {
     next.clEnqueueCopyBuffer(launch->queue, owner->handle, spare, 0, 0, size, launch->wait_count, launch->waits, &away);
     if (away) next.clEnqueueCopyBuffer(launch->queue, spare, owner->handle, 0, 0, size, 1, &away, &back);
     if (away) next.clReleaseEvent(away);
-    next.clReleaseMemObject(spare);
+    release_memory(spare);
     return back;
 }
 
@@ -67,6 +93,10 @@ void oclgrind_install_shadows(cl_icd_dispatch *table) {
 #define WRAP(name, ...) table->name = watch_##name;
     LAYER_BUFFER_CHANGING_CALLS(WRAP)
     table->clEnqueueUnmapMemObject = watch_clEnqueueUnmapMemObject;
+    table->clCreateBuffer = create_buffer;
+    table->clCreateBufferWithProperties = create_buffer_with_properties;
+    table->clReleaseMemObject = release_memory;
+    table->clReleaseKernel = release_kernel;
     table->clEnqueueNDRangeKernel = enqueue_kernel;
     table->clEnqueueTask = enqueue_task;
 }
