@@ -72,65 +72,95 @@ bool check_compare_arrays(const io_array *got, const io_array *expected, const c
                       found.largest, found.worst, tolerance_remark(got->type, tolerance));
 }
 
+/* One value in each record. A byte of unknown meaning is a value of its own. */
+typedef struct record_value {
+    uint64_t offset;
+    anycl_type type;
+    const io_record *named_by;
+} record_value;
+
 /* Two runs of records of the same layout and length. */
 typedef struct record_pair {
     const char *got, *expected;
-    uint64_t bytes, record_size;
-    io_record record;
-    io_leaves leaves;
+    uint64_t record_count, record_size;
+    io_record record, file_record; /* the second has no items unless an array came with fields of its own */
+    ANYCL_ARRAY(record_value) values;
 } record_pair;
 
-/* The type of the value that starts at a byte. Bytes of unknown meaning are values of their own. */
-static anycl_type leaf_type(const io_field *field) { return field->kind == IO_FIELD_NUMBER ? field->type : ANYCL_U8; }
+/* The file's fields say what a union holds. */
+static record_value value_at(const record_pair *pair, io_leaf leaf, uint64_t offset) {
+    if (leaf.field->kind == IO_FIELD_NUMBER) return (record_value){offset, leaf.field->type, &pair->record};
+    io_leaf inner = pair->file_record.count ? io_record_leaf(&pair->file_record, offset, NULL) : (io_leaf){0};
+    if (inner.field && inner.field->kind == IO_FIELD_NUMBER && inner.offset == offset)
+        return (record_value){offset, inner.field->type, &pair->file_record};
+    return (record_value){offset, ANYCL_U8, &pair->record};
+}
 
-/* The indices in the answer count bytes. `value_count` receives the number of values in one record. */
-static check_difference find_field_difference(const record_pair *pair, const check_tolerance *tolerance,
-                                              uint64_t *value_count) {
-    check_difference found = {0};
-    for (uint64_t start = 0; start < pair->bytes; start += pair->record_size) {
-        *value_count = 0;
-        for (size_t i = 0; i < pair->leaves.count; i++) {
-            const io_leaf *leaf = &pair->leaves.items[i];
-            anycl_type type = leaf_type(leaf->field);
-            uint64_t first = start + leaf->offset;
-            for (uint64_t at = first; at < first + leaf->field->size; at += anycl_type_size(type), ++*value_count)
-                note_error(&found, at, error_between(type, pair->got + at, pair->expected + at, tolerance));
+static bool list_values(record_pair *pair, anycl_error *err) {
+    for (uint64_t offset = 0; offset < pair->record_size && !err->code;) {
+        io_leaf leaf = io_record_leaf(&pair->record, offset, NULL);
+        if (leaf.field->kind == IO_FIELD_PADDING) {
+            offset = leaf.offset + leaf.field->size;
+            continue;
         }
+        record_value value = value_at(pair, leaf, offset);
+        if (offset + anycl_type_size(value.type) > leaf.offset + leaf.field->size) value.type = ANYCL_U8;
+        (void)ANYCL_APPEND(&pair->values, value, err);
+        offset += anycl_type_size(value.type);
     }
-    return found;
+    return !err->code;
+}
+
+static void describe_field_difference(const record_pair *pair, const check_difference *found,
+                                      const check_tolerance *tolerance, const char *subject, anycl_error *outcome) {
+    size_t width = pair->values.count;
+    const record_value *first = &pair->values.items[found->first % width];
+    const record_value *worst = &pair->values.items[found->worst % width];
+    char first_name[IO_PATH_LENGTH], worst_name[IO_PATH_LENGTH], actual[IO_NUMBER_LENGTH], wanted[IO_NUMBER_LENGTH];
+    io_record_leaf(first->named_by, first->offset, first_name);
+    io_record_leaf(worst->named_by, worst->offset, worst_name);
+    uint64_t at = found->first / width * pair->record_size + first->offset;
+    io_format_number(actual, first->type, pair->got + at);
+    io_format_number(wanted, first->type, pair->expected + at);
+    anycl_fail(outcome, ANYCL_ERROR_DEVICE,
+               "%s in %" PRIu64 " of %" PRIu64 " values; the first is at index %" PRIu64
+               ", field '%s': %s, not %s; the largest error is %.*Lg, at index %" PRIu64 ", field '%s'%s",
+               subject, found->count, pair->record_count * width, found->first / width, first_name, actual, wanted,
+               error_digits(worst->type), found->largest, found->worst / width, worst_name,
+               tolerance_remark(first->type, tolerance));
 }
 
 static void compare_fields(const record_pair *pair, const check_tolerance *tolerance, const char *subject,
                            anycl_error *outcome) {
-    uint64_t value_count = 0, size = pair->record_size;
-    check_difference found = find_field_difference(pair, tolerance, &value_count);
-    if (!found.count) return;
-    char first[IO_PATH_LENGTH], worst[IO_PATH_LENGTH], actual[IO_NUMBER_LENGTH], wanted[IO_NUMBER_LENGTH];
-    anycl_type type = leaf_type(io_record_leaf(&pair->record, found.first % size, first).field);
-    anycl_type worst_type = leaf_type(io_record_leaf(&pair->record, found.worst % size, worst).field);
-    io_format_number(actual, type, pair->got + found.first);
-    io_format_number(wanted, type, pair->expected + found.first);
-    anycl_fail(outcome, ANYCL_ERROR_DEVICE,
-               "%s in %" PRIu64 " of %" PRIu64 " values; the first is at index %" PRIu64
-               ", field '%s': %s, not %s; the largest error is %.*Lg, at index %" PRIu64 ", field '%s'%s",
-               subject, found.count, pair->bytes / size * value_count, found.first / size, first, actual, wanted,
-               error_digits(worst_type), found.largest, found.worst / size, worst, tolerance_remark(type, tolerance));
+    check_difference found = {0};
+    for (uint64_t record = 0; record < pair->record_count; record++) {
+        for (size_t i = 0; i < pair->values.count; i++) {
+            const record_value *value = &pair->values.items[i];
+            uint64_t at = record * pair->record_size + value->offset;
+            note_error(&found, record * pair->values.count + i,
+                       error_between(value->type, pair->got + at, pair->expected + at, tolerance));
+        }
+    }
+    if (found.count && pair->values.count) describe_field_difference(pair, &found, tolerance, subject, outcome);
 }
 
 bool check_compare_records(const io_array *got, const io_array *expected, const char *fields,
                            const check_tolerance *tolerance, const char *subject, anycl_error *outcome) {
-    record_pair pair = {.got = got->data, .expected = expected->data, .bytes = got->count};
-    if (io_record_parse(&pair.record, fields, "the struct", outcome) &&
-        io_record_leaves(&pair.record, &pair.leaves, outcome)) {
+    record_pair pair = {.got = got->data, .expected = expected->data};
+    const char *file_fields = expected->fields ? expected->fields : got->fields;
+    if (file_fields) io_record_parse(&pair.file_record, file_fields, "the array", outcome);
+    if (io_record_parse(&pair.record, fields, "the struct", outcome)) {
         pair.record_size = pair.record.items[0].size;
+        pair.record_count = got->count / pair.record_size;
         if (got->count != expected->count)
             anycl_fail(outcome, ANYCL_ERROR_DEVICE,
                        "%s: it holds %" PRIu64 " structs, which is %" PRIu64 " bytes, not %" PRIu64, subject,
-                       got->count / pair.record_size, got->count, expected->count);
-        else if (pair.bytes && memcmp(pair.got, pair.expected, pair.bytes) != 0)
+                       pair.record_count, got->count, expected->count);
+        else if (got->count && memcmp(pair.got, pair.expected, got->count) != 0 && list_values(&pair, outcome))
             compare_fields(&pair, tolerance, subject, outcome);
     }
-    free(pair.leaves.items);
+    free(pair.values.items);
+    free(pair.file_record.items);
     free(pair.record.items);
     return !outcome->code;
 }

@@ -26,7 +26,8 @@ check_difference check_find_difference(const void *got, const void *expected, an
 bool check_compare_arrays(const io_array *got, const io_array *expected, const check_tolerance *tolerance,
                           const char *subject, anycl_error *outcome);
 
-/* The same for two runs of records, field by field, with padding left out. `fields` is as io/record.h describes. */
+/* The same for two runs of records, field by field, with padding left out. `fields` is as io/record.h describes.
+ * Where it has plain bytes, as for a union, the arrays' own fields say what those hold. */
 bool check_compare_records(const io_array *got, const io_array *expected, const char *fields,
                            const check_tolerance *tolerance, const char *subject, anycl_error *outcome);
 

@@ -209,6 +209,16 @@ def test_structs_are_saved_with_the_kernels_fields_when_asked(run, load):
     )
 
 
+def test_a_union_holds_what_the_file_says(run):
+    source = """typedef struct { union { float4 corner; int indices[4]; }; } box;
+        kernel void k(global box *boxes) { boxes->corner.y = 0.1f * 3; }"""
+    box = np.dtype([("corner", "f4", 3), ("index", "i4")])
+    compare = "--global 1 --arg boxes=zeros:1 --expect boxes=want.npy --rtol 1e-3"
+    run(compare, source, want=np.array([([0, 0.3001, 0], 0)], box))
+    failure = run(compare, source, want=np.array([([0, 0.3001, 0], 1)], box), status=1).stderr
+    assert "in 1 of 4 values; the first is at index 0, field 'index': 0, not 1" in failure
+
+
 def test_structs_that_are_lent_must_suit_each_parameter(run):
     source = """typedef struct { float re, im; } cplx;
         typedef struct { float re; int im; } other;
@@ -273,6 +283,15 @@ def test_images_of_every_kind_in_floats_and_halves(run, load, device, kernel, si
         run(f"{arguments} --save out=out.npy", IMAGES, **{"in": pixels})
         assert load("out").dtype == dtype
         np.testing.assert_array_equal(load("out"), 2 * pixels)
+
+
+@pytest.mark.parametrize(("channels", "count"), [("r16f", 1), ("rg16f", 2)])
+def test_an_image_is_right_or_its_format_is_refused(run, device, channels, count):
+    require(device["traits"]["images"], "images")
+    arguments = f"--kernel sheet --global 3x1 --arg out=image:3x1:{channels} --save out --arg in=image:3x1:{channels}"
+    result = run(f"{arguments}:iota", IMAGES, status=None)
+    assert result.stdout.split() == [str(2 * i) for i in range(3 * count)] or "of f16 in that order" in result.stderr
+    assert ":random, :iota, :poison or :raw:FILE" in run(f"{arguments}:ones", IMAGES, status=1).stderr
 
 
 def test_a_buffer_is_lent_to_a_buffer_image(run, device):

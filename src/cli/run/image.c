@@ -1,8 +1,10 @@
 /* Values of --arg for images and samplers. */
+#include "cli/run/numbers.h"
 #include "cli/run/value.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* A format is one of these orders and then one of these channels, as in OpenGL's names. */
 static const struct {
@@ -59,23 +61,38 @@ anycl_type run_format_type(const char *format) {
     return parsed.image.type;
 }
 
-static bool fill_from_raw_file(io_array *array, const char *path, anycl_type type, uint64_t count, anycl_error *err) {
+static bool refuse(const run_value *value, const run_receiver *receiver, anycl_error *err) {
+    return anycl_fail(err, ANYCL_ERROR_ARGUMENT,
+                      "'%s' takes a file that exists, or image:%s:FORMAT, with a format such as rgba32f, rgba16f, "
+                      "rgba8, r32f or rgba8ui, and then perhaps :random, :iota, :poison or :raw:FILE",
+                      receiver->parameter->declaration, kinds[value->image_kind].sizes);
+}
+
+/* `contents` is the text after the format. */
+static bool fill(run_value *value, const char *contents, uint64_t count, uint64_t seed, const run_receiver *receiver,
+                 anycl_error *err) {
+    static const char *const generators[] = {
+        [RUN_ZEROS] = "", [RUN_IOTA] = ":iota", [RUN_RANDOM] = ":random", [RUN_POISON] = ":poison"};
+    io_array *array = &value->array;
+    anycl_type type = value->image.type;
+    for (run_generator kind = RUN_ZEROS; kind < RUN_GENERATOR_COUNT; kind++)
+        if (strcmp(contents, generators[kind]) == 0)
+            return io_array_new(array, type, count, err) && run_generate(array, NULL, kind, value->name, seed, err);
+    const char *path = run_after(contents, ":raw:");
+    if (!path) return refuse(value, receiver, err);
     if (!run_read_raw(array, path, type, err)) return false;
     return array->count == count || anycl_fail(err, ANYCL_ERROR_FORMAT, "%s has %zu bytes, and the image %" PRIu64,
                                                path, run_array_bytes(array), count * anycl_type_size(type));
 }
 
-/* SIZES:FORMAT, which is zeros, or SIZES:FORMAT:raw:FILE. */
-static bool load_sized(run_value *value, const char *text, const run_receiver *receiver, anycl_error *err) {
+/* SIZES:FORMAT, and then perhaps the contents. */
+static bool load_sized(run_value *value, const char *text, uint64_t seed, const run_receiver *receiver,
+                       anycl_error *err) {
     uint64_t sizes[3], limit = receiver->traits->max_alloc;
     size_t dimensions = kinds[value->image_kind].dimensions;
-    const char *format = strchr(text, ':'), *rest = format ? strchr(format + 1, ':') : NULL;
-    if (run_parse_sizes(text, sizes) != dimensions || !format || !parse_format(format + 1, value) ||
-        (rest && !run_after(rest, ":raw:")))
-        return anycl_fail(
-            err, ANYCL_ERROR_ARGUMENT,
-            "a blank image for '%s' is image:%s:FORMAT, with a format such as rgba32f, rgba16f, rgba8, r32f or rgba8ui",
-            receiver->parameter->declaration, kinds[value->image_kind].sizes);
+    const char *format = strchr(text, ':');
+    if (run_parse_sizes(text, sizes) != dimensions || !format || !parse_format(format + 1, value))
+        return refuse(value, receiver, err);
     uint64_t count = value->image.channels, component_size = anycl_type_size(value->image.type);
     for (size_t axis = 0; axis < dimensions; axis++) {
         if (!sizes[axis] || sizes[axis] > limit / component_size / count)
@@ -84,21 +101,19 @@ static bool load_sized(run_value *value, const char *text, const run_receiver *r
         count *= sizes[axis];
     }
     io_array *array = &value->array;
-    if (rest ? !fill_from_raw_file(array, run_after(rest, ":raw:"), value->image.type, count, err)
-             : !io_array_new(array, value->image.type, count, err))
-        return false;
-    if (!rest) memset(array->data, 0, run_array_bytes(array));
+    if (!fill(value, strchrnul(format + 1, ':'), count, seed, receiver, err)) return false;
     array->dimensions = dimensions + (value->image.channels > 1);
     for (size_t axis = 0; axis < dimensions; axis++) array->shape[axis] = sizes[dimensions - 1 - axis];
     array->shape[dimensions] = value->image.channels;
     return true;
 }
 
-static bool read_pixels(run_value *value, const char *text, anycl_error *err) {
+static bool read_pixels(run_value *value, const char *text, const run_receiver *receiver, anycl_error *err) {
     io_array *array = &value->array;
     char *path = anycl_duplicate(text, err), *colon = path ? strrchr(path, ':') : NULL;
     if (colon && parse_format(colon + 1, value)) *colon = '\0';
     anycl_type type = value->image.type;
+    if (path && strpbrk(path, ":,") && access(path, F_OK) != 0) refuse(value, receiver, err);
     if (path && io_array_read_argument(array, path, type, &cli_warnings, err) &&
         (array->fields || (type != ANYCL_RECORD && array->type != type)))
         anycl_fail(err, ANYCL_ERROR_FORMAT, "%s holds %s, not %s", path,
@@ -111,7 +126,7 @@ static bool read_pixels(run_value *value, const char *text, anycl_error *err) {
 static bool load_file(run_value *value, const char *text, const run_receiver *receiver, anycl_error *err) {
     io_array *array = &value->array;
     size_t dimensions = kinds[value->image_kind].dimensions;
-    if (!read_pixels(value, text, err)) return false;
+    if (!read_pixels(value, text, receiver, err)) return false;
     uint64_t written = value->image.channels;
     if (dimensions == 1 && array->dimensions <= 1) {
         uint64_t lanes = written && array->count % written == 0 ? written : 1;
@@ -133,12 +148,14 @@ static bool load_file(run_value *value, const char *text, const run_receiver *re
 }
 
 /* A buffer image is a buffer too, so that it can be lent to a pointer. */
-bool run_image_load(run_value *value, const char *text, const run_receiver *receiver, anycl_error *err) {
+bool run_image_load(run_value *value, const char *text, uint64_t seed, const run_receiver *receiver, anycl_error *err) {
     value->image_kind = receiver->parameter->image;
     value->kind = value->image_kind == ANYCL_IMAGE_1D_BUFFER ? RUN_BUFFER : RUN_IMAGE;
     if (run_after(text, "image:")) text = run_after(text, "image:");
     uint64_t sizes[3];
-    if (!(run_parse_sizes(text, sizes) ? load_sized : load_file)(value, text, receiver, err)) return false;
+    if (run_parse_sizes(text, sizes) ? !load_sized(value, text, seed, receiver, err)
+                                     : !load_file(value, text, receiver, err))
+        return false;
     size_t dimensions = kinds[value->image_kind].dimensions;
     value->image.width = value->array.shape[dimensions - 1];
     value->image.height = dimensions > 1 ? value->array.shape[dimensions - 2] : 0;

@@ -231,7 +231,8 @@ static void take_svm(loading *load) {
 }
 
 static bool load_value(loading *load) {
-    if (load->parameter->image) return run_image_load(load->value, load->text, load->receiver, load->err);
+    if (load->parameter->image)
+        return run_image_load(load->value, load->text, load->request->seed, load->receiver, load->err);
     switch (load->parameter->kind) {
     case ANYCL_PARAMETER_VALUE: return take_written_type(load) && load_scalar(load);
     case ANYCL_PARAMETER_GLOBAL:

@@ -51,7 +51,7 @@ void run_value_free(run_value *value);
 bool run_value_check_fields(const run_value *value, const run_receiver *receiver, anycl_error *err);
 
 /* The halves of loading for images and samplers (image.c). `text` is the argument's. */
-bool run_image_load(run_value *value, const char *text, const run_receiver *receiver, anycl_error *err);
+bool run_image_load(run_value *value, const char *text, uint64_t seed, const run_receiver *receiver, anycl_error *err);
 
 /* The type of a channel in a format such as "rgba32f", or ANYCL_RECORD if it is none. */
 anycl_type run_format_type(const char *format);

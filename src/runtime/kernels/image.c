@@ -173,7 +173,9 @@ static bool allocate(anycl_image *image, const anycl_image_shape *shape, const a
     cl_int status = CL_SUCCESS;
     image->memory =
         clCreateImage(image->ctx->cl, image->buffer ? 0 : CL_MEM_READ_WRITE, &format, &description, NULL, &status);
-    if (status == CL_IMAGE_FORMAT_NOT_SUPPORTED || status == CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)
+    /* pocl gives the last of these for a format that it lacks. */
+    if (status == CL_IMAGE_FORMAT_NOT_SUPPORTED || status == CL_INVALID_IMAGE_FORMAT_DESCRIPTOR ||
+        status == CL_INVALID_OPERATION)
         return refuse_format(image, &format, shape, err);
     return anycl_check_status(status, "creating an image", err);
 }
