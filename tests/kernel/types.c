@@ -175,3 +175,11 @@ Test(types, a_kernel_follows_a_pointer_to_a_shared_buffer_that_is_not_bound) {
     anycl_finish(ctx, &err);
     ASSERT_OK(err);
 }
+
+Test(types, shared_memory_is_refused_where_the_device_has_none) {
+    anycl_context *without = test_open("svm=0");
+    cr_assert_null(new_shared(without, ANYCL_I32, 1));
+    ASSERT_FAILED(err, ANYCL_ERROR_UNSUPPORTED,
+                  "has no shared virtual memory; choose a device with the selector has=svm");
+    anycl_close(without);
+}

@@ -294,6 +294,19 @@ def test_an_image_is_right_or_its_format_is_refused(run, device, channels, count
     assert ":random, :iota, :poison or :raw:FILE" in run(f"{arguments}:ones", IMAGES, status=1).stderr
 
 
+def test_images_and_samplers_may_be_typedefs(run, device):
+    require(device["traits"]["images"], "images")
+    source = """typedef image2d_t sheet;
+        typedef sheet texture;
+        typedef sampler_t filter;
+        kernel void k(texture in, filter how, global float4 *o) { o[0] = read_imagef(in, how, (int2)(1, 0)); }"""
+    arguments = "--global 1 --arg in=image:2x1:rgba32f:iota --arg how=sampler:nearest --arg o=zeros:1 --save o"
+    if device["platform"] == "Portable Computing Language":
+        assert "on pocl a typedef of an image" in run(arguments, source, status=1).stderr
+    else:
+        assert run(arguments, source).stdout.split() == ["4", "5", "6", "7"]
+
+
 def test_a_buffer_is_lent_to_a_buffer_image(run, device):
     require(device["traits"]["images"], "images")
     launches = "--kernel fill --global 8 --arg x=zeros:8 --then --kernel sum --global 2 --arg sums=zeros:2 --save sums"
@@ -334,3 +347,8 @@ def test_indices_are_pointers_in_shared_virtual_memory(run, load, device):
     assert "element 1 of 'nodes' points to index 4 of only 3" in run(LINKED, LISTS, nodes=nodes, status=1).stderr
     assert "no field 'total' that is a pointer" in run(f"{LINKED} --pointer nodes.total=w", LISTS, status=1).stderr
     assert run("--kernel biased --global 2 --arg y=svm:zeros:2 --arg bias=svm:3,4 --save y").stdout == "3\n4\n"
+
+
+def test_shared_virtual_memory_is_refused_where_there_is_none(run):
+    result = run("--kernel biased --global 2 --arg y=svm:zeros:2 --arg bias=null", traits="svm=0", status=1)
+    assert "has no shared virtual memory" in result.stderr

@@ -1,6 +1,7 @@
 /* Building the program that a command line names, and listing its kernels. */
 #include "cli/run/program.h"
 #include "base/text.h"
+#include "base/types.h"
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -61,15 +62,13 @@ anycl_program *run_build_program(const cli_call *call, anycl_context *ctx, anycl
 
 /* What a typedef or a struct comes to; the declaration of a built-in type says it already. */
 static void print_resolved_type(const anycl_parameter *parameter) {
-    static const char *const spelled[] = {"",       "char", "short", "int",   "long",  "uchar",
-                                          "ushort", "uint", "ulong", "float", "double"};
     if (parameter->kind > ANYCL_PARAMETER_LOCAL || !parameter->size) return;
     if (parameter->type == ANYCL_RECORD) {
         printf(" /* %" PRIu32 " bytes */", parameter->size);
         return;
     }
     char name[24];
-    int length = snprintf(name, sizeof name, " %s%.0" PRIu32 " ", spelled[parameter->type],
+    int length = snprintf(name, sizeof name, " %s%.0" PRIu32 " ", anycl_type_cl_name(parameter->exact_type),
                           parameter->width == 1 ? 0 : parameter->width);
     if (!strstr(parameter->declaration, name) && strncmp(parameter->declaration, name + 1, (size_t)length - 1) != 0)
         printf(" /*%s*/", name);

@@ -239,7 +239,9 @@ static bool load_value(loading *load) {
     case ANYCL_PARAMETER_CONSTANT: take_svm(load); return take_written_type(load) && load_buffer(load);
     case ANYCL_PARAMETER_LOCAL: return take_written_type(load) && load_local(load);
     case ANYCL_PARAMETER_SAMPLER: return run_sampler_parse(load->value, load->text, load->err);
-    default: return refuse(load, "something that anycl cannot bind");
+    default:
+        return refuse(load, "something that anycl cannot bind: a pipe, a multi-sample image, or on pocl a typedef of "
+                            "an image or a sampler");
     }
 }
 

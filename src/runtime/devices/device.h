@@ -20,6 +20,8 @@ typedef struct anycl_device {
     bool single_threaded;      /* the driver crashes if two threads call it at once */
     bool exact_f32_divide;     /* -cl-fp32-correctly-rounded-divide-sqrt is accepted */
     bool garbles_odd_structs;  /* it copies structs by words, and rounds local and private addresses down to one */
+    bool garbles_lone_halves;  /* it accepts an image with one channel of halves, and gives wrong pixels */
+    bool garbles_typedefs;     /* it passes an image or a sampler wrongly if the parameter's type is a typedef */
     bool races_on_sub_buffers; /* it crashes if its own thread frees one as a command on the parent is queued */
     bool binary_compiles_all;  /* it generates code at a launch, but for every kernel when asked for a binary */
     bool newer_builtins;       /* with no -cl-std it takes the built-in functions of OpenCL C 2.0 */

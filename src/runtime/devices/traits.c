@@ -36,6 +36,10 @@ static void learn_pocl(anycl_device *device) {
     if (on_cpu && version >= 7) anycl_default_variable("POCL_PREGION_VALUE_REMAT", "0");
     /* It walks a buffer's sub-buffers without retaining them. That code dates from about version 6. */
     device->races_on_sub_buffers = version >= 6;
+    /* Version 3.1 gets these pixels wrong, and version 7 gets them right. Those between have not been tried. */
+    device->garbles_lone_halves = version < 7;
+    /* Such a kernel reads wrong pixels or crashes, in versions 3.1 and 7.1 alike. */
+    device->garbles_typedefs = true;
     /* That takes a tenth of a second or more for each kernel, and some kernels abort its code generator. */
     device->binary_compiles_all = true;
     /* OpenCL says that the default is OpenCL C 1.2. pocl's is 3.0, whose optional parts it has gained since 3.1. */
@@ -89,7 +93,7 @@ static bool limit_feature(anycl_traits *traits, const char *name, bool allowed) 
         bool *feature;
     } features[] = {{"fp64", &traits->fp64},         {"images", &traits->images}, {"unified", &traits->unified},
                     {"lookback", &traits->lookback}, {"warps", &traits->warps},   {"builtins", &traits->builtins},
-                    {"watchdog", &traits->watchdog}};
+                    {"watchdog", &traits->watchdog}, {"svm", &traits->svm}};
     for (size_t i = 0; i < ANYCL_COUNT_OF(features); i++) {
         if (strcmp(name, features[i].name) != 0) continue;
         *features[i].feature &= allowed;
@@ -112,7 +116,7 @@ static const char *lower_limit(anycl_traits *traits, const char *name, uint64_t 
         traits->global_mem = anycl_min(traits->global_mem, number);
     else
         return "the traits are shape, max_group, local_mem, max_alloc, global_mem, fp64, images, unified, lookback, "
-               "warps, builtins, watchdog and vendor";
+               "warps, builtins, watchdog, svm and vendor";
     return number ? NULL : "a limit is a number above 0, such as 64 or 16K";
 }
 

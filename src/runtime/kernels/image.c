@@ -161,6 +161,8 @@ static bool allocate(anycl_image *image, const anycl_image_shape *shape, const a
     if (!take_format(&format, shape, options, err) || !take_size(image, shape, err) ||
         !take_buffer(image, options->buffer, err))
         return false;
+    if (shape->type == ANYCL_F16 && shape->channels == 1 && image->ctx->device->garbles_lone_halves)
+        return refuse_format(image, &format, shape, err);
     cl_mem_object_type type = kinds[image->kind].type;
     cl_image_desc description = {.image_type = type, .image_width = image->region[0]};
     if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY)
@@ -173,9 +175,9 @@ static bool allocate(anycl_image *image, const anycl_image_shape *shape, const a
     cl_int status = CL_SUCCESS;
     image->memory =
         clCreateImage(image->ctx->cl, image->buffer ? 0 : CL_MEM_READ_WRITE, &format, &description, NULL, &status);
-    /* pocl gives the last of these for a format that it lacks. */
+    /* For a format that they lack, pocl and Oclgrind give the last two of these. */
     if (status == CL_IMAGE_FORMAT_NOT_SUPPORTED || status == CL_INVALID_IMAGE_FORMAT_DESCRIPTOR ||
-        status == CL_INVALID_OPERATION)
+        status == CL_INVALID_OPERATION || status == CL_INVALID_VALUE)
         return refuse_format(image, &format, shape, err);
     return anycl_check_status(status, "creating an image", err);
 }

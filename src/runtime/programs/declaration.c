@@ -1,5 +1,9 @@
 /* Reading typedefs and the members of structs. */
 #include "runtime/programs/declaration.h"
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_CHAIN = 32 };
 
 bool anycl_tokenize(anycl_tokens *tokens, const char *text, anycl_error *err) {
     while (*text && !err->code) {
@@ -143,4 +147,33 @@ bool anycl_find_members(const anycl_tokens *tokens, size_t body, anycl_declarato
             return false;
     }
     return true;
+}
+
+bool anycl_declares(const anycl_tokens *tokens, const anycl_declarator *declarator, anycl_span name) {
+    return declarator->name != ANYCL_NO_TOKEN && anycl_same_word(tokens->items[declarator->name], name);
+}
+
+static anycl_span follow_typedef(const anycl_tokens *tokens, const anycl_declarators *typedefs, anycl_span name) {
+    anycl_span found = name;
+    for (size_t i = 0, matches = 0; i < typedefs->count; i++) {
+        const anycl_declarator *one = &typedefs->items[i];
+        if (!anycl_declares(tokens, one, name)) continue;
+        if (one->pointers || one->dimensions || one->base.is_tag ||
+            (matches++ && !anycl_same_word(one->base.name, found)))
+            return (anycl_span){"", 0};
+        found = one->base.name;
+    }
+    return found;
+}
+
+anycl_span anycl_underlying_name(const char *text, const char *name, anycl_error *err) {
+    anycl_tokens tokens = {0};
+    anycl_declarators typedefs = {0}, tagged = {0};
+    anycl_span found = {name, strlen(name)};
+    if (anycl_tokenize(&tokens, text, err) && anycl_find_types(&tokens, &typedefs, &tagged, err))
+        for (int step = 0; step < LONGEST_CHAIN; step++) found = follow_typedef(&tokens, &typedefs, found);
+    free(tagged.items);
+    free(typedefs.items);
+    free(tokens.items);
+    return found;
 }

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "runtime/programs/directive.h"
+#include <string.h>
 
 /* The tokens of a source outside its directives. The last is empty. Other types here know a token by its position. */
 typedef ANYCL_ARRAY(anycl_span) anycl_tokens;
@@ -38,5 +39,15 @@ bool anycl_find_types(const anycl_tokens *tokens, anycl_declarators *typedefs, a
 
 /* Lists the members between the brace at `body` and its partner. False with no error if one cannot be understood. */
 bool anycl_find_members(const anycl_tokens *tokens, size_t body, anycl_declarators *members, anycl_error *err);
+
+static inline bool anycl_same_word(anycl_span a, anycl_span b) {
+    return a.length && a.length == b.length && memcmp(a.start, b.start, a.length) == 0;
+}
+
+bool anycl_declares(const anycl_tokens *tokens, const anycl_declarator *declarator, anycl_span name);
+
+/* The name at the end of a chain of plain typedefs from `name`, which may be `name` itself. It is empty if the
+ * branches of an #if disagree, or if a typedef makes a pointer, an array or a struct. */
+anycl_span anycl_underlying_name(const char *text, const char *name, anycl_error *err);
 
 #endif

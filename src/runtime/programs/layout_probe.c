@@ -27,14 +27,6 @@ typedef struct survey {
     anycl_error *err;
 } survey;
 
-static bool same_word(anycl_span a, anycl_span b) {
-    return a.length && a.length == b.length && memcmp(a.start, b.start, a.length) == 0;
-}
-
-static bool names(const survey *state, const anycl_declarator *declarator, anycl_span word) {
-    return declarator->name != ANYCL_NO_TOKEN && same_word(state->tokens.items[declarator->name], word);
-}
-
 /* The caller appends the last value of the answer, and ");\n". */
 static void begin_question(survey *state, anycl_fact_kind kind, anycl_span name, size_t type) {
     state->lost |= state->questions.count >= MOST_QUESTIONS;
@@ -91,7 +83,7 @@ static void ask_about_name(survey *state, const anycl_base_type *base, size_t ty
     const anycl_declarators *candidates = base->is_tag ? &state->tagged : &state->typedefs;
     anycl_text_print(&state->code, "#if 0\n");
     for (size_t i = 0; i < candidates->count && !state->lost; i++) {
-        if (!names(state, &candidates->items[i], base->name)) continue;
+        if (!anycl_declares(&state->tokens, &candidates->items[i], base->name)) continue;
         guard(state, "elif", candidates->items[i].name);
         ask_about_type(state, &candidates->items[i], type, depth + 1);
     }
@@ -139,7 +131,7 @@ static const anycl_declarators *ask_about_parameter(survey *state, const anycl_b
     anycl_text_print(&state->code, "#if 0\n");
     for (size_t i = 0; i < candidates->count; i++) {
         anycl_declarator declarator = candidates->items[i];
-        if (!names(state, &declarator, root->name)) continue;
+        if (!anycl_declares(&state->tokens, &declarator, root->name)) continue;
         declarator.pointers -= is_pointer && declarator.pointers;
         guard(state, "elif", declarator.name);
         ask_about_type(state, &declarator, 0, 0);
@@ -166,7 +158,8 @@ static void append_marked_source(anycl_text *source, const survey *state, const 
         else
             anycl_text_print(source, "\n#define ANYCL_MARKER%zu\n", at);
         for (size_t i = 0; i < candidates->count; i++)
-            if (candidates->items[i].name == at && same_word(token, root->name)) root_end = candidates->items[i].end;
+            if (candidates->items[i].name == at && anycl_same_word(token, root->name))
+                root_end = candidates->items[i].end;
     }
     anycl_text_append(source, text, strlen(text));
 }

@@ -3,7 +3,7 @@
 #include "base/array.h"
 #include "runtime/memory/buffer.h"
 #include "runtime/programs/build.h"
-#include "runtime/programs/directive.h"
+#include "runtime/programs/declaration.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -138,24 +138,41 @@ static void describe(anycl_parameter *parameter, const char *type, const answer 
     parameter->alignment = (uint32_t)anycl_max(found->alignment, 1);
 }
 
+/* A compiler cannot be asked about images and samplers in every version of the language, so the source is read. */
+static void describe_opaque(const anycl_program *program, anycl_parameter *parameter, const char *type,
+                            anycl_error *err) {
+    anycl_span name = anycl_underlying_name(program->text, type, err);
+    bool bindable = !program->ctx->device->garbles_typedefs;
+    if (anycl_span_is(name, "sampler_t")) {
+        parameter->kind = bindable ? ANYCL_PARAMETER_SAMPLER : ANYCL_PARAMETER_OTHER;
+        parameter->size = 0;
+    }
+    for (anycl_image_kind kind = ANYCL_IMAGE_1D; bindable && kind <= ANYCL_IMAGE_2D_ARRAY_DEPTH; kind++)
+        if (anycl_span_is(name, anycl_image_type_name(kind))) parameter->image = kind;
+}
+
 /* Resolves the parameters of this type in all of the program's kernels. */
-static void apply_answer(const anycl_program *program, const char *type, const answer *found) {
+static void apply_answer(const anycl_program *program, const char *type, const answer *found, anycl_error *err) {
+    bool may_be_opaque = !found->builtin && found->size <= sizeof(uint64_t);
     for (size_t i = 0; i < program->signatures.count; i++) {
         const anycl_entry_point *entry = &program->signatures.kernels[i];
         for (size_t index = 0; index < entry->signature.parameter_count; index++) {
             if (!entry->unresolved[index] || strcmp(entry->unresolved[index], type) != 0) continue;
-            describe(&entry->parameters[index], type, found);
+            anycl_parameter *parameter = &entry->parameters[index];
+            if (parameter->kind != ANYCL_PARAMETER_OTHER) describe(parameter, type, found);
+            if (parameter->kind == ANYCL_PARAMETER_OTHER || (parameter->kind == ANYCL_PARAMETER_VALUE && may_be_opaque))
+                describe_opaque(program, parameter, type, err);
             free(entry->unresolved[index]);
             entry->unresolved[index] = NULL;
         }
     }
 }
 
-static bool apply_cached_answer(const anycl_program *program, const char *type) {
+static bool apply_cached_answer(const anycl_program *program, const char *type, anycl_error *err) {
     size_t size = 0;
     answer *found = anycl_cache_load(&program->ctx->cache, CACHE_KIND, anycl_hash_string(program->key, type), &size);
     bool usable = found && size == sizeof *found;
-    if (usable) apply_answer(program, type, found);
+    if (usable) apply_answer(program, type, found, err);
     free(found);
     return usable;
 }
@@ -167,7 +184,7 @@ static void add_question(type_list *types, const anycl_program *program, const c
     for (size_t i = 0; i < types->count; i++)
         if (strcmp(types->items[i], type) == 0) return;
     char *copy = anycl_duplicate(type, err);
-    if (!copy || apply_cached_answer(program, copy) || !ANYCL_APPEND(types, copy, err)) free(copy);
+    if (!copy || apply_cached_answer(program, copy, err) || !ANYCL_APPEND(types, copy, err)) free(copy);
 }
 
 static bool resolve(const anycl_program *program, const anycl_entry_point *entries, size_t count, anycl_error *err) {
@@ -178,7 +195,7 @@ static bool resolve(const anycl_program *program, const anycl_entry_point *entri
     answer *answers = types.count ? anycl_allocate(types.count, sizeof *answers, err) : NULL;
     if (answers) ask_compiler(program, types.items, answers, types.count, err);
     for (size_t i = 0; answers && i < types.count && !err->code; i++) {
-        apply_answer(program, types.items[i], &answers[i]);
+        apply_answer(program, types.items[i], &answers[i], err);
         anycl_cache_store(&program->ctx->cache, CACHE_KIND, anycl_hash_string(program->key, types.items[i]),
                           &answers[i], sizeof *answers, &(anycl_error){0});
     }

@@ -91,6 +91,9 @@ static char *argument_text(cl_kernel kernel, cl_uint index, cl_kernel_arg_info w
     return text;
 }
 
+/* From OpenCL 2.0, which the headers for 1.2 lack. */
+enum { TYPE_IS_PIPE = 1 << 3 };
+
 typedef struct qualifiers {
     cl_kernel_arg_address_qualifier address;
     cl_kernel_arg_access_qualifier access;
@@ -179,10 +182,13 @@ static void read_parameter(const anycl_entry_point *entry, cl_kernel kernel, cl_
         parameter->alignment = 1;
         if (parameter->kind == ANYCL_PARAMETER_GLOBAL) parameter->writable = !(given.type & CL_KERNEL_ARG_TYPE_CONST);
         parameter->image = image_kind_of(type);
-        if (parameter->image) parameter->writable = given.access != CL_KERNEL_ARG_ACCESS_READ_ONLY;
+        /* It may be a typedef of an image. */
+        bool is_unknown = parameter->kind == ANYCL_PARAMETER_OTHER && !parameter->image && !(given.type & TYPE_IS_PIPE);
+        if (parameter->image || is_unknown) parameter->writable = given.access != CL_KERNEL_ARG_ACCESS_READ_ONLY;
         if (anycl_declare_parameter(parameter, without_prefix(type), starred, err) &&
             parameter->kind <= ANYCL_PARAMETER_LOCAL && !anycl_resolve_by_name(parameter, type))
             entry->unresolved[index] = type_to_probe(parameter, type, starred, err);
+        if (is_unknown) entry->unresolved[index] = anycl_duplicate(last_word(type), err);
     }
     free(type);
 }
