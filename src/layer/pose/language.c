@@ -110,7 +110,7 @@ static void hide_optional_types(anycl_text *text, const pose *self) {
  * with a log, a status and a callback like any other. */
 static const char refusals[] =
     "#ifdef ANYCL_POSE_REFUSES_STD\n"
-    "#error \"the device does not have the version of OpenCL C that -cl-std names\"\n#endif\n"
+    "#error \"the device does not have the OpenCL C version that -cl-std names\"\n#endif\n"
     "#ifdef ANYCL_POSE_REFUSES_DIVIDE\n"
     "#error \"the device does not take -cl-fp32-correctly-rounded-divide-sqrt\"\n#endif\n";
 
