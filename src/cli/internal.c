@@ -2,7 +2,7 @@
 #include "cli/internal.h"
 #include "runtime/contexts/open.h"
 #include "runtime/contexts/tuning.h"
-#include "runtime/devices/query.h"
+#include "runtime/devices/device.h"
 #include "runtime/kernels/kernel.h"
 #include "runtime/memory/buffer.h"
 #include "runtime/memory/ring.h"

@@ -27,23 +27,24 @@ bool anycl_has_extension(const anycl_device_info *info, const char *extension) {
     return false;
 }
 
-static cl_int query_raw(const anycl_device *device, bool of_platform, cl_uint name, size_t size, void *value,
-                        size_t *needed) {
+cl_int anycl_device_query(const anycl_device *device, bool of_platform, cl_uint name, size_t size, void *value,
+                          size_t *needed) {
     return of_platform ? clGetPlatformInfo(device->platform, name, size, value, needed)
                        : clGetDeviceInfo(device->id, name, size, value, needed);
 }
 
 static void query(const anycl_device *device, cl_device_info name, size_t size, void *value, anycl_error *err) {
-    if (!err->code) anycl_check_status(query_raw(device, false, name, size, value, NULL), "describing a device", err);
+    if (!err->code)
+        anycl_check_status(anycl_device_query(device, false, name, size, value, NULL), "describing a device", err);
 }
 
 static char *query_string(const anycl_device *device, bool of_platform, cl_uint name, anycl_error *err) {
     size_t size = 0;
     if (err->code) return NULL;
-    anycl_check_status(query_raw(device, of_platform, name, 0, NULL, &size), "describing a device", err);
+    anycl_check_status(anycl_device_query(device, of_platform, name, 0, NULL, &size), "describing a device", err);
     char *text = anycl_allocate(size + 1, 1, err);
     if (!text) return NULL;
-    anycl_check_status(query_raw(device, of_platform, name, size, text, NULL), "describing a device", err);
+    anycl_check_status(anycl_device_query(device, of_platform, name, size, text, NULL), "describing a device", err);
     /* Some drivers pad their names with spaces. */
     size_t start = strspn(text, " "), end = strlen(text);
     while (end > start && text[end - 1] == ' ') end--;
@@ -120,7 +121,7 @@ static void describe_limits(anycl_device *device, anycl_error *err) {
     traits->fp64 = anycl_has_extension(&device->info, "cl_khr_fp64");
     traits->images = images;
     cl_bitfield svm = 0; /* a driver for OpenCL 1.2 refuses the question */
-    traits->svm = query_raw(device, false, QUERY_SVM, sizeof svm, &svm, NULL) == CL_SUCCESS && svm;
+    traits->svm = anycl_device_query(device, false, QUERY_SVM, sizeof svm, &svm, NULL) == CL_SUCCESS && svm;
     traits->unified = unified || device->info.device_class == ANYCL_CPU;
     anycl_traits_from_vendor(device);
 }

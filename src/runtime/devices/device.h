@@ -40,6 +40,10 @@ struct anycl_device_list {
 anycl_device *anycl_device_describe(cl_device_id id, const anycl_options *options, anycl_error *err);
 void anycl_device_free(anycl_device *device);
 
+/* clGetDeviceInfo, or clGetPlatformInfo for the device's platform. */
+cl_int anycl_device_query(const anycl_device *device, bool of_platform, cl_uint name, size_t size, void *value,
+                          size_t *needed);
+
 /* A hash of all that can change a binary apart from its source and options: anycl's version, the device, the driver,
  * and the variables that steer drivers' compilers. Every key of the cache starts from this. */
 anycl_hash anycl_device_fingerprint(const anycl_device *device);
