@@ -116,7 +116,7 @@ static void save_list(struct saved_list *list) {
 }
 
 static void restore_list(const struct saved_list *list) {
-    if (getenv(list->name) != list->value) return;
+    if (!list->value || getenv(list->name) != list->value) return;
     for (size_t i = 0; i < list->length; i++)
         if (!list->value[i]) list->value[i] = ':';
 }

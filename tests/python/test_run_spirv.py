@@ -1,4 +1,4 @@
-"""anycl run on SPIR-V modules, which Clang and llvm-spirv make here. ci/matrix runs them on drivers that take SPIR-V."""
+"""anycl run on SPIR-V modules, which Clang and llvm-spirv make here. ci/matrix has drivers that take them."""
 
 import os
 import subprocess
@@ -11,7 +11,7 @@ typedef struct { char tag; float4 weights; int steps[3]; } rule;
 
 __attribute__((reqd_work_group_size(2, 1, 1)))
 kernel void mix_all(global float *out, global const uint *in, constant int4 *table, local float *stage, rule by,
-                    uint n, read_only image2d_t picture, sampler_t how, global void *bytes) {
+                    uint n, read_only image2d_t picture, sampler_t how, global const void *bytes) {
     size_t at = get_local_id(0);
     stage[at] = in[at];
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -65,7 +65,8 @@ def test_signatures_are_read_from_the_module(anycl, translate):
     assert anycl("run", "k.spv", "--list").stdout.splitlines() == [
         "count(global uint *out, int first)",
         "mix_all(global float *out, global const uint *in, constant int4 *table, local float *stage, "
-        "rule by /* 48 bytes */, uint n, read_only image2d_t picture, sampler_t how, global void *bytes) local 2x1x1",
+        "rule by /* 48 bytes */, uint n, read_only image2d_t picture, sampler_t how, global const void *bytes) "
+        "local 2x1x1",
     ]
 
 

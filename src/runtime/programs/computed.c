@@ -191,7 +191,7 @@ static bool replace_first(replacement *state, token **input) {
     *from = (origin){name->text, end->origin};
     token_list result = substitute(state, &call);
     for (token *at = result.first; at; at = at->next) at->origin = from;
-    if (result.last) {
+    if (result.first && result.last) {
         result.first->spaced = name->spaced;
         result.last->next = end->next;
     }
