@@ -24,10 +24,11 @@ typedef struct anycl_program_options {
     const char *const *defines;      /* "N=4" or "FAST", ending in NULL */
     const char *const *include_dirs; /* ending in NULL */
     const char *build_options;       /* for the driver's compiler */
+    const char *only_kernel;         /* if set, the program may lack every kernel but this one, and so build sooner */
 } anycl_program_options;
 
 #define ANYCL_PROGRAM_OPTIONS_INIT                                                                                     \
-    { sizeof(anycl_program_options), NULL, NULL, NULL }
+    { sizeof(anycl_program_options), NULL, NULL, NULL, NULL }
 
 /* Builds the sources, in order, as one program, or takes it from the cache. They may include "anycl/prelude.cl". A
  * file that is given alone may also be a SPIR-V module or, with no options, a bundle. */

@@ -31,9 +31,10 @@ def cached(anycl, tmp_path):
     return run
 
 
-def test_code_is_generated_only_for_the_kernel_that_runs(anycl, tmp_path, needs_pocl):
+@pytest.mark.parametrize("more", [(), ("--then", "--kernel", "fine")], ids=["named_beforehand", "pipeline"])
+def test_code_is_generated_only_for_the_kernel_that_runs(anycl, tmp_path, needs_pocl, more):
     (tmp_path / "k.cl").write_text(BYSTANDER)
-    run = ("run", "k.cl", "--kernel", "fine", "--device", "pocl", *ANSWER)
+    run = ("run", "k.cl", "--kernel", "fine", "--device", "pocl", *ANSWER, *more)
     assert anycl(*run, env={"ANYCL_CACHE_DIR": "cache", "POCL_CACHE_DIR": tmp_path / "pocl"}).stdout == "5\n"
     assert {path.name for path in (tmp_path / "pocl").rglob("*.so")} == {"fine.so"}
 
@@ -53,6 +54,15 @@ def test_kernels_that_call_one_another_run_cold_and_warm(cached, tmp_path):
     for _ in range(2):
         assert cached("k.cl", "--kernel", "inner") == 3
         assert cached("k.cl", "--kernel", "outer") == 13
+
+
+def test_choosing_a_kernel_changes_no_condition_and_hides_no_name(anycl, cached, tmp_path):
+    (tmp_path / "k.cl").write_text(
+        "#ifdef k\n#define V 1\n#else\n#define V 2\n#endif\n"
+        "kernel void k(global int *o) { o[0] = V; }\nkernel void other(void) {}\n"
+    )
+    assert cached("k.cl", "--kernel", "k") == 2
+    assert "it has: k, other" in anycl("run", "k.cl", "--kernel", "absent", *ANSWER, status=1).stderr
 
 
 def test_a_chain_may_use_more_kernels_than_are_cached_alone(anycl, tmp_path):

@@ -2,7 +2,8 @@
  *
  * pocl generates a kernel's code at its first launch, but asking it for a binary makes it generate that of every
  * kernel. So there a program of several kernels is "piecemeal": the cache keeps its signatures alone, and each kernel
- * that is used is built again without the others, for a binary of its own. */
+ * that is used is built again without the others, for a binary of its own. Where the caller names its only kernel
+ * beforehand, the others are never compiled, and the result is an ordinary program of one kernel. */
 #include "runtime/programs/compile.h"
 #include "base/system.h"
 #include "runtime/programs/build.h"
@@ -130,14 +131,6 @@ static bool compile_module(anycl_program *program, anycl_error *err) {
     return anycl_spirv_read(&program->signatures, program->source, program->name, err) && whole_program(program, err);
 }
 
-bool anycl_program_load(anycl_program *program, anycl_bytes target, anycl_error *err) {
-    if (load_target(program, target) || load_cached(program)) return true;
-    if (!(program->text ? compile_source(program, err) : compile_module(program, err))) return false;
-    program->piecemeal = program->ctx->device->binary_compiles_all && program->signatures.count > 1;
-    if (!program->uncached) store_cached(program);
-    return true;
-}
-
 /* ---- One kernel alone ---- */
 
 static bool has_kernel(cl_program built, const char *name) {
@@ -146,8 +139,22 @@ static bool has_kernel(cl_program built, const char *name) {
     return kernel != NULL;
 }
 
+/* A kernel is singled out by a macro of its name, which must not change what an #if decides. */
+static bool can_be_macro(const char *text, const char *name) {
+    if (!*name || name[strspn(name, ANYCL_WORD_CHARACTERS)]) return false;
+    for (anycl_line line = {.end = text}; *line.end;) {
+        line = anycl_read_line(line.end);
+        if (!anycl_line_opens_branch(&line) && !anycl_span_is(line.directive, "elif")) continue;
+        const char *at = line.operand.start;
+        for (anycl_span word; (word = anycl_next_token_in_line(&at, &(bool){false})).length;)
+            if (anycl_span_is(word, name)) return false;
+    }
+    return true;
+}
+
 /* NULL with no error if the kernel cannot be built without the others. */
 static cl_program compile_alone(anycl_program *program, const char *name, anycl_error *err) {
+    if (!can_be_macro(program->text, name)) return NULL;
     anycl_text source = {0}, options = {0};
     anycl_omit_kernels(&source, name);
     anycl_text_print(&source, "%s", program->text);
@@ -197,6 +204,30 @@ static cl_program lone_program(anycl_program *program, const anycl_entry_point *
     cl_program built = build_alone(program, entry->signature.name, err);
     if (!err->code) program->alone[program->alone_count++] = (anycl_lone_kernel){entry, built};
     return built;
+}
+
+/* False with no error if the program has to be compiled whole. */
+static bool load_only(anycl_program *program, const char *name, anycl_error *err) {
+    if (!name || !program->text || !program->ctx->device->binary_compiles_all) return false;
+    anycl_hash whole_key = program->key;
+    program->key = anycl_hash_string(whole_key, name);
+    if (load_cached(program)) return true;
+    program->whole = compile_alone(program, name, err);
+    if (!program->whole)
+        program->key = whole_key;
+    else if (anycl_signatures_read(&program->signatures, program->ctx, program->whole, err))
+        store_cached(program);
+    return program->whole != NULL;
+}
+
+/* ---- Choosing between them ---- */
+
+bool anycl_program_load(anycl_program *program, anycl_bytes target, const char *only_kernel, anycl_error *err) {
+    if (load_target(program, target) || load_cached(program) || load_only(program, only_kernel, err)) return !err->code;
+    if (err->code || !(program->text ? compile_source(program, err) : compile_module(program, err))) return false;
+    program->piecemeal = program->ctx->device->binary_compiles_all && program->signatures.count > 1;
+    if (!program->uncached) store_cached(program);
+    return true;
 }
 
 cl_kernel anycl_program_create_kernel(anycl_program *program, const anycl_entry_point *entry, anycl_error *err) {

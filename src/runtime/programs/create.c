@@ -31,7 +31,8 @@ static char *text_for_device(const anycl_context *ctx, const char *source, anycl
 }
 
 /* Plain sources come here too, as a bundle with no targets, and with the `folders` of their includes. */
-static anycl_program *build(anycl_context *ctx, const anycl_bundle *bundle, const char *folders, anycl_error *err) {
+static anycl_program *build(anycl_context *ctx, const anycl_bundle *bundle, const char *folders,
+                            const char *only_kernel, anycl_error *err) {
     anycl_program *program = anycl_allocate(1, sizeof *program, err);
     if (!program) return NULL;
     program->ctx = ctx;
@@ -45,7 +46,7 @@ static anycl_program *build(anycl_context *ctx, const anycl_bundle *bundle, cons
         program->key =
             anycl_hash_string(anycl_device_fingerprint(ctx->device), program->text ? program->text : program->source);
         program->key = anycl_hash_string(program->key, program->options);
-        anycl_program_load(program, anycl_bundle_find(bundle, program->key), err);
+        anycl_program_load(program, anycl_bundle_find(bundle, program->key), only_kernel, err);
     }
     if (err->code) {
         anycl_program_release(program);
@@ -65,8 +66,8 @@ static anycl_program *build_sources(anycl_context *ctx, const anycl_source *sour
         if (!sources[i].header) name = sources[i].name;
     anycl_program *program = NULL;
     if (anycl_expand_sources(&source, &folders, sources, count, options, err) && anycl_text_get(&flags, err))
-        program =
-            build(ctx, &(anycl_bundle){.name = name, .source = source.data, .options = flags.data}, folders.data, err);
+        program = build(ctx, &(anycl_bundle){.name = name, .source = source.data, .options = flags.data}, folders.data,
+                        options->only_kernel, err);
     anycl_text_free(&source);
     anycl_text_free(&flags);
     anycl_text_free(&folders);
@@ -86,7 +87,7 @@ static anycl_program *build_module(anycl_context *ctx, const char *name, anycl_b
         anycl_fail(err, ANYCL_ERROR_ARGUMENT,
                    "%s is SPIR-V: its defines and include folders were fixed when it was made", name);
     else if (anycl_spirv_to_source(&source, module, name, err))
-        program = build(ctx, &(anycl_bundle){.name = name, .source = source.data, .options = flags}, "", err);
+        program = build(ctx, &(anycl_bundle){.name = name, .source = source.data, .options = flags}, "", NULL, err);
     anycl_text_free(&source);
     return program;
 }
@@ -109,7 +110,7 @@ static anycl_program *build_file(anycl_context *ctx, const char *path, const any
         anycl_fail(err, ANYCL_ERROR_ARGUMENT,
                    "%s is a bundle: its defines, include folders and build options were fixed when it was made", path);
     } else if (anycl_bundle_open(&bundle, bytes, path, err)) {
-        program = build(ctx, &bundle, "", err);
+        program = build(ctx, &bundle, "", options->only_kernel, err);
     }
     free(content);
     return program;
@@ -157,7 +158,7 @@ anycl_program *anycl_program_from_bundle(anycl_context *ctx, const void *bundle,
     if (!bundle)
         anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the bundle is NULL");
     else if (anycl_bundle_open(&opened, (anycl_bytes){bundle, size}, "the data", err))
-        program = build(ctx, &opened, "", err);
+        program = build(ctx, &opened, "", NULL, err);
     anycl_leave(ctx, err);
     return program;
 }
@@ -179,7 +180,7 @@ anycl_program *anycl_program_from_spirv(anycl_context *ctx, const void *module, 
 anycl_program *anycl_program_copy(anycl_context *ctx, const anycl_program *program, anycl_error *err) {
     if (!anycl_enter(ctx, err)) return NULL;
     anycl_bundle sources = {.name = program->name, .source = program->source, .options = program->options};
-    anycl_program *copy = build(ctx, &sources, program->folders, err);
+    anycl_program *copy = build(ctx, &sources, program->folders, NULL, err);
     anycl_leave(ctx, err);
     return copy;
 }
