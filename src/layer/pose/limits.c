@@ -167,10 +167,11 @@ cl_int pose_check_launch(const pose *self, const pose_demands *kernel, cl_uint d
 bool pose_choose_group(const pose *self, uint64_t limit, cl_uint dimensions, const size_t *global, size_t local[3]) {
     bool differs = false;
     for (cl_uint axis = 0; axis < dimensions; axis++) {
-        local[axis] = anycl_min(global[axis], anycl_min(limit, pose_axis_limit(self, axis)));
-        if (!local[axis]) return false; /* the launch is empty */
-        while (local[axis] > 1 && global[axis] % local[axis]) local[axis]--;
-        limit /= local[axis];
+        if (!global[axis]) return false; /* the launch is empty */
+        size_t side = anycl_min(global[axis], anycl_min(limit, pose_axis_limit(self, axis)));
+        while (side > 1 && global[axis] % side) side--;
+        local[axis] = side;
+        if (side > 1) limit /= side;
         differs |= local[axis] != global[axis];
     }
     return differs;
