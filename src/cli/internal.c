@@ -7,6 +7,7 @@
 #include "runtime/memory/buffer.h"
 #include "runtime/memory/ring.h"
 #include "runtime/programs/include.h"
+#include <string.h>
 
 int32_t internal_query_device(const anycl_device_info *device, bool of_platform, uint32_t query, size_t room,
                               void *answer, size_t *size_out) {
@@ -37,7 +38,8 @@ anycl_hash internal_hash_sources(const anycl_context *ctx, const anycl_source *s
     anycl_text text = {0}, folders = {0};
     anycl_hash hash = {0};
     anycl_traits_define(ctx->traits, &text);
-    if (anycl_expand_sources(&text, &folders, sources, count, options, &(anycl_error){0}))
+    if (anycl_expand_sources(&text, &folders, sources, count, options, &(anycl_error){0}) &&
+        !strstr(text.data, ANYCL_UNFOLLOWED_ERROR))
         hash = anycl_hash_string(anycl_device_fingerprint(ctx->device), text.data);
     anycl_text_free(&text);
     anycl_text_free(&folders);

@@ -216,6 +216,14 @@ def test_the_run_fails_if_no_variant_is_right(tune, tmp_path):
     assert not (tmp_path / "y").exists()
 
 
+def test_junit_records_a_missing_device_and_cannot_replace_the_json(anycl, tmp_path):
+    command = ["run", *ADD, "--vary", "FAULT=0", "--junit", "j.xml"]
+    assert "j.xml" in anycl(*command, "--tuning-json", "j.xml", status=1).stderr
+    assert not (tmp_path / "j.xml").exists()
+    anycl(*command, "--device", "no such device", status=3)
+    assert ElementTree.parse(tmp_path / "j.xml").find(".//failure") is not None
+
+
 def test_the_fastest_wins_and_a_clearly_slow_one_is_timed_once(tune):
     done = tune(*SPINNING, "--vary", "N=4000000,1,2,3,4,5,50000000")
     runs = {steps: times["runtimes"] for steps, times in by_value(done, "N", "times").items()}
@@ -268,14 +276,17 @@ def test_the_budget_ends_a_search_and_a_variant_that_hangs(tune, device):
 
 
 RESUMABLE = [*ADD[:5], "--arg=x=x.npy", "--arg=y=iota:64", "--expect=y=sums.npy", "--vary=FAULT=0,1,2,4", "--jobs=1"]
+RESUMABLE += ["--build-options=-I headers"]
 
 
 @pytest.fixture
-def cache(build_dir, tmp_path, device):
+def cache(build_dir, tmp_path, device, request):
     """The environment of a run that was interrupted in its fourth variant, which hangs."""
     if device["class"] != "cpu":
         pytest.skip("would hang a GPU")
-    (tmp_path / "faulty.cl").write_text('#include "steps.h"\n' + FAULTY)
+    (tmp_path / "faulty.cl").write_text(getattr(request, "param", '#include "v1.h"\n') + FAULTY)
+    (tmp_path / "headers").mkdir()
+    (tmp_path / "headers/v1.h").write_text("#define OLD\n")
     np.save(tmp_path / "x.npy", np.arange(64, dtype=np.int32))
     env = {"ANYCL_CACHE_DIR": str(tmp_path / "cache")}
     screen, terminal = pty.openpty()
@@ -302,7 +313,7 @@ def test_nothing_is_resumed_from_another_kernel_input_or_device(tune, cache, tmp
     def resumes(*options, **env):
         return len(tried(tune(*RESUMABLE, *options, "--tries", 1, env={**cache, **env}, status=None))) > 1
 
-    for name in ["faulty.cl", "steps.h", "x.npy", "sums.npy"]:
+    for name in ["faulty.cl", "headers/v1.h", "x.npy", "sums.npy"]:
         original = (tmp_path / name).read_bytes()
         (tmp_path / name).write_bytes(original[:-1] + b"\1" if name.endswith(".npy") else original + b"#define NEW\n")
         assert not resumes(), name
@@ -311,3 +322,17 @@ def test_nothing_is_resumed_from_another_kernel_input_or_device(tune, cache, tmp
     assert not resumes("--build-options=-cl-mad-enable")
     assert not resumes(ANYCL_TRAITS="max_group=8")
     assert resumes()
+
+
+PASTED_INCLUDE = """
+#define QUOTE(text) #text
+#define STRING(text) QUOTE(text)
+#define PASTE(a, b) a##b
+#define NAME(number) PASTE(v, number)
+#include STRING(NAME(__ENDIAN_LITTLE__).h)
+"""
+
+
+@pytest.mark.parametrize("cache", [PASTED_INCLUDE], indirect=True, ids=["pasted"])
+def test_nothing_is_resumed_if_only_the_compiler_knows_the_included_files(tune, cache):
+    assert tried(tune(*RESUMABLE, "--tries", 1, env=cache)) == [(0,)]

@@ -7,6 +7,7 @@
 #include "cli/vary/tune.h"
 #include "io/output.h"
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct run_state {
     run_request request;
@@ -60,15 +61,15 @@ static void save(const run_state *state, const run_pair *pair, anycl_error *err)
 }
 
 /* The child writes the reports and the parent writes the rest, so neither would see that they name one file. */
-static bool check_outputs(const run_request *request) {
-    static const char *const reports[] = {"profile-json", "trace", "junit"};
-    cli_call *call = request->call;
+static bool check_outputs(cli_call *call) {
+    static const char *const reports[] = {"profile-json", "trace", "junit", "tuning-json"};
     ANYCL_ARRAY(const char *) paths = {0};
     for (size_t i = 0; i < ANYCL_COUNT_OF(reports); i++)
         if (cli_flag(call, reports[i])) (void)ANYCL_APPEND(&paths, cli_value(call, reports[i]), call->err);
-    for (size_t i = 0; i < request->saves.count; i++) {
-        const char *path = run_saved_path(request->saves.items[i].text);
-        (void)ANYCL_APPEND(&paths, path, call->err);
+    for (size_t i = 0; i < call->setting_count; i++) {
+        if (strcmp(call->settings[i].name, "save") != 0) continue;
+        const char *equals = strchr(call->settings[i].value, '=');
+        if (equals && equals[1]) (void)ANYCL_APPEND(&paths, run_saved_path(equals + 1), call->err);
     }
     io_outputs_check_distinct(paths.items, paths.count, call->err);
     free((void *)paths.items);
@@ -99,9 +100,7 @@ static cli_child_device *choose_devices(run_state *state, size_t *count) {
 static void run_plain(cli_call *call) {
     run_state state = {0};
     size_t count = 0;
-    cli_child_device *devices = run_request_parse(&state.request, call) && check_outputs(&state.request)
-                                    ? choose_devices(&state, &count)
-                                    : NULL;
+    cli_child_device *devices = run_request_parse(&state.request, call) ? choose_devices(&state, &count) : NULL;
     for (size_t i = 0; i < count && !call->err->code; i++) try_device(&state, &devices[i]);
     for (size_t i = 0; i < state.request.saves.count && !call->err->code && !state.outcomes.failures; i++)
         save(&state, &state.request.saves.items[i], call->err);
@@ -113,7 +112,9 @@ static void run_plain(cli_call *call) {
     run_request_free(&state.request);
 }
 
-static void run(cli_call *call) { vary_run(call, run_plain); }
+static void run(cli_call *call) {
+    if (check_outputs(call)) vary_run(call, run_plain);
+}
 
 static const cli_option options[] = {
     RUN_PROGRAM_OPTIONS,
@@ -129,7 +130,7 @@ static const cli_option options[] = {
     {"repeat", "N", "run all the launches N times", 0},
     {"swap", "A,B", "exchange two buffers between rounds", 0},
     {"while", "FLAG", "clear this buffer before each round, and stop once it stays clear", 0},
-    {"seed", "N", "for random:N (default 0)", 0},
+    {"seed", "N", "for random:N, and for the search of --vary (default 0)", 0},
     {"save", "NAME[=FILE]", "write a buffer or an image: .npy, text, raw:FILE, struct:FILE, or standard output", 0},
     {"expect", "NAME=FILE", "compare a buffer or an image with a file", 0},
     {"rtol", "R", "floats may differ by this fraction of the expected value", 0},

@@ -21,7 +21,8 @@ static void upload(const run_pipeline *pipeline, bool only_writable, anycl_error
     const run_request *request = pipeline->bindings->request;
     for (size_t i = 0; i < request->arguments.count; i++) {
         const run_value *value = &pipeline->bindings->values[i];
-        if (only_writable && !value->writable) continue;
+        /* A kernel can reach shared memory through stored pointers, whatever its parameters say. */
+        if (only_writable && !value->writable && !value->shared) continue;
         if (needs_device_copy(value) && !(request->check && value->poisoned && !value->image.width))
             run_device_copy_write(&pipeline->copies[i], value->array.data, err);
     }

@@ -134,15 +134,13 @@ static FILE *table_stream(const cli_call *call, const FILE *json) {
     return json == stdout ? stderr : stdout;
 }
 
-/* It is an outcome, so that --junit records it. */
-static void fail_for_lack_of_winner(tuning *state) {
+/* Makes the call's error an outcome, so that --junit records it. */
+static void report_failure(cli_call *call) {
     run_outcomes outcomes = {0};
-    run_outcome outcome = {.device = state->pool.device.name, .name = "some variant is right"};
-    anycl_fail(&outcome.error, ANYCL_ERROR_DEVICE, "%s",
-               vary_pool_is_late(&state->pool) ? "no right variant was found within the budget"
-                                               : "no variant is right");
-    run_outcomes_add(&outcomes, &outcome, call_of(state)->err);
-    run_outcomes_conclude(&outcomes, call_of(state), false);
+    run_outcome outcome = {.device = "anycl", .name = "finds a right variant", .error = *call->err};
+    *call->err = (anycl_error){0};
+    run_outcomes_add(&outcomes, &outcome, call->err);
+    run_outcomes_conclude(&outcomes, call, false);
     free(outcomes.list.items);
 }
 
@@ -155,8 +153,10 @@ static void conclude(tuning *state, FILE *json, vary_variant *winner) {
     const vary_trial *best = NULL;
     if (vary_rank(&state->trials, &best, 1))
         *winner = best->variant;
+    else if (vary_pool_is_late(&state->pool))
+        anycl_fail(call->err, ANYCL_ERROR_DEVICE, "no right variant was found within the budget");
     else
-        fail_for_lack_of_winner(state);
+        anycl_fail(call->err, ANYCL_ERROR_DEVICE, "no variant is right");
 }
 
 static void tune(vary_space *space, vary_variant *winner) {
@@ -172,6 +172,7 @@ static void tune(vary_space *space, vary_variant *winner) {
     }
     vary_pool_close(&state.pool);
     if (!call->err->code) conclude(&state, json, winner);
+    if (call->err->code && !call->misused) report_failure(call);
     vary_journal_free(&state.journal);
     vary_search_free(&state.search);
     free(state.trials.items);

@@ -62,10 +62,16 @@ static anycl_hash hash_program(const cli_call *call, const anycl_context *ctx) {
     anycl_program_options options = ANYCL_PROGRAM_OPTIONS_INIT;
     options.defines = cli_values(call, "define", &err);
     options.include_dirs = cli_values(call, "include", &err);
+    anycl_text flags = {0}; /* these can add folders and defines too */
+    for (size_t i = 0; i < call->setting_count; i++)
+        if (strcmp(call->settings[i].name, "build-options") == 0)
+            anycl_text_print(&flags, " %s", call->settings[i].value);
+    options.build_options = anycl_text_get(&flags, &err);
     anycl_source *sources = anycl_allocate(call->operand_count, sizeof *sources, &err);
     for (size_t i = 0; sources && i < call->operand_count; i++) sources[i].name = call->operands[i];
     if (sources) hash = internal_hash_sources(ctx, sources, call->operand_count, &options);
     free(sources);
+    anycl_text_free(&flags);
     free((void *)options.defines);
     free((void *)options.include_dirs);
     return hash;
