@@ -33,6 +33,10 @@ static void warn(const watched_launch *job, const operand *argument, const char 
                job->kernel->kernel.name, what);
 }
 
+static void warn_unwatched(const watched_launch *job) {
+    layer_note(JOURNAL_WARNING, NULL, "--guard could not watch a launch of kernel %s", job->kernel->kernel.name);
+}
+
 static void list_operands(watched_launch *job) {
     for (cl_uint i = 0; i < job->kernel->kernel.argument_count; i++) {
         layer_object *memory = layer_argument_memory(job->kernel, i);
@@ -190,6 +194,7 @@ static bool queue_watched(watched_launch *job) {
     guard_next.clRetainEvent(inspection->arrived = inspection->launched);
     if (job->launch.event) guard_next.clRetainEvent(*job->launch.event = inspection->launched);
     inspection->is_whole = guard_read_zones(inspection, true, launch.queue, &inspection->arrived) == CL_SUCCESS;
+    if (!inspection->is_whole) warn_unwatched(job);
     /* Another queue may come to wait for the inspection. */
     guard_next.clFlush(launch.queue);
     for (size_t i = 0; i < inspection->zone_count; i++) note_inspection(inspection->zones[i].buffer, job);
@@ -236,8 +241,7 @@ static cl_int watch_launch(layer_launch launch) {
     if (launched) return CL_SUCCESS;
     /* If the launch is at fault, the driver now refuses it as it would have. */
     cl_int status = layer_send_launch(&guard_next, &launch);
-    if (status == CL_SUCCESS && job.inspection)
-        layer_note(JOURNAL_WARNING, NULL, "--guard could not watch a launch of kernel %s", job.kernel->kernel.name);
+    if (status == CL_SUCCESS && job.inspection) warn_unwatched(&job);
     return status;
 }
 
