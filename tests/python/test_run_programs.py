@@ -157,7 +157,8 @@ def test_a_program_that_needs_a_newer_language_elsewhere_runs_with_a_warning(any
         assert "k.cl:2:" in warning
     assert anycl(*run, "--build-options", "-cl-std=CL3.0").stderr == ""
     (tmp_path / "k.cl").write_text(
-        "#if __OPENCL_C_VERSION__ >= 200\n#define V ctz(8)\n#else\n#define V 3\n#endif\n" + KERNEL
+        "#if __OPENCL_C_VERSION__ >= 200\n#define V ctz(8)\n#else\n#define V 3\n#endif\n"
+        "int width(read_only image2d_t picture) { return get_image_width(picture); }\n" + KERNEL
     )
     assert anycl(*run).stderr == ""
 

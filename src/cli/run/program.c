@@ -49,6 +49,7 @@ anycl_program *run_build_program(const cli_call *call, anycl_context *ctx, anycl
     options.defines = all_values(call, "define", err);
     options.include_dirs = all_values(call, "include", err);
     options.build_options = joined_values(call, "build-options", err);
+    if (!cli_flag(call, "then") && !cli_flag(call, "list")) options.only_kernel = cli_value(call, "kernel");
     anycl_source *sources = anycl_allocate(call->operand_count, sizeof *sources, err);
     for (size_t i = 0; sources && i < call->operand_count; i++) sources[i].name = call->operands[i];
     anycl_program *program = anycl_program_new(ctx, sources, call->operand_count, &options, err);

@@ -126,7 +126,9 @@ static bool fit_file(const loading *load) {
     if (is_struct(load)) return fit_to_struct(load);
     if (array->fields) return fit_records_to_numbers(load);
     if (load->type == ANYCL_RECORD || array->type == load->type) return true;
-    return (load->type == ANYCL_F16 && array->type == ANYCL_U16) ||
+    /* A half may come as its bits, and an integer of SPIR-V with either sign. */
+    return (load->type == load->parameter->exact_type && array->type == load->parameter->type) ||
+           (load->type == ANYCL_F16 && array->type == ANYCL_U16) ||
            anycl_fail(load->err, ANYCL_ERROR_FORMAT, "%s holds %s, not %s",
                       strcmp(load->text, "-") == 0 ? "standard input" : load->text, anycl_type_name(array->type),
                       anycl_type_name(load->type));

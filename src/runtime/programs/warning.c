@@ -34,7 +34,8 @@ static char *compile_as_1_2(const anycl_program *program, anycl_error *err) {
     anycl_error rejection = {0};
     anycl_omit_kernels(&source, NULL);
     anycl_text_print(&source, "%s", program->text);
-    anycl_text_print(&options, "%s -cl-std=CL1.2 -w", program->options);
+    /* pocl 7 declares its image functions only under this macro of OpenCL C 3.0. */
+    anycl_text_print(&options, "%s -cl-std=CL1.2 -D__opencl_c_images=1 -w", program->options);
     cl_program built = NULL;
     if (anycl_text_get(&source, err) && anycl_text_get(&options, err))
         built = anycl_try_source(program->ctx, "as OpenCL C 1.2 it", source.data, options.data, &rejection, err);
