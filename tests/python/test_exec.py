@@ -36,6 +36,11 @@ def test_it_says_how_far_the_program_got(under, run, reason):
     assert reason in under("--require-kernels", run=run, status=1).stderr
 
 
+def test_a_machine_with_no_driver_is_told_to_install_one(under, tmp_path):
+    env = {"OCL_ICD_VENDORS": tmp_path, "OCL_ICD_FILENAMES": ""}
+    assert "no OpenCL driver is listed" in under(run="idle lists_platforms", env=env, status=9).stderr
+
+
 def test_a_program_that_wants_a_gpu_is_pointed_to_poses(under, needs_pocl):
     result = under("--require-kernels", "--device", "pocl", run="idle wants_a_gpu", status=1)
     assert "asked for a GPU, and there is none" in result.stderr and "--pose" in result.stderr

@@ -61,9 +61,10 @@ def test_nvidias_loader_shows_only_the_chosen_devices_platform(under, with_nvidi
     env = {**with_nvidias, "OCL_ICD_VENDORS": f"{tmp_path}/"}
     count_platforms = [sys.executable, "-c", OPEN_LOADER, "libOpenCL.so.1"]
     assert under(run=count_platforms, env=env).stdout == "2\n"
-    for chosen, name in ("oclgrind", "Oclgrind"), ("pocl", "pthread"):
+    for chosen in "oclgrind", "pocl":
         assert under("--device", chosen, run=count_platforms, env=env).stdout == "1\n"
-        assert name in under("--device", chosen, "--profile", run="basic add 1", env=env).stderr
+        report = under("--device", chosen, "--profile", "--require-kernels", run="basic add 1", env=env).stderr
+        assert ("Oclgrind" in report) == (chosen == "oclgrind")
 
 
 def test_a_driver_that_only_a_variable_names_is_found_in_the_program_and_its_child(

@@ -7,6 +7,7 @@
 #include "cli/message.h"
 #include "cli/run/oclgrind.h"
 #include "io/junit.h"
+#include "layer/drivers.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,12 +45,27 @@ static size_t print_notes(const exec_run *run, journal_kind kind, const char *la
 
 static bool has_notes(const exec_run *run, journal_kind kind) { return journal_next(run->journal, kind, &(size_t){0}); }
 
+static void note_driver(const char *library, void *found) {
+    (void)library;
+    *(bool *)found = true;
+}
+
+/* A loader that finds no driver does not start its layers. */
+static bool any_driver_is_listed(void) {
+    bool found = false;
+    layer_each_driver(note_driver, &found);
+    return found;
+}
+
 /* The last step that the program took towards a launch, as src/layer/progress.c counts them. */
 static const char *last_step(const exec_run *run) {
     if (*run->unseen.driver) return "none that anycl could see, at least: it could not get under the program";
+    if (!exec_counter(run, "processes") && !any_driver_is_listed())
+        return "no OpenCL driver is listed in /etc/OpenCL/vendors, or in the folder that OCL_ICD_VENDORS names\n"
+               "pocl runs OpenCL on any CPU: on Debian and Ubuntu, install pocl-opencl-icd";
     if (!exec_counter(run, "processes"))
         return "no device was asked for: the program never started an OpenCL loader\n"
-               "(or it did so out of anycl's reach: in a container, on another machine, or with a cleared environment)";
+               "(or its loader could open no driver, or it ran out of anycl's reach, such as in a container)";
     if (exec_counter(run, "builds")) return "the program built its code, but then launched none of it";
     if (exec_counter(run, "contexts"))
         return has_notes(run, JOURNAL_REASON) ? "the program created a context, but no build succeeded"
