@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -40,6 +41,15 @@ def test_the_readmes_commands_run(build_dir, tmp_path, monkeypatch):
     assert output.endswith("2\n4\n6\n8\n")
     assert np.load("sums.npy")[-1] == 500500
     assert Path("mandelbrot.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_steps_to_a_ci_job_print_what_the_page_says(anycl, needs_pocl, tmp_path):
+    (tmp_path / "test_edges.py").write_text(blocks("docs/exec.md", "python")[0])
+    for block, status in zip(blocks("docs/exec.md", "console"), [1, 0], strict=True):
+        command, _, report = block.partition("\n")
+        arguments = command.removeprefix("$ anycl exec ").replace("python3", sys.executable).split()
+        result = anycl("exec", "--device", "pocl", *arguments, status=status, env={"OPENCV_OPENCL_CACHE_ENABLE": 0})
+        assert result.stderr.endswith(report)
 
 
 def anchors(page):

@@ -73,6 +73,12 @@ def test_the_installed_tree_refers_to_no_other_place(prefix, build_dir):
     assert output_of(prefix / "bin/anycl", "collatz", "27") == "111\n"
 
 
+def test_the_installed_tool_finds_the_installed_layer(prefix, subject):
+    script = 'echo "$OPENCL_LAYERS"; "$@"'
+    command = [prefix / "bin/anycl", "exec", "--require-kernels", "--", "sh", "-c", script, "sh"]
+    assert output_of(*command, *subject("basic add 2")) == f"{next(prefix.rglob('libanycl-layer.so'))}\n2\n"
+
+
 @pytest.mark.parametrize("language", SOURCES)
 def test_find_package(prefix, tmp_path, language):
     finding = "find_package(anycl 0.1 REQUIRED)"
