@@ -240,6 +240,11 @@ def test_atomics_are_their_numbers(run, load):
     assert load("c").dtype == np.dtype([("hits", "u4"), ("weight", "f4")]) and load("c").tolist() == [(17, 0.5)]
 
 
+def test_a_pointer_to_arrays_takes_rows_of_numbers(run, load):
+    run("--global 1 --arg m=iota:2 --save m=m.npy", "kernel void k(global float (*m)[3]) { m[1][0] = -1; }")
+    assert load("m").dtype == np.float32 and load("m").tolist() == [[0, 1, 2], [-1, 4, 5]]
+
+
 def test_null_and_parameters_by_position(run):
     biased = "--kernel biased --global 2 --arg y=zeros:2 --save y"
     assert run(f"{biased} --arg bias=null").stdout.split() == ["-1", "-1"]

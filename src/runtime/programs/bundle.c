@@ -140,7 +140,7 @@ static void take_parameter(reader *input, anycl_parameter *parameter, anycl_erro
     parameter->image = (anycl_image_kind)take_number(input, ANYCL_IMAGE_2D_ARRAY_DEPTH);
     size_t lane_count = parameter->width == 3 ? 4 : parameter->width;
     if (!parameter->width || !parameter->alignment ||
-        (parameter->exact_type && parameter->size != anycl_type_size(parameter->exact_type) * lane_count) ||
+        (parameter->exact_type && parameter->size % anycl_type_size(parameter->exact_type)) ||
         (parameter->type != ANYCL_RECORD && parameter->size != anycl_type_size(parameter->type) * lane_count))
         input->broken = true;
 }

@@ -122,6 +122,19 @@ static anycl_image_kind image_kind_of(const char *type) {
     return ANYCL_IMAGE_NONE;
 }
 
+/* A pointer to an array, which the driver spells "__global float[4]", takes the array's numbers as well as records of
+ * its size. The probe finds that size. */
+static anycl_type number_in_array(const char *type) {
+    const char *bracket = strchr(type, '['), *end = bracket;
+    if (!bracket) return ANYCL_RECORD;
+    while (end > type && end[-1] == ' ') end--;
+    char words[64];
+    snprintf(words, sizeof words, "%.*s", (int)(end - type), type);
+    anycl_parameter element = {0};
+    anycl_resolve_by_name(&element, last_word(words));
+    return element.exact_type;
+}
+
 static anycl_parameter_kind kind_of(const char *type, bool starred, const qualifiers *given) {
     if (!starred) {
         anycl_image_kind image = image_kind_of(type);
@@ -180,6 +193,7 @@ static void read_parameter(const anycl_entry_point *entry, cl_kernel kernel, cl_
         bool starred = cut_star(type);
         parameter->kind = kind_of(type, starred, &given);
         parameter->alignment = 1;
+        parameter->exact_type = number_in_array(type);
         if (parameter->kind == ANYCL_PARAMETER_GLOBAL) parameter->writable = !(given.type & CL_KERNEL_ARG_TYPE_CONST);
         parameter->image = image_kind_of(type);
         /* It may be a typedef of an image. */
