@@ -119,7 +119,7 @@ def test_each_variant_gets_its_own_sizes(tune, device):
     assert f"was given {too_many} elements of 4 bytes" in results[1, too_many]["reason"]
     assert "the first is at index 2: 4, not 8" in results[2, 1]["reason"]
     assert results[16, 1]["invalidity"] == "constraints"
-    assert "--local 8//L: it gives a size of 0" in done.stdout
+    assert "not '8//L': it gives a size of 0" in done.stdout
 
 
 @pytest.mark.parametrize(

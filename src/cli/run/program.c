@@ -9,16 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Every value of an option, ending in NULL. */
-static const char **all_values(const cli_call *call, const char *name, anycl_error *err) {
-    const char **values = (const char **)anycl_allocate(call->setting_count + 1, sizeof *values, err);
-    for (size_t i = 0, count = 0; values && i < call->setting_count; i++)
-        if (strcmp(call->settings[i].name, name) == 0) values[count++] = call->settings[i].value;
-    return values;
-}
-
 static char *joined_values(const cli_call *call, const char *name, anycl_error *err) {
-    const char **values = all_values(call, name, err);
+    const char **values = cli_values(call, name, err);
     anycl_text text = {0};
     for (size_t i = 0; values && values[i]; i++) anycl_text_print(&text, "%s%s", i ? " " : "", values[i]);
     const char *whole = anycl_text_get(&text, err);
@@ -46,8 +38,8 @@ void run_print_warning(anycl_program *program) {
 
 anycl_program *run_build_program(const cli_call *call, anycl_context *ctx, anycl_error *err) {
     anycl_program_options options = ANYCL_PROGRAM_OPTIONS_INIT;
-    options.defines = all_values(call, "define", err);
-    options.include_dirs = all_values(call, "include", err);
+    options.defines = cli_values(call, "define", err);
+    options.include_dirs = cli_values(call, "include", err);
     options.build_options = joined_values(call, "build-options", err);
     if (!cli_flag(call, "then") && !cli_flag(call, "list")) options.only_kernel = cli_value(call, "kernel");
     anycl_source *sources = anycl_allocate(call->operand_count, sizeof *sources, err);

@@ -25,19 +25,22 @@ static bool parse(vary_expression *expression, const vary_space *space, const cl
     return vary_expression_parse(expression, expression_in(setting), is_range(setting) ? 3 : 1, &space->names, err);
 }
 
+/* As with plain numbers, a bad range is wrong usage, and a bad argument is a failure. */
+static void refuse(cli_call *call, const cli_setting *setting, const anycl_error *cause) {
+    if (is_range(setting))
+        cli_misuse(call, "--%s takes one to three sizes, such as 64 or 16x16, not '%.200s': %s", setting->name,
+                   setting->value, cause->message);
+    else
+        anycl_fail(call->err, cause->code, "--arg %.200s: local:N takes a count of elements: %s", setting->value,
+                   cause->message);
+}
+
 bool vary_settings_check(const vary_space *space) {
     cli_call *call = space->call;
     for (const cli_setting *setting = call->settings; setting < call->settings + call->setting_count; setting++) {
         vary_expression expression = {0};
         anycl_error cause = {0};
-        if (expression_in(setting) && !parse(&expression, space, setting, &cause)) {
-            if (is_range(setting))
-                cli_misuse(call, "--%s takes one to three sizes, such as 64 or 16x16, not '%.200s': %s", setting->name,
-                           setting->value, cause.message);
-            else
-                anycl_fail(call->err, cause.code, "--arg %.200s: local:N, where N counts elements: %s", setting->value,
-                           cause.message);
-        }
+        if (expression_in(setting) && !parse(&expression, space, setting, &cause)) refuse(call, setting, &cause);
         free(expression.nodes.items);
     }
     return !call->err->code;
@@ -63,7 +66,7 @@ static const char *with_numbers(vary_settings *settings, vary_space *space, vary
         text = print(settings, "%s%s%" PRId64, text, part ? "x" : "", size);
     }
     free(expression.nodes.items);
-    if (cause.code) cli_misuse(&settings->call, "--%s %.200s: %s", setting->name, setting->value, cause.message);
+    if (cause.code) refuse(&settings->call, setting, &cause);
     return text;
 }
 
