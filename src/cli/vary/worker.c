@@ -69,7 +69,8 @@ static anycl_hash hash_program(const cli_call *call, const anycl_context *ctx) {
     options.build_options = anycl_text_get(&flags, &err);
     anycl_source *sources = anycl_allocate(call->operand_count, sizeof *sources, &err);
     for (size_t i = 0; sources && i < call->operand_count; i++) sources[i].name = call->operands[i];
-    if (sources) hash = internal_hash_sources(ctx, sources, call->operand_count, &options);
+    bool is_hidden = sources && strstr(options.build_options, "-include"); /* only the compiler reads that file */
+    if (sources && !is_hidden) hash = internal_hash_sources(ctx, sources, call->operand_count, &options);
     free(sources);
     anycl_text_free(&flags);
     free((void *)options.defines);
