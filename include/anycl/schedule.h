@@ -72,6 +72,11 @@ ANYCL_API anycl_code anycl_host_scan(anycl_scheduler *scheduler, anycl_type type
 ANYCL_API anycl_code anycl_host_reduce(anycl_scheduler *scheduler, anycl_type type, const void *input, uint64_t count,
                                        void *result, anycl_op op, anycl_error *err);
 
+/* The same with ANYCL_SUM, but a sum of integers that does not fit the result is an ANYCL_ERROR_ARITHMETIC. Only the
+ * total counts: it may be reached through partial sums that do not fit. */
+ANYCL_API anycl_code anycl_host_checked_sum(anycl_scheduler *scheduler, anycl_type type, const void *input,
+                                            uint64_t count, void *result, anycl_error *err);
+
 ANYCL_API anycl_code anycl_host_histogram(anycl_scheduler *scheduler, anycl_type type, const void *input,
                                           uint64_t count, uint64_t *counts, uint64_t bins, double low, double high,
                                           anycl_error *err);

@@ -1,4 +1,4 @@
-/* Overflow checks on the host, each one pass over the data on every core. */
+/* Checking a scan for overflow on the host, in one pass over its sums on every core. */
 #include "check/overflow.h"
 #include "base/error.h"
 #include "base/parallel.h"
@@ -12,49 +12,6 @@ static inline uint64_t top_aligned(const void *data, size_t size, uint64_t index
     uint64_t bits = 0;
     memcpy(&bits, (const char *)data + index * size, size);
     return bits << (64 - 8 * size);
-}
-
-typedef struct exact_sum {
-    anycl_type type;
-    const void *data;
-    __int128_t parts[ANYCL_MAX_PARTS];
-} exact_sum;
-
-/* The halves of the elements are summed apart, in blocks too short to overflow, so that the compiler can use vectors.
- * Flipping the sign bit adds 2^63 to a signed element, which makes it unsigned. */
-static inline __int128_t sum_block(const void *data, size_t size, bool is_signed, uint64_t first, uint64_t end) {
-    uint64_t bias = (uint64_t)is_signed << 63, low = 0, high = 0;
-    for (uint64_t i = first; i < end; i++) {
-        uint64_t bits = top_aligned(data, size, i) ^ bias;
-        low += bits & UINT32_MAX;
-        high += bits >> 32;
-    }
-    return (((__int128_t)high << 32) + low - (__int128_t)bias * (end - first)) >> (64 - 8 * size);
-}
-
-static void sum_part(void *state, size_t part, uint64_t first, uint64_t end) {
-    exact_sum *sum = state;
-    size_t size = anycl_type_size(sum->type);
-    bool is_signed = anycl_type_is_signed(sum->type);
-    __int128_t total = 0;
-    for (uint64_t block = first; block < end; block += BLOCK) {
-        uint64_t block_end = anycl_min(block + BLOCK, end);
-        /* With a constant size, the compiler makes a tight loop. */
-        total += size == 8 ? sum_block(sum->data, 8, is_signed, block, block_end)
-                           : sum_block(sum->data, size, is_signed, block, block_end);
-    }
-    sum->parts[part] = total;
-}
-
-bool check_sum_overflows(anycl_type type, const void *data, uint64_t count) {
-    if (type < ANYCL_I8 || type > ANYCL_U64) return false;
-    uint64_t most_that_fit = UINT64_C(1) << (64 - 8 * anycl_type_size(type));
-    if (count <= most_that_fit) return false;
-    exact_sum sum = {type, data, {0}};
-    size_t parts = anycl_parallel_for(count, LEAST_PER_PART, sum_part, &sum);
-    __int128_t total = 0;
-    for (size_t part = 0; part < parts; part++) total += sum.parts[part];
-    return anycl_type_is_signed(type) ? total < INT64_MIN || total > INT64_MAX : total > UINT64_MAX;
 }
 
 /* The top bit of their width says whether adding an element to `before` wrapped to give `after`. Their difference is

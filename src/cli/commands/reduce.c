@@ -1,7 +1,15 @@
 /* anycl reduce */
-#include "check/overflow.h"
 #include "cli/schedule.h"
 #include "io/array.h"
+
+static void sum(anycl_scheduler *scheduler, const io_array *input, void *total, anycl_error *err) {
+    if (anycl_host_checked_sum(scheduler, input->type, input->data, input->count, total, err) != ANYCL_ERROR_ARITHMETIC)
+        return;
+    err->code = ANYCL_OK; /* to say it again, with the remedy */
+    anycl_fail(err, ANYCL_ERROR_ARITHMETIC,
+               "the sum overflows %s; for an approximate one, give text with --type f64, or an .npy file of floats",
+               anycl_type_name(anycl_reduce_type(input->type, ANYCL_SUM)));
+}
 
 static void run(cli_call *call) {
     static const char *const ops[] = {"sum", "min", "max", "argmin", "argmax", NULL};
@@ -16,11 +24,10 @@ static void run(cli_call *call) {
     io_writer writer;
     io_writer_open(&writer, &result, cli_value(call, "output"), err);
     anycl_scheduler *scheduler = cli_schedule_open(call, cli_flag(call, "explain"));
-    anycl_host_reduce(scheduler, input.type, input.data, input.count, &value, op, err);
-    if (!err->code && op == ANYCL_SUM && check_sum_overflows(input.type, input.data, input.count))
-        anycl_fail(err, ANYCL_ERROR_ARITHMETIC,
-                   "the sum overflows %s; for an approximate one, give text with --type f64, or an .npy file of floats",
-                   anycl_type_name(result.type));
+    if (op == ANYCL_SUM)
+        sum(scheduler, &input, &value, err);
+    else
+        anycl_host_reduce(scheduler, input.type, input.data, input.count, &value, op, err);
     io_writer_add(&writer, &value, result.count, err);
     cli_schedule_close(call, scheduler);
     if (!err->code && !result.count) cli_message("the input is empty, so it has no %s", ops[op]);
