@@ -1,5 +1,5 @@
 /* Random numbers that are the same on every device: Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). They are for
- * simulation, not for secrets. docs/primitives.md says how each element is made from the generator's bits. */
+ * simulation, not for secrets. docs/transform.md says how each element is made from the generator's bits. */
 #ifndef ANYCL_RANDOM_H
 #define ANYCL_RANDOM_H
 

@@ -1,6 +1,6 @@
 /* Expressions in OpenCL C over buffers and scalars, and the calls that evaluate them. An expression can be written to
  * a buffer, or be the input of a primitive, which then makes no temporary copy of its values. As in
- * <anycl/primitives.h>, nothing is read back, and any length and any view will do. docs/primitives.md has examples. */
+ * <anycl/primitives.h>, nothing is read back, and any length and any view will do. docs/transform.md has examples. */
 #ifndef ANYCL_TRANSFORM_H
 #define ANYCL_TRANSFORM_H
 

@@ -35,6 +35,15 @@ anycl_context *anycl_enter_input(anycl_input *input, anycl_buffer *buffer, anycl
     return ctx;
 }
 
+/* The keywords here are those that someone who knows C could take for free names. The compiler finds the rest. */
+static bool is_reserved(const char *name) {
+    static const char *const words[] = {"index",   "global", "local", "constant", "private",
+                                        "generic", "kernel", "half",  "pipe"};
+    for (size_t i = 0; i < ANYCL_COUNT_OF(words); i++)
+        if (strcmp(name, words[i]) == 0) return true;
+    return strncasecmp(name, "anycl_", strlen("anycl_")) == 0;
+}
+
 static bool check_name(const anycl_operand *operands, size_t place, anycl_error *err) {
     const char *name = operands[place].name;
     if (!name) return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "operand %zu has no name", place);
@@ -42,8 +51,9 @@ static bool check_name(const anycl_operand *operands, size_t place, anycl_error 
         return anycl_fail(err, ANYCL_ERROR_ARGUMENT,
                           "the name of operand %zu must be of letters, digits and _, and not start with a digit",
                           place);
-    if (strcmp(name, "index") == 0 || strncasecmp(name, "anycl_", strlen("anycl_")) == 0)
-        return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "an operand cannot be named %s, which anycl reserves", name);
+    if (is_reserved(name))
+        return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "an operand cannot be named %s, which OpenCL C or anycl reserves",
+                          name);
     for (size_t earlier = 0; earlier < place; earlier++)
         if (strcmp(name, operands[earlier].name) == 0)
             return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "two operands are named %s", name);

@@ -7,8 +7,8 @@ import shlex
 import pytest
 
 COMMANDS = (
-    "bench collatz compare compile devices exec histogram layout mandelbrot query reduce run scan select sort tune "
-    "verify"
+    "bench collatz compare compile devices exec gather histogram layout mandelbrot query random reduce replay run scan "
+    "select sort transform tune verify"
 )
 
 
