@@ -54,6 +54,7 @@ def test_kernels_that_call_one_another_run_cold_and_warm(cached, tmp_path):
     for _ in range(2):
         assert cached("k.cl", "--kernel", "inner") == 3
         assert cached("k.cl", "--kernel", "outer") == 13
+    assert cached("k.cl", "--kernel", "outer", "--build-options", "-cl-opt-disable") == 13  # with nothing inlined
 
 
 def test_choosing_a_kernel_changes_no_condition_and_hides_no_name(anycl, cached, tmp_path):

@@ -94,7 +94,7 @@ cl_program anycl_try_source(anycl_context *ctx, const char *name, const char *so
     char *users_log = ctx->build_log;
     ctx->build_log = NULL;
     cl_program program = anycl_build_source(ctx, name, source, options, err);
-    if (ctx->build_log && strstr(ctx->build_log, "error")) {
+    if (ctx->build_log && strcasestr(ctx->build_log, "error")) {
         *rejection = *err;
         *err = (anycl_error){0};
     }
