@@ -173,6 +173,12 @@ def test_a_file_that_is_cut_short_missing_or_a_link_is_named(anycl, stored, name
     assert f"{name} is not a regular file" in anycl("replay", "saved", status=1).stderr
 
 
+def test_a_changed_byte_is_not_blamed_on_the_device(anycl, capture):
+    _, (launch,) = capture(run="scale")
+    (COUNTING + 1).tofile(launch / "0.before")
+    assert "0.before is damaged: it does not match its checksum" in anycl("replay", "saved", status=1).stderr
+
+
 def test_a_capture_cannot_include_files_or_pass_any_option_to_the_compiler(anycl, stored):
     edit(stored, options="-cl-mad-enable -Xclang -include other.h")
     result = anycl("replay", "saved", "--print-command")

@@ -1,5 +1,6 @@
 /* Finding the launches of a capture, and checking each one's launch.json and files. */
 #include "cli/replay/capture.h"
+#include "base/hash.h"
 #include "base/system.h"
 #include "cli/internal.h"
 #include "cli/message.h"
@@ -19,6 +20,7 @@ typedef struct reading {
     replay_launch *launch;
     const char *folder;
     anycl_error *err;
+    const cJSON *checksums; /* NULL if there are none */
 } reading;
 
 char *replay_format(anycl_arena *strings, anycl_error *err, const char *format, ...) {
@@ -116,6 +118,17 @@ static const char *file_path(const reading *state, const char *name, uint64_t *s
     return state->err->code ? NULL : path;
 }
 
+/* A changed byte must not be taken for a fault of the device. */
+static void check_checksum(const reading *state, const char *name, const char *path, uint64_t size) {
+    const char *stated = cJSON_GetStringValue(cJSON_GetObjectItem(state->checksums, name));
+    size_t length = 0;
+    char *bytes = stated ? anycl_read_file(path, size, &length, state->err) : NULL;
+    if (bytes && anycl_checksum(bytes, length) != strtoull(stated, NULL, 16))
+        anycl_fail(state->err, ANYCL_ERROR_FORMAT, "%s is damaged: it does not match its checksum in " DESCRIPTION,
+                   path);
+    free(bytes);
+}
+
 /* `wanted` is 0 if the size is not known. */
 static const char *argument_file(const reading *state, size_t index, const char *role, uint64_t wanted) {
     char name[48];
@@ -125,6 +138,7 @@ static const char *argument_file(const reading *state, size_t index, const char 
     if (path && wanted && *size != wanted)
         anycl_fail(state->err, ANYCL_ERROR_FORMAT, "%s is damaged: it has %" PRIu64 " bytes, not %" PRIu64, path, *size,
                    wanted);
+    check_checksum(state, name, path, *size);
     return path;
 }
 
@@ -252,9 +266,10 @@ static void read_description(const reading *state, const cJSON *document) {
 }
 
 bool replay_read_launch(replay_launch *launch, const char *folder, anycl_error *err) {
-    const reading state = {launch, folder, err};
+    reading state = {launch, folder, err, NULL};
     const char *path = file_path(&state, DESCRIPTION, NULL);
     cJSON *document = io_json_read(path, DESCRIPTION_LIMIT, err);
+    state.checksums = cJSON_GetObjectItem(document, "checksums");
     if (document && check_version(&state, document)) read_description(&state, document);
     cJSON_Delete(document);
     if (!err->code) check_source(&state);

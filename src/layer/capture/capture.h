@@ -46,6 +46,7 @@ typedef struct capture_snapshot {
     char folder[PATH_MAX];
     char *kernel_name;
     anycl_text description; /* launch.json, up to the results */
+    anycl_text checksums;   /* of the files written so far, as members of a JSON object */
     uint64_t reserved_bytes;
     bool is_saved; /* at least its inputs are */
     cl_uint argument_count;
@@ -72,7 +73,7 @@ bool capture_create_folder(capture_snapshot *snapshot, const layer_object *kerne
 
 /* After the first of these, the folder can be replayed, even if the launch then ends the program. */
 bool capture_write_inputs(capture_snapshot *snapshot, anycl_error *err);
-bool capture_write_results(const capture_snapshot *snapshot, anycl_error *err);
+bool capture_write_results(capture_snapshot *snapshot, anycl_error *err);
 
 void capture_remove_folder(const capture_snapshot *snapshot);
 

@@ -4,12 +4,13 @@
 #include "runtime/programs/directive.h"
 #include <errno.h>
 #include <ftw.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-enum { NAME_LENGTH = 64, RESULTS_LENGTH = 16 };
+enum { NAME_LENGTH = 64, RESULTS_LENGTH = 96 };
 
 static _Atomic uint64_t *used_bytes(void) { return layer_counter("captured bytes"); }
 
@@ -20,14 +21,16 @@ static bool write_file(const capture_snapshot *snapshot, const char *name, const
     return !err->code && anycl_replace_file(path, bytes, size, err);
 }
 
-static bool write_argument(const capture_snapshot *snapshot, cl_uint index, const char *role, const void *bytes,
-                           size_t size, anycl_error *err) {
+static bool write_argument(capture_snapshot *snapshot, cl_uint index, const char *role, const void *bytes, size_t size,
+                           anycl_error *err) {
     char name[NAME_LENGTH];
     snprintf(name, sizeof name, "%u.%s", index, role);
+    anycl_text_print(&snapshot->checksums, "%s\n    \"%s\": \"%016" PRIx64 "\"", snapshot->checksums.length ? "," : "",
+                     name, anycl_checksum(bytes, size));
     return write_file(snapshot, name, bytes, size, err);
 }
 
-/* It counts on every buffer being changed. */
+/* It counts on every buffer being changed. RESULTS_LENGTH covers what one argument adds to the description. */
 static bool reserve(capture_snapshot *snapshot, const layer_object *kernel, anycl_error *err) {
     uint64_t bytes = snapshot->description.length + capture_recipe_of(kernel->parent)->source.length + RESULTS_LENGTH;
     for (cl_uint i = 0; i < snapshot->argument_count; i++) {
@@ -65,7 +68,10 @@ bool capture_create_folder(capture_snapshot *snapshot, const layer_object *kerne
 /* `results` is the rest of the JSON object. */
 static bool write_description(const capture_snapshot *snapshot, const char *results, anycl_error *err) {
     anycl_text json = {0};
-    anycl_text_print(&json, "%s%s\n}\n", snapshot->description.data, results);
+    const char *checksums = anycl_text_get(&snapshot->checksums, err);
+    if (checksums)
+        anycl_text_print(&json, "%s%s,\n  \"checksums\": {%s\n  }\n}\n", snapshot->description.data, results,
+                         checksums);
     if (anycl_text_get(&json, err)) write_file(snapshot, "launch.json", json.data, json.length, err);
     anycl_text_free(&json);
     return !err->code;
@@ -81,7 +87,7 @@ bool capture_write_inputs(capture_snapshot *snapshot, anycl_error *err) {
     return snapshot->is_saved;
 }
 
-bool capture_write_results(const capture_snapshot *snapshot, anycl_error *err) {
+bool capture_write_results(capture_snapshot *snapshot, anycl_error *err) {
     anycl_text results = {0};
     uint64_t unused_bytes = 0;
     const char *separator = "";

@@ -77,6 +77,7 @@ void capture_free(capture_snapshot *snapshot) {
         free(snapshot->arguments[i].held.after);
     }
     anycl_text_free(&snapshot->description);
+    anycl_text_free(&snapshot->checksums);
     free(snapshot->kernel_name);
     free(snapshot);
 }
