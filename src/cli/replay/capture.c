@@ -162,11 +162,27 @@ static void check_source(const reading *state) {
 
 /* The description */
 
-/* Some drivers pass any option on to their compiler, which has options that load code or write files. */
-static bool is_harmless(const char *option, bool in_quotes) {
+/* Some drivers pass any option on to their compiler, which has options that load code or write files. A vendor's own
+ * options would also keep the program from building elsewhere. */
+static bool is_standard(const char *option, bool in_quotes) {
+    static const char *const standard[] = {"-cl-single-precision-constant",
+                                           "-cl-denorms-are-zero",
+                                           "-cl-fp32-correctly-rounded-divide-sqrt",
+                                           "-cl-opt-disable",
+                                           "-cl-strict-aliasing",
+                                           "-cl-mad-enable",
+                                           "-cl-no-signed-zeros",
+                                           "-cl-unsafe-math-optimizations",
+                                           "-cl-finite-math-only",
+                                           "-cl-fast-relaxed-math",
+                                           "-cl-uniform-work-group-size",
+                                           "-cl-kernel-arg-info",
+                                           "-w",
+                                           "-g"};
+    for (size_t i = 0; i < ANYCL_COUNT_OF(standard); i++)
+        if (strcmp(option, standard[i]) == 0) return true;
     if (in_quotes && !strchr("-@", *option)) return true;
-    return strncmp(option, "-cl-", 4) == 0 || (strncmp(option, "-D", 2) == 0 && option[2]) ||
-           strcmp(option, "-w") == 0 || strcmp(option, "-g") == 0;
+    return strncmp(option, "-cl-std=", strlen("-cl-std=")) == 0 || (strncmp(option, "-D", 2) == 0 && option[2]);
 }
 
 static void read_build(const reading *state, const cJSON *document) {
@@ -177,7 +193,7 @@ static void read_build(const reading *state, const cJSON *document) {
     char *rest = text_at(state, document, "options", NULL);
     bool in_quotes = false;
     for (char *option; !state->err->code && (option = strsep(&rest, " "));) {
-        if (is_harmless(option, in_quotes))
+        if (is_standard(option, in_quotes))
             (void)ANYCL_APPEND(&launch->options, option, state->err);
         else if (*option && strcmp(option, "-Werror") != 0)
             cli_message("warning: %s: the compiler's option %.100s is left out", state->folder, option);
