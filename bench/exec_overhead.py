@@ -17,8 +17,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 APPLICATIONS = ROOT / "tests" / "applications"
 PROGRAMS = {
-    "opencv": [sys.executable, str(APPLICATIONS / "opencv_filters.py"), "1024", "8"],
-    "pyopencl": [sys.executable, str(APPLICATIONS / "pyopencl_algorithms.py"), "1000000", "10"],
+    "opencv": [sys.executable, str(APPLICATIONS / "opencv_filters.py"), "1024", "5"],
+    "pyopencl": [sys.executable, str(APPLICATIONS / "pyopencl_algorithms.py"), "1000000", "4"],
     "ffmpeg": [str(APPLICATIONS / "ffmpeg_filters.sh"), "256", "10"],
     "clpeak-latency": ["clpeak", "-p", "0", "-d", "0", "--kernel-latency"],
     "clpeak-transfers": ["clpeak", "-p", "0", "-d", "0", "--transfer-bandwidth"],
@@ -27,8 +27,7 @@ PROGRAMS = {
 VARIANTS: dict[str, tuple[list[str] | None, float | None]] = {
     "alone": (None, None),
     "alone again": (None, None),
-    "no option": ([], 1.02),
-    "--require-kernels": (["--require-kernels"], 1.02),
+    "no option": ([], 1.02),  # --require-kernels changes only the exit status
     "--pose": (["--pose", "amd-rdna"], 1.02),
     "--profile": (["--profile"], 1.05),
     "--guard": (["--guard"], 1.3),
@@ -49,7 +48,8 @@ def run(name: str, options: list[str] | None) -> tuple[float, str]:
     return seconds, " ".join(re.findall(r"\b[0-9a-f]{32,}\b", result.stdout))
 
 
-def measure(name: str, variants: list[str], rounds: int) -> None:
+def measure(name: str, rounds: int) -> None:
+    variants = list(VARIANTS)
     if len({run(name, VARIANTS[variant][0])[1] for variant in variants}) != 1:
         sys.exit(f"{name} gave different results")
     seconds: dict[str, list[float]] = {variant: [] for variant in variants}
@@ -61,7 +61,9 @@ def measure(name: str, variants: list[str], rounds: int) -> None:
         ratios = [under / alone for under, alone in zip(seconds[variant], seconds["alone"], strict=True)]
         low, median, high = statistics.quantiles(ratios, n=4)
         target = f", target {VARIANTS[variant][1]}" if VARIANTS[variant][1] else ""
-        print(f"  {variant:18} {median:.3f}  (quartiles {low:.3f} to {high:.3f}{target})", flush=True)
+        fastest = min(seconds[variant]) / min(seconds["alone"])
+        spread = f"quartiles {low:.3f} to {high:.3f}, fastest runs {fastest:.3f}"
+        print(f"  {variant:12} {median:.3f}  ({spread}{target})", flush=True)
 
 
 def main() -> None:
@@ -70,9 +72,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=15)
     arguments = parser.parse_args()
     for name in arguments.programs or PROGRAMS:
-        # clpeak's transfers launch no kernel.
-        variants = [variant for variant in VARIANTS if (name, variant) != ("clpeak-transfers", "--require-kernels")]
-        measure(name, variants, arguments.rounds)
+        measure(name, arguments.rounds)
 
 
 if __name__ == "__main__":
