@@ -14,13 +14,15 @@ ANYCL_INLINE bool is_in_place(source input, global const void *output) {
 
 #ifdef ELEMENT
 /* The 16 elements from `at` on. An expression is evaluated on scalars, for the compiler to vectorise, since on OpenCL's
- * vectors its comparisons, `?:` and casts would mean something else. */
+ * vectors its comparisons, `?:` and casts would mean something else. The loop is kept whole, because a compiler can
+ * turn the branches of a loop into selections, but not those of unrolled code. */
 ANYCL_INLINE element16 read16(source input, ulong at) {
 #if COMPUTED
     union {
         element16 whole;
         element lanes[16];
     } values;
+#pragma clang loop vectorize_width(16) interleave_count(1) unroll(disable)
     for (uint lane = 0; lane < 16; lane++) values.lanes[lane] = input_at(input, at + lane);
     return values.whole;
 #else

@@ -18,47 +18,90 @@ ANYCL_INLINE bool reads_in_vectors(source input, uint length) {
 enum { HELD_BYTES = sizeof(element) < 4 ? 4 : sizeof(element) };
 enum { ROW_VECTORS = ROW_BYTES <= HELD_BYTES ? VECTORS : (VECTORS * HELD_BYTES - 1) / INPUT_BYTES + 1 };
 
-/* The rows of this work-item's vectors from `first_vector` on. Those past `length` are not set. */
-ANYCL_INLINE void load_rows(row rows[ROW_VECTORS * LANES], source input, uint first_vector, uint length) {
-#define LOAD_VECTOR(type, name)                                                                                        \
+/* One vector of each array. Both ways of loading fill these, since a compiler that saw only single lanes being used
+ * would turn the loads of vectors into loads of scalars. */
+#define DECLARE_VECTOR(type, name)                                                                                     \
     union {                                                                                                            \
         VECTOR_OF(type) whole;                                                                                         \
         type lanes[LANES];                                                                                             \
-    } name = {*(global const VECTOR_OF(type) *)(input.name + place)};
-#define FROM_LANE(type, name) name.lanes[lane],
-    const uint vectors = VECTORS - first_vector < ROW_VECTORS ? VECTORS - first_vector : ROW_VECTORS;
+    } name;
+typedef struct {
+    EACH_ARRAY(DECLARE_VECTOR)
+    ulong first;
+} row_vector;
+
+ANYCL_INLINE row_vector load_whole_vector(source at) {
+#define LOAD_WHOLE(type, name) loaded.name.whole = *(global const VECTOR_OF(type) *)at.name;
+    row_vector loaded = {.first = at.first};
+    EACH_ARRAY(LOAD_WHOLE)
+    return loaded;
+}
+
+ANYCL_INLINE row_vector load_lanes(source at, int lanes) {
+#define LOAD_LANE(type, name) loaded.name.lanes[lane] = lane < lanes ? at.name[lane] : 0;
+    row_vector loaded = {.first = at.first};
+#pragma unroll
+    for (int lane = 0; lane < LANES; lane++) {
+        EACH_ARRAY(LOAD_LANE)
+    }
+    return loaded;
+}
+
+/* The rows of this work-item's vectors from `first_vector` on. Those past `length` hold zeros. */
+ANYCL_INLINE void load_rows(row rows[ROW_VECTORS * LANES], source input, uint first_vector, uint length) {
+    enum { STRIDE = ANYCL_GROUP * LANES }; /* constant distances from the first vector take no registers */
+    const source own = input_from(input, place_of(0));
+    const int left = length == TILE ? TILE : (int)length - (int)place_of(0);
+    row_vector loaded[ROW_VECTORS];
+    /* A vector past the last repeats the last, and is never used. */
+#define PLACE(v) ((first_vector + (v) < VECTORS ? first_vector + (v) : VECTORS - 1) * STRIDE)
     if (reads_in_vectors(input, length)) {
 #pragma unroll
-        for (uint v = 0; v < ROW_VECTORS; v++) {
-            if (v >= vectors) continue;
-            uint place = place_of(first_vector + v);
-            EACH_ARRAY(LOAD_VECTOR)
+        for (uint v = 0; v < ROW_VECTORS; v++) loaded[v] = load_whole_vector(input_from(own, PLACE(v)));
+    } else {
 #pragma unroll
-            for (uint lane = 0; lane < LANES; lane++)
-                rows[v * LANES + lane] = (row){EACH_ARRAY(FROM_LANE) input.first + place + lane};
-        }
-        return;
+        for (uint v = 0; v < ROW_VECTORS; v++) loaded[v] = load_lanes(input_from(own, PLACE(v)), left - (int)PLACE(v));
     }
+#define FROM_LANE(type, name) loaded[i / LANES].name.lanes[i % LANES],
 #pragma unroll
-    for (uint i = 0; i < ROW_VECTORS * LANES; i++) {
-        uint place = place_of(first_vector + i / LANES) + i % LANES;
-        if (i / LANES < vectors && place < length) rows[i] = row_at(input, place);
-        rows[i].index = input.first + place;
+    for (uint i = 0; i < ROW_VECTORS * LANES; i++)
+        rows[i] = (row){EACH_ARRAY(FROM_LANE) loaded[i / LANES].first + i % LANES};
+}
+
+ANYCL_INLINE void read_whole_tile(pack held[VECTORS], source input) {
+#pragma unroll
+    for (uint first_vector = 0; first_vector < VECTORS; first_vector += ROW_VECTORS) {
+        row rows[ROW_VECTORS * LANES];
+        load_rows(rows, input, first_vector, TILE);
+#pragma unroll
+        for (uint i = 0; i < ROW_VECTORS * LANES; i++)
+            if (first_vector + i / LANES < VECTORS)
+                held[first_vector + i / LANES].lanes[i % LANES] = evaluate(input, rows[i]);
+    }
+}
+
+/* Only the last tile is short, so this loop is kept small rather than fast. Registers cannot be indexed by a variable,
+ * so each vector enters `held` at the end, and moves down a place in each later turn. */
+ANYCL_INLINE void read_short_tile(pack held[VECTORS], source input, uint length, element padding) {
+#pragma unroll
+    for (uint i = 0; i < VECTORS * LANES; i++) held[i / LANES].lanes[i % LANES] = padding;
+#pragma unroll 1
+    for (uint v = 0; v < VECTORS; v++) {
+#pragma unroll
+        for (uint i = 0; i + LANES < VECTORS * LANES; i++)
+            held[i / LANES].lanes[i % LANES] = held[i / LANES + 1].lanes[i % LANES];
+#pragma unroll
+        for (uint lane = 0; lane < LANES; lane++)
+            held[VECTORS - 1].lanes[lane] = place_of(v) + lane < length ? input_at(input, place_of(v) + lane) : padding;
     }
 }
 
 /* Places past `length` get `padding`, and the expression is not evaluated for them. */
 ANYCL_INLINE void read_tile(pack held[VECTORS], source input, uint length, element padding) {
-#pragma unroll
-    for (uint first_vector = 0; first_vector < VECTORS; first_vector += ROW_VECTORS) {
-        row rows[ROW_VECTORS * LANES];
-        load_rows(rows, input, first_vector, length);
-#pragma unroll
-        for (uint i = 0; i < ROW_VECTORS * LANES; i++) {
-            uint v = first_vector + i / LANES, lane = i % LANES;
-            if (v < VECTORS) held[v].lanes[lane] = place_of(v) + lane < length ? evaluate(input, rows[i]) : padding;
-        }
-    }
+    if (length == TILE)
+        read_whole_tile(held, input);
+    else
+        read_short_tile(held, input, length, padding);
 }
 #else
 ANYCL_INLINE void read_tile(pack held[VECTORS], source input, uint length, element padding) {
