@@ -1,5 +1,18 @@
-/* A pass of the sort in the GPU shape. A group ranks a tile of keys by their digits, stages them in that order in local
- * memory, and writes them out from there, so that keys with the same digit are written together. */
+/* The sort in the GPU shape: a stable radix sort, eight bits a pass, from the lowest. A pass moves each key to its
+ * digit's start plus the number of earlier keys with that digit. A group ranks a tile of keys by their digits, stages
+ * them in that order in local memory, and writes them out from there, so that keys with the same digit are written
+ * together.
+ *
+ * In the counting algorithm, each group owns a stretch, which is a range of whole tiles of keys. Before each pass
+ * `sort_count` counts the digits of each stretch, and the host scans those counts for `sort_pass`. With SINGLE_PASS,
+ * onesweep.cl replaces both kernels.
+ *
+ * Defines: ITEMS (keys for each work-item), SINGLE_PASS and LOOKBACK_BATCH. */
+
+enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, PASSES = sizeof(KEY), TILE = ANYCL_GROUP * ITEMS };
+
+ANYCL_INLINE uint digit_of(KEY key, uint shift) { return (uint)(ordered(key) >> shift) % DIGITS; }
+
 #include "anycl/sort/rank.cl"
 
 /* Fills the last tile. Its digit is the largest in every pass, and it comes last, so it never displaces a key. */
@@ -49,6 +62,38 @@ ANYCL_INLINE void write_tile(local workspace *shared, local const POSITION *offs
 #if SINGLE_PASS
 #include "anycl/sort/onesweep.cl"
 #else
+/* `counts` has a row for each digit and a column for each group, so its scan gives each group's starts. */
+ANYCL_KERNEL void sort_count(global const KEY *keys, ulong keys_first, ulong count, uint shift, ulong stretch,
+                             global ulong *counts, ulong counts_first) {
+    enum { COPIES = 4, BATCH = 8 };
+    local uint counters[DIGITS * COPIES];
+    for (uint i = anycl_item(); i < DIGITS * COPIES; i += ANYCL_GROUP) counters[i] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE); /* the counters are cleared before any is raised */
+    ulong first = get_group_id(0) * stretch;
+    uint length = (uint)min(stretch, count - first), at = anycl_item();
+    keys += keys_first + first;
+    for (; at + (BATCH - 1) * ANYCL_GROUP < length; at += BATCH * ANYCL_GROUP) {
+        KEY held[BATCH];
+#pragma unroll
+        for (uint i = 0; i < BATCH; i++) held[i] = (keys + at)[i * ANYCL_GROUP];
+#pragma unroll
+        for (uint i = 0; i < BATCH; i++) {
+            local uint *counter = counters + digit_of(held[i], shift) * COPIES + (anycl_item() + i) % COPIES;
+            if (ANYCL_GROUP == 1)
+                ++*counter;
+            else
+                atomic_inc(counter);
+        }
+    }
+    for (; at < length; at += ANYCL_GROUP) atomic_inc(counters + digit_of(keys[at], shift) * COPIES);
+    barrier(CLK_LOCAL_MEM_FENCE); /* all are raised before any is read */
+    for (uint digit = anycl_item(); digit < DIGITS; digit += ANYCL_GROUP) {
+        uint total = 0;
+        for (uint copy = 0; copy < COPIES; copy++) total += counters[digit * COPIES + copy];
+        counts[counts_first + digit * get_num_groups(0) + get_group_id(0)] = total;
+    }
+}
+
 /* Each group goes through its stretch a tile at a time. `starts` is the scan of what sort_count found. */
 ANYCL_KERNEL void sort_pass(global const KEY *keys, ulong keys_first, global KEY *sorted, ulong sorted_first,
                             global const VALUE *values, ulong values_first, global VALUE *sorted_values,

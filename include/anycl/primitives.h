@@ -90,6 +90,21 @@ typedef struct anycl_sort_options {
 ANYCL_API anycl_code anycl_sort(anycl_buffer *keys, anycl_buffer *sorted_keys, const anycl_sort_options *options,
                                 anycl_error *err);
 
+typedef struct anycl_argsort_options {
+    size_t struct_size;
+    bool descending;
+    anycl_buffer *sorted_keys; /* if given, it gets the keys in their order; it may be the buffer of keys */
+} anycl_argsort_options;
+
+#define ANYCL_ARGSORT_OPTIONS_INIT                                                                                     \
+    { sizeof(anycl_argsort_options), false, NULL }
+
+/* Writes the positions of the keys in the order in which anycl_sort would put them, so that keys[indices[0]] comes
+ * first. `indices` holds 32- or 64-bit integers, is as long as the keys, and must not overlap them. It uses scratch
+ * memory as large as the indices and twice the keys. */
+ANYCL_API anycl_code anycl_argsort(anycl_buffer *keys, anycl_buffer *indices, const anycl_argsort_options *options,
+                                   anycl_error *err);
+
 #ifdef __cplusplus
 }
 #endif

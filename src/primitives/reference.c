@@ -187,3 +187,14 @@ bool anycl_reference_sort(anycl_type type, void *keys, void *values, size_t valu
     free(spare.values);
     return !err->code;
 }
+
+bool anycl_reference_argsort(anycl_type type, void *keys, void *indices, size_t index_size, uint64_t count,
+                             bool descending, anycl_error *err) {
+    for (uint64_t i = 0; i < count; i++) {
+        if (index_size == sizeof(uint32_t))
+            ((uint32_t *)indices)[i] = (uint32_t)i;
+        else
+            ((uint64_t *)indices)[i] = i;
+    }
+    return anycl_reference_sort(type, keys, indices, index_size, count, descending, err);
+}

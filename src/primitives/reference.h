@@ -26,6 +26,10 @@ void anycl_reference_histogram(anycl_type type, const void *input, uint64_t coun
 bool anycl_reference_sort(anycl_type type, void *keys, void *values, size_t value_size, uint64_t count, bool descending,
                           anycl_error *err);
 
+/* Sorts `keys` in place, and writes where each came from to `indices`, in 4 or 8 bytes each. */
+bool anycl_reference_argsort(anycl_type type, void *keys, void *indices, size_t index_size, uint64_t count,
+                             bool descending, anycl_error *err);
+
 /* Checks bins and a range as anycl_histogram does, for a caller that has no device. */
 bool anycl_histogram_check(anycl_type type, double low, double high, uint64_t bins, anycl_error *err);
 

@@ -112,6 +112,24 @@ Test(primitive_arguments, a_sort_names_keys_and_values_that_it_cannot_move) {
     ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "not 6");
 }
 
+Test(primitive_arguments, an_argsort_names_indices_that_it_cannot_write) {
+    anycl_buffer *words = buffer_of(ANYCL_U32, 4), *indices = buffer_of(ANYCL_I32, 4);
+    anycl_argsort(words, buffer_of(ANYCL_F32, 4), NULL, &err);
+    ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "32- or 64-bit integers, not f32");
+    anycl_argsort(words, buffer_of(ANYCL_U16, 4), NULL, &err);
+    ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "32- or 64-bit integers, not u16");
+    anycl_argsort(words, buffer_of(ANYCL_U64, 5), NULL, &err);
+    ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "the buffer of indices");
+    anycl_argsort(words, NULL, NULL, &err);
+    ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "the buffer of indices");
+    anycl_argsort(words, words, NULL, &err);
+    ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "the keys and the indices overlap");
+    anycl_argsort_options options = ANYCL_ARGSORT_OPTIONS_INIT;
+    options.sorted_keys = indices;
+    anycl_argsort(buffer_of(ANYCL_I32, 4), indices, &options, &err);
+    ASSERT_FAILED(err, ANYCL_ERROR_ARGUMENT, "the sorted keys and the indices overlap");
+}
+
 Test(primitive_arguments, only_arithmetic_on_doubles_needs_fp64) {
     anycl_close(ctx);
     ctx = test_open("fp64=0");

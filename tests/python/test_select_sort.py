@@ -64,6 +64,14 @@ def test_sort_moves_values_stably_and_leaves_its_inputs(through, random, tmp_pat
     same(np.load(tmp_path / "v.npy"), values)
 
 
+def test_sort_gives_the_indices_of_numpys_stable_argsort(anycl, through, random):
+    a = random.integers(-50, 50, COUNT) / 4
+    a[::1000] = np.resize([np.nan, -0.0, np.inf, -np.nan], len(a[::1000]))
+    same(through("sort --indices", a=a), np.argsort(a, kind="stable"))
+    same(through("sort --indices", a=a[:0]), np.argsort(a[:0]))
+    assert anycl("sort", "-i", "-", "--indices", "--descending", stdin="5\n7\n5\n").stdout == "1\n0\n2\n"
+
+
 def test_sort_of_text_in_place(anycl, tmp_path):
     (tmp_path / "a.txt").write_text("2.5\n-1\n1e10\n")
     anycl("sort", "--input", "a.txt", "--type", "f32", "--output", "a.txt")

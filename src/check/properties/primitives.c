@@ -1,4 +1,5 @@
-/* Checks of the primitives. A variant is whatever needs a build of its own; the rest is drawn for each run. */
+/* Checks of scan, reduce, select and histogram. A variant is whatever needs a build of its own; the rest is drawn for
+ * each run. */
 #include "base/random.h"
 #include "base/types.h"
 #include "check/properties/data.h"
@@ -238,41 +239,3 @@ static void run_histogram(check_run *run) {
 
 const check_family check_histogram = {"histogram", ALL_TYPES *ANYCL_COUNT_OF(binnings), describe_histogram,
                                       run_histogram, 2};
-
-/* Sort: key type, direction and the size of the values. Variant CHECK_SORT_PAIRS has u32 for both. */
-
-static const size_t value_sizes[] = {0, 4, 8, 1, 16};
-enum { KEY_VARIANTS = 2 * WIDE_TYPES };
-_Static_assert((int)CHECK_SORT_PAIRS == (int)KEY_VARIANTS, "the first variant with values of 4 bytes");
-
-static void describe_sort(size_t variant, char *name) {
-    size_t value_size = value_sizes[variant / KEY_VARIANTS];
-    snprintf(name, CHECK_NAME_LENGTH, "%s%s%s%.0zu", anycl_type_name(types[variant % WIDE_TYPES]),
-             variant / WIDE_TYPES % 2 ? "-descending" : "", value_size ? "-values" : "", value_size);
-}
-
-static void run_sort(check_run *run) {
-    size_t value_size = value_sizes[run->variant / KEY_VARIANTS];
-    check_array keys = new_operands(run, types[run->variant % WIDE_TYPES], ANYCL_MIN), values = {0}, spare_keys,
-                spare_values = {0};
-    check_array *sorted_keys = check_output_for(run, &keys, &spare_keys), *sorted_values = &values;
-    if (value_size) {
-        values = new_result(run, ANYCL_RECORD, value_size, run->count);
-        sorted_values = check_output_for(run, &values, &spare_values);
-    }
-    anycl_sort_options options = {sizeof options, run->variant / WIDE_TYPES % 2, values.view, sorted_values->view};
-    if (!anycl_sort(keys.view, sorted_keys->view, &options, run->err)) {
-        memmove(sorted_keys->host, keys.host, keys.count * keys.size);
-        if (value_size) memmove(sorted_values->host, values.host, keys.count * value_size);
-        anycl_reference_sort(keys.type, sorted_keys->host, sorted_values->host, value_size, keys.count,
-                             options.descending, run->err);
-    }
-    check_compare(run, sorted_keys, "keys", true);
-    if (value_size) check_compare(run, sorted_values, "values", true);
-    check_array_free(&spare_values);
-    check_array_free(&values);
-    check_array_free(&spare_keys);
-    check_array_free(&keys);
-}
-
-const check_family check_sort = {"sort", KEY_VARIANTS *ANYCL_COUNT_OF(value_sizes), describe_sort, run_sort, 3};

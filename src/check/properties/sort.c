@@ -1,0 +1,83 @@
+/* Checks of sort and argsort. A variant is whatever needs a build of its own; the rest is drawn for each run. */
+#include "base/types.h"
+#include "check/properties/data.h"
+#include "primitives/reference.h"
+#include <stdio.h>
+#include <string.h>
+
+static const anycl_type key_types[] = {ANYCL_U32, ANYCL_I32, ANYCL_F32, ANYCL_U64, ANYCL_I64, ANYCL_F64};
+enum { KEY_TYPES = ANYCL_COUNT_OF(key_types), KEY_VARIANTS = 2 * KEY_TYPES };
+
+static check_array new_keys(check_run *run) {
+    check_array keys = check_array_new(run, key_types[run->variant % KEY_TYPES], 0, run->count);
+    check_fill_values(run, &keys);
+    check_upload(run, &keys);
+    return keys;
+}
+
+/* Sort: key type, direction and the size of the values. Variant CHECK_SORT_PAIRS has u32 for both. */
+
+static const size_t value_sizes[] = {0, 4, 8, 1, 16};
+_Static_assert((int)CHECK_SORT_PAIRS == (int)KEY_VARIANTS, "the first variant with values of 4 bytes");
+
+static void describe_sort(size_t variant, char *name) {
+    size_t value_size = value_sizes[variant / KEY_VARIANTS];
+    snprintf(name, CHECK_NAME_LENGTH, "%s%s%s%.0zu", anycl_type_name(key_types[variant % KEY_TYPES]),
+             variant / KEY_TYPES % 2 ? "-descending" : "", value_size ? "-values" : "", value_size);
+}
+
+static void run_sort(check_run *run) {
+    size_t value_size = value_sizes[run->variant / KEY_VARIANTS];
+    check_array keys = new_keys(run), values = {0}, spare_keys, spare_values = {0};
+    check_array *sorted_keys = check_output_for(run, &keys, &spare_keys), *sorted_values = &values;
+    if (value_size) {
+        values = check_array_new(run, ANYCL_RECORD, value_size, run->count);
+        check_upload(run, &values);
+        sorted_values = check_output_for(run, &values, &spare_values);
+    }
+    anycl_sort_options options = {sizeof options, run->variant / KEY_TYPES % 2, values.view, sorted_values->view};
+    if (!anycl_sort(keys.view, sorted_keys->view, &options, run->err)) {
+        memmove(sorted_keys->host, keys.host, keys.count * keys.size);
+        if (value_size) memmove(sorted_values->host, values.host, keys.count * value_size);
+        anycl_reference_sort(keys.type, sorted_keys->host, sorted_values->host, value_size, keys.count,
+                             options.descending, run->err);
+    }
+    check_compare(run, sorted_keys, "keys", true);
+    if (value_size) check_compare(run, sorted_values, "values", true);
+    check_array_free(&spare_values);
+    check_array_free(&values);
+    check_array_free(&spare_keys);
+    check_array_free(&keys);
+}
+
+const check_family check_sort = {"sort", KEY_VARIANTS *ANYCL_COUNT_OF(value_sizes), describe_sort, run_sort, 3};
+
+/* Argsort: key type, direction and the width of the indices. Half the runs ask for the sorted keys too. */
+
+static void describe_argsort(size_t variant, char *name) {
+    snprintf(name, CHECK_NAME_LENGTH, "%s%s%s", anycl_type_name(key_types[variant % KEY_TYPES]),
+             variant / KEY_TYPES % 2 ? "-descending" : "", variant / KEY_VARIANTS ? "-wide" : "");
+}
+
+static void run_argsort(check_run *run) {
+    check_array keys = new_keys(run), spare_keys, *sorted_keys = check_output_for(run, &keys, &spare_keys);
+    check_array indices = check_array_new(run, run->variant / KEY_VARIANTS ? ANYCL_I64 : ANYCL_U32, 0, run->count);
+    check_upload(run, &indices);
+    anycl_argsort_options options = ANYCL_ARGSORT_OPTIONS_INIT;
+    options.descending = run->variant / KEY_TYPES % 2;
+    options.sorted_keys = check_below(run, 2) ? sorted_keys->view : NULL;
+    anycl_argsort(keys.view, indices.view, &options, run->err);
+    if (options.sorted_keys != keys.view) check_compare(run, &keys, "the input", true);
+    if (!run->err->code) {
+        memmove(sorted_keys->host, keys.host, keys.count * keys.size);
+        anycl_reference_argsort(keys.type, sorted_keys->host, indices.host, indices.size, keys.count,
+                                options.descending, run->err);
+    }
+    check_compare(run, &indices, "indices", true);
+    if (options.sorted_keys) check_compare(run, sorted_keys, "keys", true);
+    check_array_free(&indices);
+    check_array_free(&spare_keys);
+    check_array_free(&keys);
+}
+
+const check_family check_argsort = {"argsort", (size_t)2 * KEY_VARIANTS, describe_argsort, run_argsort, 3};
