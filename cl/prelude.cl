@@ -1,8 +1,9 @@
 /* What every built-in kernel starts with, and what a user's kernel gets from #include "anycl/prelude.cl".
  *
  * The runtime defines the traits before this file: ANYCL_SHAPE_GPU, ANYCL_SHAPE_CPU, ANYCL_FP64, ANYCL_IMAGES,
- * ANYCL_LOOKBACK, ANYCL_WARPS and ANYCL_BUILTINS as 0 or 1, and the limits ANYCL_MAX_GROUP and ANYCL_LOCAL_MEM.
- * ANYCL_GROUP, if defined, promises the size of every work-group, which makes the collectives below faster. */
+ * ANYCL_LOOKBACK, ANYCL_WARPS, ANYCL_SUB_GROUPS and ANYCL_BUILTINS as 0 or 1, and the sizes ANYCL_MAX_GROUP,
+ * ANYCL_DEVICE_SUB_GROUP and ANYCL_LOCAL_MEM. ANYCL_GROUP, if defined, promises the size of every work-group, which
+ * makes the collectives below faster and adds the sub-groups of sub_group.cl. */
 #ifndef ANYCL_PRELUDE
 #define ANYCL_PRELUDE
 
@@ -15,12 +16,6 @@
 #define ANYCL_JOIN(a, b) ANYCL_JOIN_TOKENS(a, b)
 
 #ifdef ANYCL_GROUP
-/* NVIDIA's compiler ignores a limit on registers in a kernel that states its group size. */
-#ifdef ANYCL_LIMITS_REGISTERS
-#define ANYCL_KERNEL kernel
-#else
-#define ANYCL_KERNEL kernel __attribute__((reqd_work_group_size(ANYCL_GROUP, 1, 1)))
-#endif
 ANYCL_INLINE uint anycl_group_size(void) { return ANYCL_GROUP; }
 ANYCL_INLINE uint anycl_item(void) { return (uint)get_local_id(0); }
 #else
@@ -55,7 +50,7 @@ ANYCL_INLINE bool anycl_any16(int16 lanes) {
     return (two.lo | two.hi) != 0;
 }
 
-/* NVIDIA's driver has no sub-groups, so its warps are reached through PTX. All 32 lanes must make each call. */
+/* NVIDIA's warps, through PTX. All 32 lanes must make each call. The sub-groups below do the same on any device. */
 #if ANYCL_WARPS
 #define ANYCL_WARP 32
 ANYCL_INLINE uint anycl_lane(void) { return anycl_item() % ANYCL_WARP; }
@@ -96,43 +91,65 @@ ANYCL_INLINE uint anycl_warp_peers(uint byte) {
 ANYCL_INLINE void anycl_warp_barrier(void) { __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory"); }
 #endif
 
+#ifdef ANYCL_GROUP
+#include "anycl/sub_group.cl"
+#define ANYCL_DEFINE_SUB_GROUP_COLLECTIVES(name, type, combine)                                                        \
+    ANYCL_DEFINE_SUB_GROUP_SCAN(name, type, combine)                                                                   \
+    ANYCL_INLINE type name##_sub_group_reduce(type value, local type *scratch) {                                       \
+        return name##_sub_group_shuffle(name##_sub_group_scan(value, scratch), ANYCL_SUB_GROUP - 1, scratch);          \
+    }
+
+#if defined(ANYCL_LIMITS_REGISTERS)
+#define ANYCL_KERNEL kernel /* NVIDIA's compiler ignores a limit on registers in a kernel that states its group size   \
+                             */
+#elif defined(ANYCL_SUB_GROUP_ATTRIBUTE)
+#define ANYCL_KERNEL kernel __attribute__((reqd_work_group_size(ANYCL_GROUP, 1, 1))) ANYCL_SUB_GROUP_ATTRIBUTE
+#else
+#define ANYCL_KERNEL kernel __attribute__((reqd_work_group_size(ANYCL_GROUP, 1, 1)))
+#endif
+#else
+#define ANYCL_DEFINE_SUB_GROUP_COLLECTIVES(name, type, combine)
+#endif
+
+/* The names that release 0.1.0 gave these two on NVIDIA's cards. */
+#if ANYCL_WARPS && defined(ANYCL_GROUP) && ANYCL_GROUP % 32 == 0
+#define ANYCL_DEFINE_WARP_NAMES(name, type)                                                                            \
+    ANYCL_INLINE type name##_shuffle(type value, uint lane) { return name##_sub_group_shuffle(value, lane, 0); }       \
+    ANYCL_INLINE type name##_warp_scan(type value) { return name##_sub_group_scan(value, 0); }
+#else
+#define ANYCL_DEFINE_WARP_NAMES(name, type)
+#endif
+
 /* ANYCL_DEFINE_COLLECTIVES(name, type, combine, identity) defines, for an associative `combine` that need not be
  * commutative, and a `type` of 4 bytes or a multiple:
  *
  *     type name_reduce(type value, local type *scratch)             all the group's values, combined in order
  *     type name_scan(type value, local type *scratch, type *total)  the values of the work-items before this one
  *
- * Every work-item of the group must make the call. `scratch` holds an element for each work-item (with warps and
- * ANYCL_GROUP, ANYCL_SCRATCH elements are enough), and is free again on return. */
-#if ANYCL_WARPS && defined(ANYCL_GROUP) && ANYCL_GROUP % 32 == 0
-#define ANYCL_SCRATCH (ANYCL_GROUP / ANYCL_WARP)
+ * Every work-item of the group must make the call. `scratch` holds an element for each work-item (with ANYCL_GROUP,
+ * ANYCL_SCRATCH elements are enough), and is free again on return. With ANYCL_GROUP there are also these, under the
+ * rules of sub_group.cl:
+ *
+ *     type name_sub_group_reduce(type value, local type *scratch)              all the sub-group's values
+ *     type name_sub_group_scan(type value, local type *scratch)                those up to and including this lane's
+ *     type name_sub_group_shuffle(type value, uint lane, local type *scratch)  that of the given lane
+ *
+ * A group's scan is made of its sub-groups' scans where those are native. Where their width rests on an attribute, that
+ * holds only in the built-in programs, because a user's kernel may call it without being an ANYCL_KERNEL. */
+#if defined(ANYCL_GROUP) && ANYCL_SUB_GROUP_NATIVE &&                                                                  \
+    (!defined(ANYCL_SUB_GROUP_ATTRIBUTE) || defined(ANYCL_BUILT_IN_PROGRAM))
+#define ANYCL_SCRATCH (ANYCL_GROUP / ANYCL_SUB_GROUP)
 #define ANYCL_DEFINE_GROUP_SCAN(name, type, combine, identity)                                                         \
-    ANYCL_INLINE type name##_shuffle(type value, uint lane) {                                                          \
-        union {                                                                                                        \
-            type whole;                                                                                                \
-            uint words[sizeof(type) / 4];                                                                              \
-        } parts = {value};                                                                                             \
-        _Pragma("unroll") for (uint i = 0; i < sizeof(type) / 4; i++) parts.words[i] =                                 \
-            anycl_warp_shuffle(parts.words[i], lane);                                                                  \
-        return parts.whole;                                                                                            \
-    }                                                                                                                  \
-    /* Inclusive. */                                                                                                   \
-    ANYCL_INLINE type name##_warp_scan(type value) {                                                                   \
-        _Pragma("unroll") for (uint distance = 1; distance < ANYCL_WARP; distance *= 2) {                              \
-            type earlier = name##_shuffle(value, anycl_lane() - distance);                                             \
-            if (anycl_lane() >= distance) value = combine(earlier, value);                                             \
-        }                                                                                                              \
-        return value;                                                                                                  \
-    }                                                                                                                  \
     ANYCL_INLINE type name##_scan(type value, local type *scratch, type *total) {                                      \
-        type inclusive = name##_warp_scan(value), before = name##_shuffle(inclusive, anycl_lane() - 1);                \
-        if (anycl_lane() == ANYCL_WARP - 1) scratch[anycl_warp()] = inclusive;                                         \
-        if (anycl_lane() == 0) before = identity;                                                                      \
-        barrier(CLK_LOCAL_MEM_FENCE); /* each warp's total is written before any is read */                            \
+        type inclusive = name##_sub_group_scan(value, scratch);                                                        \
+        type before = name##_sub_group_shuffle(inclusive, anycl_sub_group_lane() - 1, scratch);                        \
+        if (anycl_sub_group_lane() == ANYCL_SUB_GROUP - 1) scratch[anycl_sub_group_id()] = inclusive;                  \
+        if (anycl_sub_group_lane() == 0) before = identity;                                                            \
+        barrier(CLK_LOCAL_MEM_FENCE); /* each sub-group's total is written before any is read */                       \
         type running = scratch[0];                                                                                     \
-        _Pragma("unroll") for (uint warp = 1; warp < ANYCL_SCRATCH; warp++) {                                          \
-            if (warp == anycl_warp()) before = combine(running, before);                                               \
-            running = combine(running, scratch[warp]);                                                                 \
+        _Pragma("unroll") for (uint i = 1; i < ANYCL_SCRATCH; i++) {                                                   \
+            if (i == anycl_sub_group_id()) before = combine(running, before);                                          \
+            running = combine(running, scratch[i]);                                                                    \
         }                                                                                                              \
         barrier(CLK_LOCAL_MEM_FENCE); /* all are read before the caller reuses the scratch */                          \
         *total = running;                                                                                              \
@@ -170,6 +187,8 @@ ANYCL_INLINE void anycl_warp_barrier(void) { __asm__ volatile("bar.warp.sync 0xf
 #endif
 
 #define ANYCL_DEFINE_COLLECTIVES(name, type, combine, identity)                                                        \
+    ANYCL_DEFINE_SUB_GROUP_COLLECTIVES(name, type, combine)                                                            \
+    ANYCL_DEFINE_WARP_NAMES(name, type)                                                                                \
     ANYCL_DEFINE_GROUP_SCAN(name, type, combine, identity)                                                             \
     ANYCL_INLINE type name##_reduce(type value, local type *scratch) {                                                 \
         type total;                                                                                                    \

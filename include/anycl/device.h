@@ -26,12 +26,14 @@ typedef struct anycl_traits {
     uint64_t global_mem; /* bytes in all buffers */
     bool fp64;
     bool images;
-    bool unified;  /* the device works on host memory, so wrapping copies nothing */
-    bool lookback; /* a running group may wait for one that started earlier, and sees its atomic writes */
-    bool warps;    /* NVIDIA's warp instructions, through inline PTX */
-    bool builtins; /* Clang's vector and cache built-ins */
-    bool watchdog; /* a long kernel may be killed, so long work is sliced by default */
-    bool svm;      /* buffers can be in shared virtual memory */
+    bool unified;       /* the device works on host memory, so wrapping copies nothing */
+    bool lookback;      /* a running group may wait for one that started earlier, and sees its atomic writes */
+    bool warps;         /* NVIDIA's warp instructions, through inline PTX */
+    bool builtins;      /* Clang's vector and cache built-ins */
+    bool watchdog;      /* a long kernel may be killed, so long work is sliced by default */
+    bool svm;           /* buffers can be in shared virtual memory */
+    bool sub_groups;    /* the prelude's sub-groups use the device's own instructions, and not local memory */
+    uint32_t sub_group; /* work-items in one of them: 8, 16, 32 or 64 */
 } anycl_traits;
 
 /* Owned by the list or the context that it came from. Strings are never NULL; what a driver does not say is "". */

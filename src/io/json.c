@@ -49,6 +49,8 @@ static void describe_traits(cJSON *object, const anycl_traits *traits) {
     cJSON_AddBoolToObject(object, "unified", traits->unified);
     cJSON_AddBoolToObject(object, "lookback", traits->lookback);
     cJSON_AddBoolToObject(object, "warps", traits->warps);
+    cJSON_AddBoolToObject(object, "sub_groups", traits->sub_groups);
+    cJSON_AddNumberToObject(object, "sub_group", traits->sub_group);
     cJSON_AddBoolToObject(object, "builtins", traits->builtins);
     cJSON_AddBoolToObject(object, "watchdog", traits->watchdog);
 }

@@ -11,8 +11,8 @@ uint32_t anycl_tuned(const anycl_context *ctx, anycl_tunable tunable) {
 /* Stored values hold for one device and driver, under the traits that shape its kernels. */
 static anycl_hash tuning_key(const anycl_context *ctx) {
     const anycl_traits *traits = ctx->traits;
-    uint64_t parts[] = {traits->shape,    traits->max_group, traits->local_mem,
-                        traits->lookback, traits->warps,     traits->builtins};
+    uint64_t parts[] = {traits->shape, traits->max_group, traits->local_mem,  traits->lookback,
+                        traits->warps, traits->builtins,  traits->sub_groups, traits->sub_group};
     return anycl_hash_bytes(anycl_device_fingerprint(ctx->device), parts, sizeof parts);
 }
 

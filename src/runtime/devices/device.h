@@ -26,6 +26,7 @@ typedef struct anycl_device {
     bool binary_compiles_all;  /* it generates code at a launch, but for every kernel when asked for a binary */
     bool newer_builtins;       /* with no -cl-std it takes the built-in functions of OpenCL C 2.0 */
     bool newer_language;       /* and also its generic pointers and global variables */
+    uint32_t sub_group_widths; /* those that its instructions offer, each a power of two, added together */
     uint32_t loop_limit;       /* if not 0, a work-item's loops end silently after this many iterations in all */
     uint32_t build_mark;       /* if not 0, it makes programs differ from those of the platform's other devices */
 } anycl_device;

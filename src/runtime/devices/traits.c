@@ -9,6 +9,13 @@
 /* From cl_nv_device_attribute_query. */
 enum { QUERY_NV_CAPABILITY_MAJOR = 0x4000, QUERY_NV_EXEC_TIMEOUT = 0x4005 };
 
+/* From cl_amd_device_attribute_query and cl_intel_required_subgroup_size. */
+enum { QUERY_AMD_WAVEFRONT_WIDTH = 0x4043, QUERY_INTEL_SUB_GROUP_SIZES = 0x4108 };
+
+enum { SUB_GROUP_WIDTHS = 8 | 16 | 32 | 64, USUAL_SUB_GROUP = 32 };
+
+static bool is_sub_group_width(uint64_t lanes) { return (lanes & SUB_GROUP_WIDTHS) && !(lanes & (lanes - 1)); }
+
 static void learn_nvidia(anycl_device *device) {
     cl_uint generation = 0;
     cl_bool timeout = CL_TRUE;
@@ -17,11 +24,30 @@ static void learn_nvidia(anycl_device *device) {
     /* The driver has no sub-groups, but takes inline PTX. Volta (7) brought the instructions that the prelude uses,
      * and a guarantee of progress for threads that wait. */
     device->traits.warps = device->traits.lookback = generation >= 7;
+    if (device->traits.warps) device->sub_group_widths = 32;
     device->traits.watchdog = timeout;
     /* It reports 256 as every kernel's limit, yet fits a kernel's registers to its reqd_work_group_size. */
     device->understates_group = true;
     /* A fault poisons the whole context, so the next wait fails; and each event makes a launch dearer. */
     device->reports_faults_late = true;
+}
+
+static void learn_amd(anycl_device *device) {
+    cl_uint lanes = 0;
+    clGetDeviceInfo(device->id, QUERY_AMD_WAVEFRONT_WIDTH, sizeof lanes, &lanes, NULL);
+    if (lanes == 32 || lanes == 64) device->sub_group_widths = device->traits.sub_group = lanes;
+}
+
+/* Any driver may have Intel's extensions. 16 lanes is the width that all of Intel's GPUs offer. */
+static void learn_sub_group_extensions(anycl_device *device) {
+    if (!anycl_has_extension(&device->info, "cl_intel_subgroups") ||
+        !anycl_has_extension(&device->info, "cl_intel_required_subgroup_size"))
+        return;
+    size_t widths[4096 + 1] = {0}; /* pocl lists every size up to that of its largest group */
+    clGetDeviceInfo(device->id, QUERY_INTEL_SUB_GROUP_SIZES, sizeof widths, widths, NULL);
+    for (size_t i = 0; i < ANYCL_COUNT_OF(widths); i++)
+        if (is_sub_group_width(widths[i])) device->sub_group_widths |= (uint32_t)widths[i];
+    if (device->sub_group_widths & 16) device->traits.sub_group = 16;
 }
 
 static void learn_pocl(anycl_device *device) {
@@ -74,14 +100,18 @@ void anycl_traits_from_vendor(anycl_device *device) {
         void (*learn)(anycl_device *device);
     } vendors[] = {
         {"NVIDIA CUDA", learn_nvidia},
+        {"AMD Accelerated Parallel Processing", learn_amd},
         {"Portable Computing Language", learn_pocl},
         {"rusticl", learn_rusticl},
         {"Oclgrind", learn_oclgrind},
     };
     /* Any GPU may drive a display, unless its driver says otherwise. */
     device->traits.watchdog = device->info.device_class <= ANYCL_INTEGRATED;
+    device->traits.sub_group = USUAL_SUB_GROUP;
+    learn_sub_group_extensions(device);
     for (size_t i = 0; i < ANYCL_COUNT_OF(vendors); i++)
         if (strcmp(device->info.platform, vendors[i].platform) == 0) vendors[i].learn(device);
+    device->traits.sub_groups = device->sub_group_widths != 0;
     /* Look-back passes a flag and a value in one word. */
     device->traits.lookback &= anycl_has_extension(&device->info, "cl_khr_int64_base_atomics");
 }
@@ -93,14 +123,14 @@ static bool limit_feature(anycl_traits *traits, const char *name, bool allowed) 
         bool *feature;
     } features[] = {{"fp64", &traits->fp64},         {"images", &traits->images}, {"unified", &traits->unified},
                     {"lookback", &traits->lookback}, {"warps", &traits->warps},   {"builtins", &traits->builtins},
-                    {"watchdog", &traits->watchdog}, {"svm", &traits->svm}};
+                    {"watchdog", &traits->watchdog}, {"svm", &traits->svm},       {"sub_groups", &traits->sub_groups}};
     for (size_t i = 0; i < ANYCL_COUNT_OF(features); i++) {
         if (strcmp(name, features[i].name) != 0) continue;
         *features[i].feature &= allowed;
         return true;
     }
     if (strcmp(name, "vendor") != 0) return false;
-    if (!allowed) traits->lookback = traits->warps = traits->builtins = false;
+    if (!allowed) traits->lookback = traits->warps = traits->sub_groups = traits->builtins = false;
     return true;
 }
 
@@ -116,7 +146,7 @@ static const char *lower_limit(anycl_traits *traits, const char *name, uint64_t 
         traits->global_mem = anycl_min(traits->global_mem, number);
     else
         return "the traits are shape, max_group, local_mem, max_alloc, global_mem, fp64, images, unified, lookback, "
-               "warps, builtins, watchdog, svm and vendor";
+               "warps, sub_groups, sub_group, builtins, watchdog, svm and vendor";
     return number ? NULL : "a limit is a number above 0, such as 64 or 16K";
 }
 
@@ -129,6 +159,11 @@ static const char *apply_override(anycl_device *device, const char *name, const 
     uint64_t number = 0;
     bool is_number = anycl_parse_size(value, &number);
     if (limit_feature(traits, name, number != 0)) return is_number && number <= 1 ? NULL : "a feature is 0 or 1";
+    if (strcmp(name, "sub_group") == 0) {
+        if (!is_number || !is_sub_group_width(number)) return "a sub-group has 8, 16, 32 or 64 work-items";
+        traits->sub_group = (uint32_t)number;
+        return NULL;
+    }
     if (strchr(name, '.'))
         return is_number && anycl_tuning_set(&device->overrides, name, number)
                    ? NULL
@@ -137,6 +172,7 @@ static const char *apply_override(anycl_device *device, const char *name, const 
 }
 
 bool anycl_traits_override(anycl_device *device, const char *overrides, const char *origin, anycl_error *err) {
+    bool through_ptx = device->traits.warps;
     char *copy = overrides ? anycl_duplicate(overrides, err) : NULL, *rest = copy;
     for (char *pair; !err->code && (pair = anycl_next_piece(&rest, ','));) {
         if (!*pair) continue;
@@ -149,7 +185,9 @@ bool anycl_traits_override(anycl_device *device, const char *overrides, const ch
     traits->max_alloc = anycl_min(traits->max_alloc, traits->global_mem);
     /* The CPU shape is made of long loops. */
     if (device->loop_limit) traits->shape = ANYCL_SHAPE_GPU;
-    traits->warps &= traits->shape == ANYCL_SHAPE_GPU && traits->max_group >= 32;
+    traits->sub_groups &= traits->shape == ANYCL_SHAPE_GPU && traits->max_group >= traits->sub_group &&
+                          (device->sub_group_widths & traits->sub_group) && traits->warps == through_ptx;
+    traits->warps &= traits->sub_groups;
     return !err->code;
 }
 
@@ -157,8 +195,9 @@ void anycl_traits_define(const anycl_traits *traits, anycl_text *source) {
     anycl_text_print(source,
                      "#define ANYCL_SHAPE_GPU %d\n#define ANYCL_SHAPE_CPU %d\n#define ANYCL_MAX_GROUP %u\n"
                      "#define ANYCL_LOCAL_MEM %" PRIu64 "\n#define ANYCL_FP64 %d\n#define ANYCL_IMAGES %d\n"
-                     "#define ANYCL_LOOKBACK %d\n#define ANYCL_WARPS %d\n#define ANYCL_BUILTINS %d\n",
+                     "#define ANYCL_LOOKBACK %d\n#define ANYCL_WARPS %d\n#define ANYCL_BUILTINS %d\n"
+                     "#define ANYCL_SUB_GROUPS %d\n#define ANYCL_DEVICE_SUB_GROUP %u\n",
                      traits->shape == ANYCL_SHAPE_GPU, traits->shape == ANYCL_SHAPE_CPU, traits->max_group,
-                     traits->local_mem, traits->fp64, traits->images, traits->lookback, traits->warps,
-                     traits->builtins);
+                     traits->local_mem, traits->fp64, traits->images, traits->lookback, traits->warps, traits->builtins,
+                     traits->sub_groups, traits->sub_group);
 }

@@ -51,10 +51,11 @@ static void destroy_modules(anycl_owned *owned) {
     free(owned);
 }
 
-/* Warp instructions need whole warps. */
+/* Sub-group instructions need whole sub-groups. */
 static uint32_t fit_group(const anycl_context *ctx, uint64_t wanted) {
     uint32_t group = (uint32_t)anycl_max(1, anycl_min(wanted, ctx->traits->max_group));
-    return ctx->traits->warps && group > 32 ? group / 32 * 32 : group;
+    uint32_t lanes = ctx->traits->sub_group;
+    return ctx->traits->sub_groups && group > lanes ? group / lanes * lanes : group;
 }
 
 const char *anycl_register_options(const anycl_context *ctx, uint32_t registers, uint32_t group,
@@ -87,9 +88,10 @@ static bool write_source(const anycl_context *ctx, const anycl_module_spec *spec
                          anycl_text *source, anycl_error *err) {
     anycl_traits traits = *ctx->traits;
     uint32_t group = fit_group(ctx, spec->group);
-    traits.warps &= group >= 32;
+    traits.sub_groups &= group >= traits.sub_group;
+    traits.warps &= traits.sub_groups;
     anycl_traits_define(&traits, source);
-    anycl_text_print(source, "#define ANYCL_GROUP %u\n#define ANYCL_UNITS %u\n", group,
+    anycl_text_print(source, "#define ANYCL_BUILT_IN_PROGRAM\n#define ANYCL_GROUP %u\n#define ANYCL_UNITS %u\n", group,
                      ctx->device->info.compute_units);
     /* Compilers differ in what they fuse by default. A file that wants fusing says so. */
     anycl_text_print(source, "#pragma OPENCL FP_CONTRACT OFF\n");
