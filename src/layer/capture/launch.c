@@ -129,7 +129,6 @@ static void finish(capture_snapshot *snapshot, cl_command_queue queue, bool wait
         pthread_once(&once, wait_at_exit);
         arriving_count++;
         capture_next.clSetEventCallback(*last, CL_COMPLETE, save_on_arrival, snapshot);
-        capture_next.clFlush(queue);
     }
 }
 

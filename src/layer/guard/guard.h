@@ -40,6 +40,8 @@ typedef struct guard_buffer {
     cl_command_queue last_queue;
     cl_event copied_back; /* while a launch uses a stand-in for it: the event after which that is over */
 
+    uint64_t passed_over; /* for inspection.c, under its own lock */
+
     cl_command_queue writer;    /* the first queue that may have changed it */
     _Atomic bool other_writers; /* it may change in ways that are not in that queue's order */
     size_t open_changes;        /* mappings, and commands that other threads are queueing just now */

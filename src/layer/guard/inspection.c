@@ -127,16 +127,26 @@ static void compare_and_free(guard_inspection *inspection) {
 
 /* The inspections that wait */
 
+/* Damage is laid to the first inspection that shows it, so one that is passed over holds back the later inspections of
+ * its buffers. `scan` numbers the pass over the list. */
+static bool is_held_back(const guard_inspection *inspection, uint64_t scan) {
+    for (size_t i = 0; i < inspection->zone_count; i++)
+        if (inspection->zones[i].buffer->passed_over == scan) return true;
+    return false;
+}
+
 /* With `thorough`, it takes all whose launches have ended. Otherwise it stops at the first that has not arrived. */
-static void collect(bool thorough) {
-    if (!waiting_count || layer_is_in_callback()) return;
+static guard_inspection *take_ready(bool thorough) {
+    static uint64_t scan;
     guard_inspection *taken = NULL, **after_taken = &taken;
     pthread_mutex_lock(&lock);
+    scan++;
     bool may_wait = layer_commands_will_end(), crowded = may_wait && waiting_count >= MOST_WAITING;
     for (guard_inspection **link = &oldest, *inspection; (inspection = *link);) {
         bool ready = state_of(thorough && may_wait ? inspection->launched : inspection->arrived) <= CL_COMPLETE;
-        if (!ready && !(crowded && waiting_count > MOST_WAITING / 2)) {
+        if ((!ready || is_held_back(inspection, scan)) && !(crowded && waiting_count > MOST_WAITING / 2)) {
             if (!thorough) break;
+            for (size_t i = 0; i < inspection->zone_count; i++) inspection->zones[i].buffer->passed_over = scan;
             link = &inspection->later;
             continue;
         }
@@ -147,10 +157,24 @@ static void collect(bool thorough) {
         after_taken = &inspection->later;
     }
     pthread_mutex_unlock(&lock);
-    for (guard_inspection *later; taken; taken = later) {
+    return taken;
+}
+
+/* One thread compares at a time, which keeps the order. Another leaves the work to a later call, unless none may come
+ * or too much is waiting. */
+static void collect(bool thorough) {
+    static pthread_mutex_t comparing = PTHREAD_MUTEX_INITIALIZER;
+    static _Thread_local bool is_comparing; /* a release can call the program back */
+    if (!waiting_count || is_comparing || layer_is_in_callback()) return;
+    bool urgent = is_exiting || waiting_count >= MOST_WAITING;
+    if ((urgent ? pthread_mutex_lock(&comparing) : pthread_mutex_trylock(&comparing)) != 0) return;
+    is_comparing = true;
+    for (guard_inspection *taken = take_ready(thorough), *later; taken; taken = later) {
         later = taken->later;
         compare_and_free(taken);
     }
+    is_comparing = false;
+    pthread_mutex_unlock(&comparing);
 }
 
 void guard_collect_oldest(void) { collect(false); }

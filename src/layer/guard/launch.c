@@ -73,6 +73,9 @@ static bool wait_for_turn(watched_launch *job, const guard_buffer *buffer) {
     bool in_order = !(job->queue->queue.properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     if (!buffer->last_inspection || (in_order && buffer->last_queue == job->launch.queue)) return true;
     if (!layer_commands_will_end()) return false;
+    /* A queue that was released has been flushed already. */
+    if (buffer->last_queue != job->launch.queue && layer_find(buffer->last_queue, LAYER_QUEUE))
+        guard_next.clFlush(buffer->last_queue);
     job->waits[job->wait_count++] = buffer->last_inspection;
     return true;
 }
@@ -195,8 +198,6 @@ static bool queue_watched(watched_launch *job) {
     if (job->launch.event) guard_next.clRetainEvent(*job->launch.event = inspection->launched);
     inspection->is_whole = guard_read_zones(inspection, true, launch.queue, &inspection->arrived) == CL_SUCCESS;
     if (!inspection->is_whole) warn_unwatched(job);
-    /* Another queue may come to wait for the inspection. */
-    guard_next.clFlush(launch.queue);
     for (size_t i = 0; i < inspection->zone_count; i++) note_inspection(inspection->zones[i].buffer, job);
     return true;
 }
