@@ -12,7 +12,7 @@ void check(cudaError_t status) { bench_require(status == cudaSuccess, cudaGetErr
 
 template <class Total> struct multiply {
     template <class Pair> __device__ Total operator()(Pair pair) const {
-        return thrust::get<0>(pair) * thrust::get<1>(pair);
+        return cuda::std::get<0>(pair) * cuda::std::get<1>(pair);
     }
 };
 
