@@ -41,6 +41,16 @@ ANYCL_INLINE element element_of(bits random) {
 #endif
 }
 
+/* A GPU wants one store of 16 bytes. A CPU's compiler works on many blocks at once only if it sees scalars. */
+ANYCL_INLINE void store_block(block made, global element *place) {
+#pragma unroll
+    for (uint i = 0; i < PER_BLOCK; i++) {
+        made.elements[i] = element_of(made.parts[i]);
+        if (ANYCL_SHAPE_CPU) place[i] = made.elements[i];
+    }
+    if (ANYCL_SHAPE_GPU) *(global uint4 *)place = made.whole;
+}
+
 /* The output starts `skipped` elements into the block `first_block`. */
 ANYCL_KERNEL void fill_random(global element *output, ulong output_first, ulong count, ulong first_block, uint skipped,
                               ulong stream, ulong seed) {
@@ -48,12 +58,13 @@ ANYCL_KERNEL void fill_random(global element *output, ulong output_first, ulong 
     ulong tile_start = get_group_id(0) * (ulong)(ANYCL_GROUP * ITEMS), own = tile_start + anycl_item();
     if (!skipped && anycl_is_aligned(output, sizeof(block)) &&
         (tile_start + ANYCL_GROUP * ITEMS) * PER_BLOCK <= count) {
+#if ANYCL_SHAPE_CPU
+#pragma clang loop vectorize_width(16) interleave_count(1)
+#endif
         for (ulong turn = 0; turn < ITEMS; turn++) {
             ulong number = own + turn * ANYCL_GROUP;
             block made = philox(first_block + number, stream, seed);
-#pragma unroll
-            for (uint i = 0; i < PER_BLOCK; i++) made.elements[i] = element_of(made.parts[i]);
-            ((global uint4 *)output)[number] = made.whole;
+            store_block(made, output + number * PER_BLOCK);
         }
         return;
     }
