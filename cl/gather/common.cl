@@ -4,7 +4,7 @@
  *
  * Defines: index_type; `word` and WORDS, of which an element is made; and ITEMS, how many indices a work-item takes. */
 
-enum { TILE = ANYCL_GROUP * ITEMS, BATCH = 4 };
+enum { TILE = ANYCL_GROUP * ITEMS, BATCH = 4, PREFETCH_TURNS = 64 };
 
 /* Where the index of this work-item's turn `turn` lies. */
 ANYCL_INLINE ulong position_of(uint turn) { return get_group_id(0) * (ulong)TILE + turn * ANYCL_GROUP + anycl_item(); }
@@ -16,6 +16,15 @@ ANYCL_INLINE void move_element(global word *to, ulong to_place, global const wor
     for (uint i = 0; i < WORDS; i++) to[to_place * WORDS + i] = from[from_place * WORDS + i];
 }
 
+/* On a CPU, a hint that brings in the element that the index at `position` names, if there is one and it is in range.
+ */
+ANYCL_INLINE void prefetch_named(global const word *target, ulong length, global const index_type *indices, ulong count,
+                                 ulong wrap, ulong position) {
+    if (!ANYCL_SHAPE_CPU || position >= count) return;
+    ulong place = place_of(indices[position], wrap);
+    if (place < length) anycl_prefetch(target + place * WORDS);
+}
+
 /* A batch of indices is read before any element is, and those before any is written, so that their waits overlap. */
 ANYCL_INLINE bool gather_batch(global const word *input, ulong length, global const index_type *indices, ulong count,
                                ulong wrap, global word *output, uint turn) {
@@ -23,6 +32,7 @@ ANYCL_INLINE bool gather_batch(global const word *input, ulong length, global co
     bool in_range = true;
 #pragma unroll
     for (uint i = 0; i < BATCH; i++) {
+        prefetch_named(input, length, indices, count, wrap, position_of(turn + i + PREFETCH_TURNS));
         bool exists = position_of(turn + i) < count;
         places[i] = exists ? place_of(indices[position_of(turn + i)], wrap) : length;
         in_range &= !exists || places[i] < length;

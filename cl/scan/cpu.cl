@@ -106,8 +106,10 @@ ANYCL_INLINE partial scan_run(source input, global const uchar *heads, global el
 #endif
     for (ulong i = first + scanned; i < first + length; i++)
         output[i] = take(&carry, input_at(input, i), SEGMENTED && heads[i], exclusive);
-    for (ulong i = next_first + totalled; i < next_first + next_length; i++)
+    for (ulong i = next_first + totalled; i < next_first + next_length; i++) {
+        prefetch_input(input, i, 2 * PREFETCH_BYTES);
         total = join(total, partial_of(input_at(input, i), SEGMENTED && heads[i]));
+    }
     return total;
 }
 
