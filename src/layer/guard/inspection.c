@@ -43,23 +43,39 @@ static void read_blocks(void *data) {
     }
 }
 
+/* Queues one command that reads the zone at `first`, and sets how many zones it covers. A command costs more than its
+ * bytes, so a buffer's two guards are read as two rows of a rectangle where the driver accepts that. */
+static cl_int read_some(guard_inspection *inspection, size_t first, bool after, cl_command_queue queue,
+                        const cl_event *waits, cl_event *read, size_t *covered) {
+    guard_zone *zone = &inspection->zones[first];
+    const guard_buffer *buffer = zone->buffer;
+    cl_uint wait_count = waits != NULL;
+    /* All the buffers of a context are of one kind. */
+    *covered = inspection->zone_count - first;
+    if (buffer->block)
+        return guard_next.clEnqueueNativeKernel(queue, read_blocks, &(block_reading){inspection, after},
+                                                sizeof(block_reading), 0, NULL, NULL, wait_count, waits, read);
+    bool is_pair = after && *covered > 1 && zone->start < 0 && zone[1].is_guard && zone[1].buffer == buffer;
+    *covered = 2;
+    if (is_pair &&
+        guard_next.clEnqueueReadBufferRect(queue, buffer->whole, CL_FALSE, (size_t[3]){0}, (size_t[3]){0},
+                                           (size_t[3]){GUARD_BYTES, 2, 1}, GUARD_BYTES + buffer->size, 0, sizeof *zone,
+                                           0, zone->after, wait_count, waits, read) == CL_SUCCESS)
+        return CL_SUCCESS;
+    *covered = 1;
+    return guard_next.clEnqueueReadBuffer(queue, buffer->whole, CL_FALSE, (size_t)(zone->start + GUARD_BYTES),
+                                          zone->bytes, after ? zone->after : zone->before, wait_count, waits, read);
+}
+
 cl_int guard_read_zones(guard_inspection *inspection, bool after, cl_command_queue queue, cl_event *last) {
-    for (guard_zone *zone = inspection->zones; zone < inspection->zones + inspection->zone_count; zone++) {
-        if (!after && zone->is_guard) continue;
-        const cl_event *waits = *last ? last : NULL;
+    for (size_t i = 0, covered = 1; i < inspection->zone_count; i += covered) {
+        covered = 1;
+        if (!after && inspection->zones[i].is_guard) continue;
         cl_event read = NULL;
-        cl_int status =
-            zone->buffer->block
-                ? guard_next.clEnqueueNativeKernel(queue, read_blocks, &(block_reading){inspection, after},
-                                                   sizeof(block_reading), 0, NULL, NULL, waits != NULL, waits, &read)
-                : guard_next.clEnqueueReadBuffer(queue, zone->buffer->whole, CL_FALSE,
-                                                 (size_t)(zone->start + GUARD_BYTES), zone->bytes,
-                                                 after ? zone->after : zone->before, waits != NULL, waits, &read);
+        cl_int status = read_some(inspection, i, after, queue, *last ? last : NULL, &read, &covered);
         if (status != CL_SUCCESS) return status;
         if (*last) guard_next.clReleaseEvent(*last);
         *last = read;
-        /* All the buffers of a context are of one kind, and one native kernel reads every block. */
-        if (zone->buffer->block) break;
     }
     return CL_SUCCESS;
 }
