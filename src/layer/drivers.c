@@ -49,20 +49,24 @@ static bool read_first_line(const char *folder, const char *name, char line[PATH
     return has_line && *line;
 }
 
-void layer_each_driver(void (*visit)(const char *library, void *data), void *data) {
+void layer_each_driver_in(const char *folder, layer_driver_visitor visit, void *data) {
+    if (!folder) folder = "/etc/OpenCL/vendors";
+    DIR *listing = opendir(folder);
+    if (!listing) return;
+    char library[PATH_MAX];
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (ends_with(entry->d_name, strchr(entry->d_name, '\0'), ".icd") &&
+            read_first_line(folder, entry->d_name, library))
+            visit(library, data);
+    closedir(listing);
+}
+
+void layer_each_driver(layer_driver_visitor visit, void *data) {
     char library[PATH_MAX];
     for (const char *name = getenv("OCL_ICD_FILENAMES"), *end; name && *name; name = end + (*end == ':')) {
         end = strchrnul(name, ':');
         snprintf(library, sizeof library, "%.*s", (int)(end - name), name);
         if (*library && !layer_is_own_file(name, end)) visit(library, data);
     }
-    const char *folder = getenv("OCL_ICD_VENDORS");
-    if (!folder) folder = "/etc/OpenCL/vendors";
-    DIR *listing = opendir(folder);
-    if (!listing) return;
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        if (ends_with(entry->d_name, strchr(entry->d_name, '\0'), ".icd") &&
-            read_first_line(folder, entry->d_name, library))
-            visit(library, data);
-    closedir(listing);
+    layer_each_driver_in(getenv("OCL_ICD_VENDORS"), visit, data);
 }

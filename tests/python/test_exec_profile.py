@@ -74,8 +74,9 @@ def test_leaks_and_failed_calls_are_listed_but_are_not_findings(profile):
     assert "failed 2 times: clCreateBuffer: CL_INVALID_BUFFER_SIZE (-61)\n" in result.stderr
 
 
-def test_a_context_that_only_its_queue_kept_alive_is_still_known(profile):
-    _, summary, rows = profile("timed borrows")
+def test_a_context_that_only_its_queue_kept_alive_is_still_known(profile, needs_pocl):
+    """Some other drivers refuse to give such a context back."""
+    _, summary, rows = profile("timed borrows", "--device", "pocl")
     assert (len(summary["devices"]), rows["from source"]["count"], summary["leaks"]["contexts"]) == (1, 1, 1)
 
 

@@ -61,7 +61,10 @@ static void look_at(exec_run *run, pid_t process) {
     if (has_variables && (layer_started || *run->unseen.driver)) return;
     char *maps = read_about(process, "maps"), *name = read_about(process, "comm");
     driver_search search = {.maps = maps};
-    if (maps && name && (has_variables || !strstr(maps, LAYER_FILE))) layer_each_driver(search_for, &search);
+    if (maps && name && (has_variables || !strstr(maps, LAYER_FILE))) {
+        layer_each_driver(search_for, &search);
+        layer_each_driver_in(NULL, search_for, &search); /* where a loader looks once its variables are gone */
+    }
     if (*search.found) {
         snprintf(run->unseen.process, sizeof run->unseen.process, "%.*s", (int)strcspn(name, "\n"), name);
         memcpy(run->unseen.driver, search.found, sizeof search.found);
