@@ -39,7 +39,8 @@ typedef struct anycl_expression {
 #define ANYCL_EXPRESSION_INIT                                                                                          \
     { sizeof(anycl_expression), NULL, NULL, NULL, 0, 0, ANYCL_RECORD }
 
-/* Writes the values to `output`. Here and below, an output may be one of the operands, unless that is `whole`. */
+/* Writes the values to `output`. Records must be a multiple of 4 bytes, up to 256. Here and below, an output may be one
+ * of the operands, unless that is `whole`. */
 ANYCL_API anycl_code anycl_transform(const anycl_expression *input, anycl_buffer *output, anycl_error *err);
 
 /* These do what the primitive of the same name would do with a buffer of the expression's values. In a selection,

@@ -18,6 +18,9 @@ anycl_code anycl_transform(const anycl_expression *expression, anycl_buffer *out
     anycl_input input;
     if (!anycl_enter_expression(&input, expression, output, "the output", ANYCL_GIVES_TYPE_AND_COUNT, err))
         return err->code;
+    if (input.type == ANYCL_RECORD && input.element_size % 4)
+        anycl_fail(err, ANYCL_ERROR_ARGUMENT, "a transform takes records of a multiple of 4 bytes, not %zu",
+                   input.element_size);
     if (anycl_check_elements(&input, "a transform", err) && anycl_input_check_output(&input, output, err))
         run(&input, output, err);
     return anycl_leave(input.ctx, err);
