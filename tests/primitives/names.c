@@ -151,6 +151,21 @@ Test(primitive_names, of_the_kernels_may_be_types) { check_all_names(&types, NUL
 Test(primitive_names, of_the_kernels_may_be_variables) { check_all_names(&variables, "lookback=0"); }
 Test(primitive_names, of_the_kernels_may_be_enumerators) { check_all_names(&enumerators, "lookback=0"); }
 
+Test(primitive_names, of_a_transform_may_be_functions) {
+    anycl_context *ctx = test_open(NULL);
+    anycl_error err = {0};
+    anycl_text definitions = {0}, text = {0};
+    use_all_names("transform", &functions, &definitions, &text, "x + 1");
+    anycl_operand x = {.name = "x", .buffer = anycl_buffer_from(ctx, ANYCL_U32, &(uint32_t){5}, 1, &err)};
+    anycl_transform(&(anycl_expression){sizeof(anycl_expression), text.data, definitions.data, &x, 1, 0, ANYCL_U32},
+                    x.buffer, &err);
+    ASSERT_OK(err);
+    test_assert_holds(x.buffer, &(uint32_t){6}, sizeof(uint32_t));
+    anycl_text_free(&definitions);
+    anycl_text_free(&text);
+    anycl_close(ctx);
+}
+
 Test(primitive_names, that_describe_the_element_and_those_of_the_prelude_are_visible) {
     anycl_context *ctx = test_open(NULL);
     check_scan(ctx,
