@@ -15,13 +15,13 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+TOOL = str(Path(os.environ.get("ANYCL_BUILD", ROOT / "build")) / "anycl")
 APPLICATIONS = ROOT / "tests" / "applications"
 PROGRAMS = {
     "opencv": [sys.executable, str(APPLICATIONS / "opencv_filters.py"), "1024", "5"],
     "pyopencl": [sys.executable, str(APPLICATIONS / "pyopencl_algorithms.py"), "1000000", "4"],
     "ffmpeg": [str(APPLICATIONS / "ffmpeg_filters.sh"), "256", "10"],
-    "clpeak-latency": ["clpeak", "-p", "0", "-d", "0", "--kernel-latency"],
-    "clpeak-transfers": ["clpeak", "-p", "0", "-d", "0", "--transfer-bandwidth"],
+    "clpeak": ["clpeak", "-p", "0", "-d", "0", "--kernel-latency"],
 }
 # Each variant's options, and the ratio that it aims for.
 VARIANTS: dict[str, tuple[list[str] | None, float | None]] = {
@@ -36,14 +36,13 @@ VARIANTS: dict[str, tuple[list[str] | None, float | None]] = {
 
 def run(name: str, options: list[str] | None) -> tuple[float, str]:
     """Returns the seconds, and the output without clpeak's measurements."""
-    tool = Path(os.environ.get("ANYCL_BUILD", ROOT / "build")) / "anycl"
-    prefix = [] if options is None else [str(tool), "exec", *options, "--"]
+    prefix = [] if options is None else [TOOL, "exec", *options, "--"]
     # OpenCV must use the device when it is alone too, even if that is a CPU.
     environment = {"OPENCV_OPENCL_DEVICE": ":ALL:0", **os.environ}
     start = time.perf_counter()
     result = subprocess.run(prefix + PROGRAMS[name], capture_output=True, text=True, env=environment, check=False)
     seconds = time.perf_counter() - start
-    if result.returncode or ("no kernel was launched" in result.stderr and name != "clpeak-transfers"):
+    if result.returncode or "no kernel was launched" in result.stderr:
         sys.exit(f"{name} failed with {options}:\n{result.stderr}")
     return seconds, " ".join(re.findall(r"\b[0-9a-f]{32,}\b", result.stdout))
 
@@ -66,11 +65,22 @@ def measure(name: str, rounds: int) -> None:
         print(f"  {variant:12} {median:.3f}  ({spread}{target})", flush=True)
 
 
+def measure_fixed_cost() -> None:
+    def milliseconds(command: list[str]) -> float:
+        start = time.perf_counter()
+        subprocess.run(command, capture_output=True, check=True)
+        return 1e3 * (time.perf_counter() - start)
+
+    added = [milliseconds([TOOL, "exec", "--", "true"]) - milliseconds(["true"]) for _ in range(101)]
+    print(f"starting and reporting add {statistics.median(added):.1f} ms")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", nargs="*", metavar="PROGRAM", help=f"some of {', '.join(PROGRAMS)}; default: all")
     parser.add_argument("--rounds", type=int, default=15)
     arguments = parser.parse_args()
+    measure_fixed_cost()
     for name in arguments.programs or PROGRAMS:
         measure(name, arguments.rounds)
 
