@@ -14,7 +14,9 @@
 #include <anycl/profile.h>
 #include <anycl/query.h>
 #include <anycl/random.h>
+#include <anycl/runs.h>
 #include <anycl/schedule.h>
+#include <anycl/top.h>
 #include <anycl/transform.h>
 #include <anycl/workloads.h>
 

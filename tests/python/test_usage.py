@@ -7,8 +7,8 @@ import shlex
 import pytest
 
 COMMANDS = (
-    "bench collatz compare compile devices exec gather histogram layout mandelbrot query random reduce replay run scan "
-    "select sort transform tune verify"
+    "bench collatz compare compile devices exec gather histogram layout mandelbrot query random reduce replay run runs "
+    "scan select sort top transform tune verify"
 )
 
 

@@ -26,7 +26,8 @@ typedef struct check_family {
 
 extern const check_family check_collatz, check_mandelbrot, check_layout, check_query;
 extern const check_family check_scan, check_own_operator, check_reduce, check_select, check_histogram, check_sort;
-extern const check_family check_transform, check_fused, check_gather, check_random, check_argsort;
+extern const check_family check_transform, check_fused, check_gather, check_random, check_top, check_runs,
+    check_argsort;
 
 /* Both end in NULL. The first string of traits is "", the device as it is. */
 extern const check_family *const check_families[];

@@ -87,6 +87,17 @@ static void queue_transform(const tune_data *data, anycl_error *err) {
     anycl_transform(&sum, data->output, err);
 }
 
+static void queue_top(const tune_data *data, anycl_error *err) {
+    enum { TOP_COUNT = 100 };
+    anycl_buffer *top = anycl_buffer_view(data->output, 0, anycl_min(TOP_COUNT, anycl_buffer_count(data->output)), err);
+    anycl_top_k(data->input, top, NULL, err);
+    anycl_buffer_free(top);
+}
+
+static void queue_runs(const tune_data *data, anycl_error *err) {
+    anycl_reduce_by_key(data->small, data->input, data->output, data->other_output, data->total, NULL, err);
+}
+
 const tune_job tune_jobs[] = {
     {"collatz", &check_collatz, 0, queue_collatz},
     {"mandelbrot", &check_mandelbrot, 0, queue_mandelbrot},
@@ -98,5 +109,7 @@ const tune_job tune_jobs[] = {
     {"sort_pairs", &check_sort, CHECK_SORT_PAIRS, queue_sort_pairs},
     {"query", &check_query, 0, queue_query},
     {"transform", &check_transform, 0, queue_transform},
+    {"top", &check_top, 0, queue_top},
+    {"runs", &check_runs, 0, queue_runs},
     {0},
 };

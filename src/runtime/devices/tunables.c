@@ -37,6 +37,11 @@ static const struct tunable {
     [ANYCL_TUNE_QUERY_VECTORS]        = {"query.vectors",        65536, {2, 1, 4},                {2, 1, 4},       {1024, 256, 4096}},
     [ANYCL_TUNE_TRANSFORM_GROUP]      = {"transform.group",      1024,  {256, 128, 512},          {256, 64, 128},  {1}},
     [ANYCL_TUNE_TRANSFORM_VECTORS]    = {"transform.vectors",    65536, {2, 1, 4, 8},             {2, 1, 4},       {8192, 2048, 32768}},
+    [ANYCL_TUNE_TOP_GROUP]            = {"top.group",            1024,  {512, 256, 1024},         {256, 128},      {1}},
+    [ANYCL_TUNE_TOP_VECTORS]          = {"top.vectors",          65536, {4, 2, 8},                {4, 2, 8},       {16384, 4096}},
+    [ANYCL_TUNE_TOP_ITEMS]            = {"top.items",            4096,  {32, 16},                 {16, 8, 32},     {2048, 512}},
+    [ANYCL_TUNE_RUNS_GROUP]           = {"runs.group",           1024,  {256, 128, 384},          {256, 64, 128},  {1}},
+    [ANYCL_TUNE_RUNS_ITEMS]           = {"runs.items",           65536, {15, 9, 11, 13, 19},      {9, 5, 7, 11},   {16384, 4096, 65536}},
     /* clang-format on */
 };
 

@@ -1,0 +1,111 @@
+/* Reduce-by-key and run-length encoding. A head is a key that starts a run, and the tail of a range is the total of its
+ * values from its last head on. A group surveys one tile, learns the number of heads and the tail of all the earlier
+ * tiles, and then writes the keys of its own heads and the totals of the runs that they end.
+ *
+ * `survey_runs` stores what each tile comes to, `carry_runs` scans that in one group, and `reduce_runs` writes the
+ * runs. The order of combining is fixed, so float sums repeat exactly.
+ *
+ * Defines: `element` (the type of a total), KEY, VALUE, COUNTS (every value is 1), COMBINE(a, b), IDENTITY, and
+ * POSITION (uint or ulong, whichever holds the count). */
+#include "anycl/elements/common.cl"
+
+/* Keys and values may differ in size, so they are moved one at a time, and a work-item has VECTORS of each. */
+enum { ITEMS = VECTORS, RUN_TILE = ANYCL_GROUP * ITEMS };
+
+ANYCL_INLINE bool differs(KEY a, KEY b) { return (a != b) & ((a == a) | (b == b)); }
+
+/* What a range of the input comes to. */
+typedef struct {
+    POSITION heads;
+    element tail;
+} partial;
+ANYCL_INLINE partial join(partial a, partial b) {
+    return (partial){a.heads + b.heads, b.heads ? b.tail : (element)COMBINE(a.tail, b.tail)};
+}
+#define NOTHING ((partial){0, IDENTITY})
+ANYCL_DEFINE_COLLECTIVES(partials, partial, join, NOTHING)
+
+/* One tile of the input. Unless it `opens` the input, keys[-1] is the last key of the tile before. */
+typedef struct {
+    global const KEY *keys;
+    global const VALUE *values;
+    uint length;
+    bool opens;
+} tile_input;
+
+ANYCL_INLINE tile_input input_of(global const KEY *keys, global const VALUE *values, uint tile, ulong count) {
+    ulong first = (ulong)tile * RUN_TILE;
+    return (tile_input){keys + first, COUNTS ? 0 : values + first, (uint)min((ulong)RUN_TILE, count - first), !tile};
+}
+
+ANYCL_INLINE element value_at(tile_input input, uint at) { return COUNTS ? 1 : (element)input.values[at]; }
+
+/* What a group keeps in local memory between the two functions below. */
+typedef struct {
+#if ANYCL_SHAPE_GPU
+    KEY keys[RUN_TILE + 1];
+    element totals[RUN_TILE];
+#else
+    uint last_head;
+#endif
+} workspace;
+
+/* Each shape defines these, and every work-item calls both, with a barrier between. The second writes the key of each
+ * of the tile's heads, and the total of each head's run but the last. It returns the total of what precedes the first
+ * head, if there is one. */
+ANYCL_INLINE partial survey_tile(tile_input input, local workspace *shared, local partial *scratch);
+ANYCL_INLINE element write_tile(tile_input input, local workspace *shared, uint heads, global KEY *run_keys,
+                                global element *totals);
+
+/* Writes a surveyed tile's runs. The last tile also ends the last run. */
+ANYCL_INLINE void finish_tile(tile_input input, local workspace *shared, partial before, partial own, bool is_last,
+                              global KEY *run_keys, global element *totals, global ulong *run_count) {
+    element lead = write_tile(input, shared, (uint)own.heads, run_keys + before.heads, totals + before.heads);
+    if (anycl_item() != 0) return;
+    if (own.heads && before.heads) totals[before.heads - 1] = COMBINE(before.tail, lead);
+    partial all = join(before, own);
+    if (is_last) {
+        totals[all.heads - 1] = all.tail;
+        *run_count = all.heads;
+    }
+}
+
+ANYCL_KERNEL void survey_runs(global const KEY *keys, ulong keys_first, global const VALUE *values, ulong values_first,
+                              ulong count, global partial *carries, ulong carries_first) {
+    local workspace shared;
+    local partial scratch[ANYCL_SCRATCH];
+    uint tile = (uint)get_group_id(0);
+    partial own = survey_tile(input_of(keys + keys_first, values + values_first, tile, count), &shared, scratch);
+    if (anycl_item() == 0) carries[carries_first + tile] = own;
+}
+
+/* Replaces what each tile comes to with what precedes the tile. */
+ANYCL_KERNEL void carry_runs(global partial *carries, ulong carries_first, uint tiles) {
+    local partial scratch[ANYCL_SCRATCH];
+    carries += carries_first;
+    uint share = (tiles + ANYCL_GROUP - 1) / ANYCL_GROUP, first = anycl_item() * share, end = min(first + share, tiles);
+    partial own = NOTHING, all;
+#pragma unroll 4
+    for (uint tile = first; tile < end; tile++) own = join(own, carries[tile]);
+    partial before = partials_scan(own, scratch, &all);
+    for (uint tile = first; tile < end; tile++) {
+        partial next = join(before, carries[tile]);
+        carries[tile] = before;
+        before = next;
+    }
+}
+
+/* The first tile reads no carry, so an input of one tile needs only this kernel. */
+ANYCL_KERNEL void reduce_runs(global const KEY *keys, ulong keys_first, global const VALUE *values, ulong values_first,
+                              ulong count, global const partial *carries, ulong carries_first, global KEY *run_keys,
+                              ulong run_keys_first, global element *totals, ulong totals_first, global ulong *run_count,
+                              ulong run_count_first) {
+    local workspace shared;
+    local partial scratch[ANYCL_SCRATCH];
+    uint tile = (uint)get_group_id(0);
+    tile_input input = input_of(keys + keys_first, values + values_first, tile, count);
+    partial before = tile ? carries[carries_first + tile] : NOTHING, own = survey_tile(input, &shared, scratch);
+    barrier(CLK_LOCAL_MEM_FENCE); /* the workspace is written before it is read */
+    finish_tile(input, &shared, before, own, tile == get_num_groups(0) - 1, run_keys + run_keys_first,
+                totals + totals_first, run_count + run_count_first);
+}
