@@ -103,6 +103,44 @@ def test_a_calls_parts_add_up_and_its_speedup_is_over_the_c_loop(everything, nee
         assert row["speedup"] == pytest.approx(loop["real_time"] / row["real_time"], rel=1e-3)
 
 
+def test_every_workload_is_held_against_the_best_cpu_path(everything):
+    for workload in WORKLOADS:
+        for size in SIZES:
+            row, loop = (everything.rows[f"workloads/{workload}/{variant}/{size}"] for variant in ["reused", "c_loop"])
+            assert row["cpu_path_time"] <= loop["real_time"]
+            assert (row["cpu_path"] == "c_loop") == (row["cpu_path_time"] == loop["real_time"])
+            assert row["cpu_speedup"] == pytest.approx(row["cpu_path_time"] / row["real_time"], rel=1e-3)
+
+
+def test_reports_lead_with_the_limit_and_the_best_cpu_path(everything):
+    for text in [everything.table, everything.html]:
+        assert text.index("share") < text.index("over the best CPU path") < text.index("one thread")
+    for workload in WORKLOADS:
+        shown = re.search(rf"^  {workload} +2\^16 .*? ([\d.]+)x ", everything.table, re.M)[1]
+        row = everything.rows[f"workloads/{workload}/resident/65536"]
+        assert float(shown) == pytest.approx(row["cpu_speedup"], rel=0.01, abs=0.001)
+
+
+def test_loops_that_are_cut_among_threads_give_the_right_results(bench):
+    report = bench("--filter", "(scan|case|reduce|select|histogram)/resident", "--sizes", "200003", *ONCE)
+    assert [row["status"] for row in report.rows.values() if "cpu_path" in row] == ["measured"] * 5
+
+
+def test_a_cpu_device_is_a_cpu_path_though_it_was_not_selected(posed):
+    arguments = ["-d", "0", "--filter", "mandelbrot/resident", "--sizes", "2^21"]  # too large for the C loops
+    report = posed("discrete,max_alloc=8M+cpu,name=Host", *arguments)
+    (row,) = report.rows.values()
+    assert row["cpu_path"] == "cpu_device"
+    assert report.json["context"]["devices"][0]["cpu_device"].startswith("Host, ")
+    assert "The CPU device is Host, " in report.table and "CPU device: Host, " in report.html
+
+
+def test_a_cpu_device_that_is_wrong_is_no_cpu_path(posed):
+    arguments = ["-d", "0", "--filter", "scan/resident", "--sizes", "4096"]
+    (row,) = posed("discrete,max_alloc=1M+cpu,skip_kernel=*", *arguments).rows.values()
+    assert row["cpu_path"] == "c_threads"
+
+
 def test_crossovers_agree_with_the_rows(everything):
     def time(workload, variant, size):
         return everything.rows[f"workloads/{workload}/{variant}/{size}".removesuffix("/0")]["real_time"]

@@ -108,12 +108,32 @@ const char *bench_mode_name(bench_mode mode) {
 }
 
 /* 0 if unknown. */
-static double loop_ms(const bench_device *device, const char *workload, uint64_t size, bool *estimated) {
-    const bench_row *row = bench_workload_figure(device, workload, "c_loop", size);
-    const bench_row *largest = bench_largest_figure(device, workload, "c_loop");
+static double path_ms(const bench_device *device, const char *workload, const char *variant, uint64_t size,
+                      bool *estimated) {
+    const bench_row *row = bench_workload_figure(device, workload, variant, size);
+    const bench_row *largest = bench_largest_figure(device, workload, variant);
     *estimated = !row && largest && size > largest->key.size;
     if (*estimated) return largest->time.real_ms * (double)size / (double)largest->key.size;
     return row ? row->time.real_ms : 0;
+}
+
+static double loop_ms(const bench_device *device, const char *workload, uint64_t size, bool *estimated) {
+    return path_ms(device, workload, "c_loop", size, estimated);
+}
+
+bench_cpu_path bench_best_cpu_path(const bench_device *device, const bench_row *row) {
+    static const char *const variants[] = {"c_threads", "cpu_device", "c_loop"};
+    bench_cpu_path best = {0};
+    if (!row || row->key.suite != BENCH_WORKLOADS || strcmp(row->key.variant, "c_loop") == 0) return best;
+    for (size_t i = 0; i < ANYCL_COUNT_OF(variants); i++) {
+        bench_cpu_path path = {.variant = variants[i]};
+        path.ms = path_ms(device, row->key.family, path.variant, row->key.size, &path.estimated);
+        /* One thread counts only where it was seen to beat all of them. */
+        bool may_be_first = strcmp(path.variant, "c_loop") != 0;
+        if (path.ms > 0 && (best.variant ? path.ms < best.ms : may_be_first)) best = path;
+    }
+    best.speedup = best.ms / row->time.real_ms;
+    return best;
 }
 
 /* 0 if unknown. */

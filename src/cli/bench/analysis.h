@@ -51,7 +51,17 @@ typedef struct bench_curve {
 
 bench_curve bench_curve_of(const bench_device *device, const char *workload, bench_mode mode);
 
-/* The C loop's time over the row's; 0 if either is unknown. */
+/* The fastest way in which the host did the work of a row. */
+typedef struct bench_cpu_path {
+    const char *variant; /* "c_threads", "cpu_device" or "c_loop"; NULL if nothing was measured on all cores */
+    double ms;
+    double speedup; /* `ms` over the row's time; 0 if unknown */
+    bool estimated; /* it was too long to run, and is scaled from a smaller size */
+} bench_cpu_path;
+
+bench_cpu_path bench_best_cpu_path(const bench_device *device, const bench_row *row);
+
+/* The one-thread C loop's time over the row's; 0 if either is unknown. */
 double bench_speedup(const bench_device *device, const bench_row *row, bool *estimated);
 
 typedef enum bench_outcome {

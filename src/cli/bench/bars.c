@@ -28,8 +28,10 @@ static bool find_speedups(const bench_device *device, const char *workload, cons
     rows[0] = bench_largest_figure(device, workload, "resident");
     if (!rows[0]) return false;
     rows[1] = bench_workload_figure(device, workload, "reused", rows[0]->key.size);
-    speedups[1] = bench_speedup(device, rows[1], estimated);
-    speedups[0] = bench_speedup(device, rows[0], estimated);
+    bench_cpu_path path = bench_best_cpu_path(device, rows[0]);
+    speedups[0] = path.speedup;
+    speedups[1] = bench_best_cpu_path(device, rows[1]).speedup;
+    *estimated = path.estimated;
     return speedups[0] > 0;
 }
 
@@ -57,9 +59,9 @@ void bench_draw_speedups(FILE *stream, const bench_device *device) {
     svg_axis_round(&x, 10);
     svg_axis y = {.start = SVG_PLOT_TOP + count * ROW, .end = SVG_PLOT_TOP};
     const char *subtitle =
-        any_estimated ? "log scale; ~ marks a C loop that was scaled from a smaller size" : "log scale";
-    svg_begin(stream, device, &(svg_heading){"speedup", "Speed-up over a C loop on one thread", subtitle, true},
-              CHART_WIDE, y.start + BOTTOM_MARGIN);
+        any_estimated ? "log scale; ~ marks a CPU time that was scaled from a smaller size" : "log scale";
+    svg_begin(stream, device, &(svg_heading){"speedup", "Speed-up over the best CPU path", subtitle, true}, CHART_WIDE,
+              y.start + BOTTOM_MARGIN);
     svg_legend(stream, svg_legend(stream, SVG_MARGIN, SVG_BLUE, "data resident on the device"), SVG_ORANGE,
                "with upload and download");
     svg_grid_x(stream, &x, &y, 10, say_factor);

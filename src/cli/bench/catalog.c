@@ -1,6 +1,7 @@
 /* For each workload: its data, the library call, the C loop, and how to check a size too large for that loop. */
 #include "cli/bench/catalog.h"
 #include "base/error.h"
+#include "cli/bench/threaded.h"
 #include "cli/internal.h"
 #include <inttypes.h>
 #include <math.h>
@@ -70,27 +71,20 @@ static void mandelbrot_shape(bench_job *job) {
     job->items = job->output_count = (uint64_t)job->columns * job->rows;
 }
 
-static anycl_mandelbrot_options mandelbrot_options(const bench_job *job) {
-    anycl_mandelbrot_options options = ANYCL_MANDELBROT_OPTIONS_INIT;
-    options.columns = job->columns;
-    options.rows = job->rows;
-    return options;
-}
-
 static void mandelbrot_compute(bench_job *job, anycl_error *err) {
-    anycl_mandelbrot_options options = mandelbrot_options(job);
+    anycl_mandelbrot_options options = bench_mandelbrot_options(job);
     anycl_mandelbrot(job->output_buffer, &options, err);
 }
 
 static void mandelbrot_loop(bench_job *job, anycl_error *err) {
     (void)err;
-    anycl_mandelbrot_options options = mandelbrot_options(job);
+    anycl_mandelbrot_options options = bench_mandelbrot_options(job);
     anycl_reference_mandelbrot(&options, job->expected, job->rows);
 }
 
 /* Rows from the first to the last, evenly spread. */
 static void mandelbrot_check(bench_job *job, anycl_error *err) {
-    anycl_mandelbrot_options options = mandelbrot_options(job);
+    anycl_mandelbrot_options options = bench_mandelbrot_options(job);
     uint64_t gaps = anycl_min(anycl_max(CHECKED_PIXELS / job->columns, 8), job->rows);
     for (uint64_t i = 0; i <= gaps; i++) {
         options.first_row = (job->rows - 1) * i / gaps;
@@ -118,7 +112,7 @@ static double orbit_length(float c_real, float c_imaginary, uint32_t limit) {
 
 /* Four products and three sums for each iteration. */
 static double mandelbrot_operations(const bench_job *job) {
-    anycl_mandelbrot_options view = mandelbrot_options(job);
+    anycl_mandelbrot_options view = bench_mandelbrot_options(job);
     double iterations = 0, step = view.width / SAMPLE_SIDE, corner = (step - view.width) / 2;
     for (int row = 0; row < SAMPLE_SIDE; row++)
         for (int column = 0; column < SAMPLE_SIDE; column++)
@@ -157,15 +151,9 @@ static void case_compute(bench_job *job, anycl_error *err) {
     anycl_table_free(source);
 }
 
-/* The library's interpreter would flatter the device, so this is the loop that a C programmer would write. */
 static void case_loop(bench_job *job, anycl_error *err) {
     (void)err;
-    const int32_t *restrict a = (const int32_t *)job->inputs[0], *restrict b = (const int32_t *)job->inputs[1];
-    int32_t *restrict result = (int32_t *)job->expected;
-    for (uint64_t row = 0, rows = job->items; row < rows; row++) {
-        int32_t x = a[row], y = b[row];
-        result[row] = x < 100 ? y * 2 : x < 500 ? x + y : x < 900 ? x - y : 0;
-    }
+    bench_case_rows(job, job->expected, 0, job->items);
 }
 
 static double case_operations(const bench_job *job) { return 4 * (double)job->items; }
@@ -210,9 +198,7 @@ static void select_check(bench_job *job, anycl_error *err) {
 
 /* ---- histogram ---- */
 
-enum { BINS = 256 };
-
-static void histogram_shape(bench_job *job) { job->output_count = BINS; }
+static void histogram_shape(bench_job *job) { job->output_count = BENCH_BINS; }
 
 static void histogram_compute(bench_job *job, anycl_error *err) {
     anycl_histogram(job->input_buffers[0], job->output_buffer, 0, 0x1p32, err);
@@ -220,16 +206,16 @@ static void histogram_compute(bench_job *job, anycl_error *err) {
 
 static void histogram_loop(bench_job *job, anycl_error *err) {
     (void)err;
-    anycl_reference_histogram(ANYCL_U32, job->inputs[0], job->items, 0, 0x1p32, (void *)job->expected, BINS);
+    anycl_reference_histogram(ANYCL_U32, job->inputs[0], job->items, 0, 0x1p32, (void *)job->expected, BENCH_BINS);
 }
 
 /* With these edges, a value's bin is its top byte. */
 static void histogram_check(bench_job *job, anycl_error *err) {
-    uint64_t counts[BINS] = {0};
+    uint64_t counts[BENCH_BINS] = {0};
     for (uint64_t i = 0; i < job->items; i++) counts[job->inputs[0][i] >> 24]++;
     memcpy(job->expected, counts, sizeof counts);
     job->has_expected = true;
-    bench_expect_words(job->output, job->expected, 2 * BINS, err);
+    bench_expect_words(job->output, job->expected, 2 * BENCH_BINS, err);
 }
 
 static double histogram_operations(const bench_job *job) { return 2 * (double)job->items; }
@@ -266,7 +252,7 @@ static double sort_operations(const bench_job *job) { return 12 * (double)job->i
 /* ---- layout: one round on a graph with no edges, since the repulsion of all pairs is nearly all of its cost ---- */
 
 /* Each node moves by up to the temperature, and must land within the tolerance of where doubles put it. */
-static const double layout_temperature = 1, layout_gravity = 0.02, layout_tolerance = 0.02;
+static const double layout_tolerance = 0.02;
 
 static uint32_t coordinate(const void *unused, uint64_t index) {
     float value = (float)(bench_random_word(unused, index) >> 8) * 0x1p-17f - 64;
@@ -282,7 +268,7 @@ static void layout_shape(bench_job *job) {
 }
 
 static void layout_compute(bench_job *job, anycl_error *err) {
-    anycl_layout_options options = {sizeof options, 1, layout_temperature, layout_gravity, .resume = true};
+    anycl_layout_options options = {sizeof options, 1, BENCH_LAYOUT_TEMPERATURE, BENCH_LAYOUT_GRAVITY, .resume = true};
     anycl_copy(job->input_buffers[0], job->output_buffer, err);
     anycl_layout(NULL, 0, job->output_buffer, &options, err);
 }
@@ -292,7 +278,7 @@ static void layout_loop(bench_job *job, anycl_error *err) {
     double *positions = anycl_allocate(2 * job->input_count, sizeof *positions, err);
     if (positions && anycl_graph_build(&graph, job->rows, NULL, 0, err)) {
         for (uint64_t i = 0; i < job->input_count; i++) positions[i] = ((const float *)job->inputs[0])[i];
-        anycl_layout_reference_step(&graph, layout_gravity, layout_temperature, positions,
+        anycl_layout_reference_step(&graph, BENCH_LAYOUT_GRAVITY, BENCH_LAYOUT_TEMPERATURE, positions,
                                     positions + job->input_count);
         for (uint64_t i = 0; i < job->input_count; i++) ((float *)job->expected)[i] = (float)positions[i];
     }
@@ -320,6 +306,7 @@ const bench_workload bench_workloads[] = {{"collatz",
                                            .largest_loop = 22,
                                            .compute = collatz_compute,
                                            .loop = collatz_loop,
+                                           .threaded = bench_threaded_collatz,
                                            .check_alone = collatz_check,
                                            .operations = collatz_operations},
                                           {"mandelbrot",
@@ -333,6 +320,7 @@ const bench_workload bench_workloads[] = {{"collatz",
                                            .shape = mandelbrot_shape,
                                            .compute = mandelbrot_compute,
                                            .loop = mandelbrot_loop,
+                                           .threaded = bench_threaded_mandelbrot,
                                            .check_alone = mandelbrot_check,
                                            .operations = mandelbrot_operations},
                                           {"scan",
@@ -343,6 +331,7 @@ const bench_workload bench_workloads[] = {{"collatz",
                                            .elsewhere = {26, 25},
                                            .compute = scan_compute,
                                            .loop = scan_loop,
+                                           .threaded = bench_threaded_scan,
                                            .operations = one_each},
                                           {"case",
                                            "rows",
@@ -353,6 +342,7 @@ const bench_workload bench_workloads[] = {{"collatz",
                                            .elsewhere = {26, 25},
                                            .compute = case_compute,
                                            .loop = case_loop,
+                                           .threaded = bench_threaded_case,
                                            .operations = case_operations},
                                           {"reduce",
                                            "elements",
@@ -363,6 +353,7 @@ const bench_workload bench_workloads[] = {{"collatz",
                                            .shape = reduce_shape,
                                            .compute = reduce_compute,
                                            .loop = reduce_loop,
+                                           .threaded = bench_threaded_reduce,
                                            .operations = one_each},
                                           {"select",
                                            "elements",
@@ -374,6 +365,7 @@ const bench_workload bench_workloads[] = {{"collatz",
                                            .largest_loop = 26,
                                            .compute = select_compute,
                                            .loop = select_loop,
+                                           .threaded = bench_threaded_select,
                                            .check_alone = select_check,
                                            .operations = one_each},
                                           {"histogram",
@@ -386,6 +378,7 @@ const bench_workload bench_workloads[] = {{"collatz",
                                            .shape = histogram_shape,
                                            .compute = histogram_compute,
                                            .loop = histogram_loop,
+                                           .threaded = bench_threaded_histogram,
                                            .check_alone = histogram_check,
                                            .operations = histogram_operations},
                                           {"sort",
@@ -397,6 +390,7 @@ const bench_workload bench_workloads[] = {{"collatz",
                                            .largest_loop = 22,
                                            .compute = sort_compute,
                                            .loop = sort_loop,
+                                           .threaded = bench_threaded_sort,
                                            .check_alone = sort_check,
                                            .operations = sort_operations},
                                           {"layout",
@@ -410,6 +404,7 @@ const bench_workload bench_workloads[] = {{"collatz",
                                            .shape = layout_shape,
                                            .compute = layout_compute,
                                            .loop = layout_loop,
+                                           .threaded = bench_threaded_layout,
                                            .check_close = layout_check,
                                            .operations = layout_operations},
                                           {0}};

@@ -3,31 +3,8 @@
 #define ANYCL_BENCH_CATALOG_H
 
 #include "cli/bench/host.h"
+#include "cli/bench/job.h"
 #include "cli/bench/results.h"
-#include <anycl/query.h>
-
-enum { BENCH_MAX_INPUTS = 2 };
-
-/* One workload at one size. */
-typedef struct bench_job {
-    const struct bench_workload *workload;
-    uint64_t items; /* the size, or just under it where the work is a rectangle */
-    uint64_t input_count, output_count;
-    uint32_t columns, rows;
-
-    uint32_t *inputs[BENCH_MAX_INPUTS];
-    uint32_t *output, *expected;
-    uint64_t result_count, expected_count; /* elements in those two */
-    bool has_expected;
-
-    anycl_context *ctx;
-    anycl_buffer *input_buffers[BENCH_MAX_INPUTS];
-    anycl_buffer *output_buffer; /* NULL where the workload makes its own */
-    anycl_buffer *count_buffer;  /* how much of the result counts, where only the device knows */
-    anycl_buffer *result;        /* borrowed; set by `compute` */
-    anycl_query *query;
-    anycl_table *table;
-} bench_job;
 
 typedef struct bench_input {
     anycl_type type;
@@ -51,7 +28,8 @@ typedef struct bench_workload {
 
     void (*shape)(bench_job *job); /* adjusts the counts, which all start as the size; may be NULL */
     void (*compute)(bench_job *job, anycl_error *err);
-    void (*loop)(bench_job *job, anycl_error *err); /* plain C into `expected` */
+    void (*loop)(bench_job *job, anycl_error *err);     /* plain C into `expected` */
+    void (*threaded)(bench_job *job, anycl_error *err); /* plain C on all cores into `output` */
     /* Checks `output` where the loop has not run; needed with `largest_loop`. */
     void (*check_alone)(bench_job *job, anycl_error *err);
     /* In place of comparing every bit with `expected`; may be NULL. */

@@ -96,6 +96,41 @@ static bench_label say_part(const bench_row *row, double bytes, double ms, doubl
     return share > 0 ? bench_format("%s (%s)", svg_say_time(ms).text, bench_say_share(share).text) : svg_say_time(ms);
 }
 
+static bench_label say_one_thread(const bench_device *device, const bench_row *row) {
+    bool estimated = false;
+    double ms = bench_speedup(device, row, &estimated) * row->time.real_ms;
+    return bench_format("%s%s", estimated ? "~" : "", svg_say_time(ms).text);
+}
+
+/* What the page leads with: each workload at its largest size, against the device's own limit and against the host. */
+static void write_summary(FILE *stream, const bench_device *device) {
+    bool any = false;
+    for (const bench_workload *workload = bench_workloads; workload->name; workload++) {
+        const bench_row *row = bench_largest_figure(device, workload->name, "resident");
+        if (!row) continue;
+        if (!any) {
+            fputs("<div class='sheet'><table>\n", stream);
+            write_cells(stream, "th",
+                        (const char *[]){"Data on the device", "size", "share of its limit", "over the best CPU path",
+                                         "which is", "time", "C loop on one thread", NULL});
+        }
+        any = true;
+        bench_shares shares = bench_shares_of(device, row);
+        write_cells(stream, "td",
+                    (const char *[]){workload->name, svg_say_size((double)row->key.size).text,
+                                     bench_say_bound(&shares).text, bench_say_speedup(device, row).text,
+                                     bench_say_cpu_path(device, row).text, svg_say_time(row->time.real_ms).text,
+                                     say_one_thread(device, row).text, NULL});
+    }
+    if (!any) return;
+    fputs(
+        "</table></div>\n<p>The best CPU path is the fastest of plain C on all cores, on one, and anycl on another CPU "
+        "device: ",
+        stream);
+    io_xml_write_text(stream, *device->cpu_device ? device->cpu_device : "there is none here");
+    fputs(". A ~ marks a CPU time that is scaled from a smaller size.</p>\n", stream);
+}
+
 static void write_shares(FILE *stream, const bench_device *device) {
     bool any = false;
     for (const bench_workload *workload = bench_workloads; workload->name; workload++) {
@@ -126,7 +161,8 @@ static void write_scaling(FILE *stream, const bench_device *device) {
     for (const bench_workload *workload = bench_workloads; workload->name; workload++)
         any |= bench_sizes_of(device, workload->name, sizes) > 1;
     if (!any) return;
-    fputs("<h3>From what size does it pay?</h3>\n<p><b>Resident</b> data is already on the device. <b>Reused</b> adds "
+    fputs("<h3>From what size does it beat one thread?</h3>\n<p><b>Resident</b> data is already on the device. "
+          "<b>Reused</b> adds "
           "upload and download. <b>Cold</b> adds opening the device, loading kernels and allocating. Where the C loop "
           "is dashed it was too long to run, and keeps its last rate.</p>\n<div class='pairs'>\n",
           stream);
@@ -158,6 +194,7 @@ static void write_device(FILE *stream, const bench_device *device) {
     size_t doubted = bench_doubted_rows(device);
     if (doubted) fprintf(stream, "<p class='failed'>" BENCH_DOUBT_FORMAT "</p>\n", doubted);
     write_tiles(stream, device);
+    write_summary(stream, device);
     bench_draw_speedups(stream, device);
     bench_draw_breakdown(stream, device);
     write_shares(stream, device);

@@ -1,5 +1,6 @@
 /* Rounding figures, and giving them their units. */
 #include "cli/bench/labels.h"
+#include "cli/bench/threaded.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
@@ -75,10 +76,17 @@ bench_label bench_say_bound(const bench_shares *shares) {
 }
 
 bench_label bench_say_speedup(const bench_device *device, const bench_row *row) {
-    bool estimated = false;
-    double speedup = bench_speedup(device, row, &estimated);
-    if (speedup <= 0) return bench_format("-");
-    return bench_format("%s%sx", estimated ? "~" : "", bench_say_number(speedup).text);
+    bench_cpu_path path = bench_best_cpu_path(device, row);
+    if (!path.variant) return bench_format("-");
+    return bench_format("%s%sx", path.estimated ? "~" : "", bench_say_number(path.speedup).text);
+}
+
+bench_label bench_say_cpu_path(const bench_device *device, const bench_row *row) {
+    const char *variant = bench_best_cpu_path(device, row).variant;
+    if (!variant) return bench_format("-");
+    if (strcmp(variant, "cpu_device") == 0) return bench_format("CPU device");
+    size_t threads = strcmp(variant, "c_loop") == 0 ? 1 : bench_thread_count();
+    return bench_format("C, %zu thread%s", threads, threads == 1 ? "" : "s");
 }
 
 bench_label bench_say_crossover(const bench_crossover *crossover) {

@@ -38,8 +38,11 @@ bench_label bench_say_share(double share);
 /* "93% of memory", "in cache" or "-". */
 bench_label bench_say_bound(const bench_shares *shares);
 
-/* "12.5x" over the C loop, after "~" if that was estimated; "-" if unknown. */
+/* "12.5x" over the best CPU path, after "~" if that was estimated; "-" if unknown. */
 bench_label bench_say_speedup(const bench_device *device, const bench_row *row);
+
+/* Which path that is: "C, 8 threads", "CPU device" or "-". */
+bench_label bench_say_cpu_path(const bench_device *device, const bench_row *row);
 
 /* "from 23k", "under 2^10", "not by 2^26" or "-". */
 bench_label bench_say_crossover(const bench_crossover *crossover);

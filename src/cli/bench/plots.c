@@ -22,7 +22,9 @@ static void draw_x_title(FILE *stream, const svg_axis *x, const char *title) {
 static const char *const mode_colours[] = {
     [BENCH_COLD] = SVG_PURPLE, [BENCH_REUSED] = SVG_ORANGE, [BENCH_RESIDENT] = SVG_BLUE, [BENCH_C_LOOP] = SVG_GREY};
 
-static const char *mode_label(bench_mode mode) { return mode == BENCH_C_LOOP ? "C loop" : bench_mode_name(mode); }
+static const char *mode_label(bench_mode mode) {
+    return mode == BENCH_C_LOOP ? "C loop on one thread" : bench_mode_name(mode);
+}
 
 static void draw_curve(FILE *stream, const svg_axis *x, const svg_axis *y, const bench_curve *curve, bench_mode mode) {
     for (size_t i = 0; i < curve->count; i++) {
@@ -69,10 +71,10 @@ void bench_draw_scaling(FILE *stream, const bench_device *device, const bench_wo
     if (x.high == 0) return;
     svg_axis_round(&x, 4);
     svg_axis_round(&y, 10);
-    svg_begin(
-        stream, device,
-        &(svg_heading){workload->name, workload->name, "time against size; rings mark where it overtakes C", false},
-        CHART_HALF, HEIGHT);
+    svg_begin(stream, device,
+              &(svg_heading){workload->name, workload->name,
+                             "time against size; rings mark where it overtakes one thread", false},
+              CHART_HALF, HEIGHT);
     svg_grid_x(stream, &x, &y, 4, svg_say_size);
     svg_grid_y(stream, &x, &y, say_round_time);
     draw_x_title(stream, &x, workload->items);

@@ -28,6 +28,12 @@ static void describe_analysis(cJSON *object, const bench_device *device, const b
     bool estimated = false;
     add_positive(object, "speedup", bench_speedup(device, row, &estimated));
     if (estimated) cJSON_AddTrueToObject(object, "speedup_estimated");
+    bench_cpu_path path = bench_best_cpu_path(device, row);
+    if (!path.variant) return;
+    cJSON_AddStringToObject(object, "cpu_path", path.variant);
+    add_nanoseconds(object, "cpu_path_time", path.ms);
+    cJSON_AddNumberToObject(object, "cpu_speedup", path.speedup);
+    if (path.estimated) cJSON_AddTrueToObject(object, "cpu_speedup_estimated");
 }
 
 static void describe_figure(cJSON *object, const bench_row *row) {
@@ -124,6 +130,7 @@ static void describe_context(cJSON *context, const bench_results *results) {
         cJSON *object = io_json_append(devices);
         io_json_describe_device(object, device->info);
         cJSON_AddNumberToObject(object, "passes", device->passes);
+        if (*device->cpu_device) cJSON_AddStringToObject(object, "cpu_device", device->cpu_device);
         describe_tunables(cJSON_AddObjectToObject(object, "tunables"), device);
         describe_limits(cJSON_AddObjectToObject(object, "limits"), device);
     }
@@ -203,7 +210,7 @@ void bench_write_csv(FILE *stream, const bench_results *results, anycl_error *er
         "time_unit", "spread", "clock", "clock_doubted", "host_time", "bytes_per_second", "flops_per_second", "operations_per_second",
         "items_per_second", "upload_time", "compute_time", "download_time", "overhead_time", "zero_copy", "bound",
         "upload_share", "compute_share", "download_share", "overhead_share", "speedup", "speedup_estimated",
-        "error_message", "skip_message", NULL};
+        "error_message", "skip_message", "cpu_path", "cpu_path_time", "cpu_speedup", "cpu_speedup_estimated", NULL};
     /* clang-format on */
     cJSON *rows = cJSON_CreateArray();
     if (!rows) anycl_fail(err, ANYCL_ERROR_MEMORY, "not enough memory to write CSV");

@@ -74,6 +74,7 @@ typedef struct bench_span {
 typedef struct bench_device {
     const anycl_device_info *info;
     anycl_tuning tuning;
+    char cpu_device[256]; /* the name and driver of the CPU device that it was set against, or "" */
     bench_row *rows;
     bench_span *timeline;
     size_t span_count;

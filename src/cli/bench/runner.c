@@ -53,6 +53,12 @@ bench_row *bench_claim_yardstick(bench_runner *runner, bench_key key) {
     return claim(runner, key, runner->wants_yardsticks);
 }
 
+bench_row *bench_claim_cpu_path(bench_runner *runner, bench_key key) {
+    bench_row *row = claim(runner, key, true);
+    if (row) row->hidden = true;
+    return row;
+}
+
 void bench_skip(bench_row *row, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -168,6 +174,20 @@ anycl_context *bench_plain_context(bench_runner *runner, anycl_error *err) {
     return runner->plain;
 }
 
+anycl_context *bench_cpu_context(bench_runner *runner) {
+    if (runner->sought_cpu) return runner->cpu;
+    runner->sought_cpu = true;
+    anycl_error absence = {0};
+    anycl_device_list *best = anycl_devices("cpu", NULL, &absence);
+    const anycl_device_info *info = anycl_device_at(best, 0);
+    if (info && info->index != runner->device->info->index) runner->cpu = anycl_open("cpu", NULL, &absence);
+    if (info && runner->cpu)
+        snprintf(runner->device->cpu_device, sizeof runner->device->cpu_device, "%s, %s %s", info->name, info->platform,
+                 info->driver_version);
+    anycl_device_list_free(best);
+    return runner->cpu;
+}
+
 uint32_t bench_group(const bench_runner *runner) {
     uint32_t group = runner->traits->shape == ANYCL_SHAPE_GPU ? 256 : 1;
     while (group > runner->traits->max_group) group /= 2;
@@ -248,6 +268,7 @@ void bench_run_device(const bench_plan *plan, bench_device *device, anycl_error 
     run_passes(&runner);
     share_doubt(device);
     bench_level_spreads(device);
+    anycl_close(runner.cpu);
     anycl_close(runner.plain);
     anycl_close(runner.ctx);
     bench_host_free(&runner.host);

@@ -13,6 +13,8 @@ typedef struct bench_runner {
     const anycl_traits *traits;
     anycl_context *ctx;   /* profiles */
     anycl_context *plain; /* see bench_plain_context */
+    anycl_context *cpu;   /* see bench_cpu_context */
+    bool sought_cpu;
     bench_host host;
     double idle_since_ms; /* when the device last did measured work */
     bool ring_is_grown;
@@ -46,6 +48,9 @@ bench_row *bench_claim_hidden(bench_runner *runner, bench_key key);
 /* The same for a limit that workloads are set against. */
 bench_row *bench_claim_yardstick(bench_runner *runner, bench_key key);
 
+/* The same for a CPU path that workloads are set against. No list shows it, whatever was selected. */
+bench_row *bench_claim_cpu_path(bench_runner *runner, bench_key key);
+
 /* Warms up, repeats until the spread is small or the time is up, and checks the result. If `err` holds an error, before
  * or after, the row gets no figure: it is skipped if the device cannot do the work, and has otherwise failed. Then
  * `err` is cleared. */
@@ -58,6 +63,10 @@ anycl_context *bench_open(const bench_runner *runner, const anycl_options *optio
 
 /* A second context, which lasts for the run. It has no cache on disk, and does not pay for profiling. */
 anycl_context *bench_plain_context(bench_runner *runner, anycl_error *err);
+
+/* A context on the machine's best CPU device, which lasts for the run. NULL if none opens, or it is the runner's own.
+ */
+anycl_context *bench_cpu_context(bench_runner *runner);
 
 /* The work-group of the limits' kernels: a power of two, and 1 in the CPU shape. */
 uint32_t bench_group(const bench_runner *runner);

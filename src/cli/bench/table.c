@@ -36,18 +36,21 @@ static bench_label transfer(const bench_sample *time, double bytes, double ms, d
 }
 
 /* A brief table leaves out the host's overhead. */
-static void print_workload_line(FILE *stream, bool brief, const char *const cells[12]) {
+static void print_workload_line(FILE *stream, bool brief, const char *const cells[13]) {
     int wide = brief ? 9 : 14;
-    cli_print(stream, "  %-10s %5s %*s %8s %*s", cells[0], cells[1], wide, cells[2], cells[3], wide, cells[4]);
-    if (!brief) fprintf(stream, " %13s", cells[5]);
-    fprintf(stream, " %10s  %-14s %8s %8s %9s %6s\n", cells[6], cells[7], cells[8], cells[9], cells[10], cells[11]);
+    fprintf(stream, "  %-10s %5s  %-15s %8s %9s  %-13s", cells[0], cells[1], cells[2], cells[3], cells[4], cells[5]);
+    fprintf(stream, " %*s %8s %*s", wide, cells[6], cells[7], wide, cells[8]);
+    if (!brief) fprintf(stream, " %13s", cells[9]);
+    fprintf(stream, " %10s %10s %6s\n", cells[10], cells[11], cells[12]);
 }
 
 static void print_workload_heading(FILE *stream, bool brief) {
-    fprintf(stream, "%*s\n", brief ? 100 : 124, "speed-up over C");
+    fprintf(stream, "%20s%-16s%-33s%*s\n", "", "compute's share", "speed-up over the best CPU path", brief ? 51 : 75,
+            "C loop on");
     print_workload_line(stream, brief,
-                        (const char *[]){"workload", "size", "upload", "compute", "download", "overhead", "throughput",
-                                         "compute is", "C loop", "resident", "+transfer", "spread"});
+                        (const char *[]){"workload", "size", "of the limit", "resident", "+transfer", "which is",
+                                         "upload", "compute", "download", "overhead", "throughput", "one thread",
+                                         "spread"});
 }
 
 static void print_workload(FILE *stream, const bench_device *device, const char *name, uint64_t size, bool brief) {
@@ -61,14 +64,15 @@ static void print_workload(FILE *stream, const bench_device *device, const char 
     bench_shares shares = bench_shares_of(device, whole);
     print_workload_line(
         stream, brief,
-        (const char *[]){name, bench_say_size(size).text,
-                         transfer(time, shown->demand.upload_bytes, time->upload_ms, shares.upload, brief).text,
-                         bench_say_time(time->compute_ms).text,
-                         transfer(time, shown->demand.download_bytes, time->download_ms, shares.download, brief).text,
-                         part(bench_overhead_ms(time), shares.overhead, brief).text,
-                         bench_say_rate(bench_rate(resident), BENCH_ITEMS).text, bench_say_bound(&shares).text,
-                         bench_say_time(loop ? loop->time.real_ms : 0).text, bench_say_speedup(device, resident).text,
-                         bench_say_speedup(device, reused).text, bench_format("%.1f%%", 100 * shown->spread).text});
+        (const char *[]){
+            name, bench_say_size(size).text, bench_say_bound(&shares).text, bench_say_speedup(device, resident).text,
+            bench_say_speedup(device, reused).text, bench_say_cpu_path(device, whole).text,
+            transfer(time, shown->demand.upload_bytes, time->upload_ms, shares.upload, brief).text,
+            bench_say_time(time->compute_ms).text,
+            transfer(time, shown->demand.download_bytes, time->download_ms, shares.download, brief).text,
+            part(bench_overhead_ms(time), shares.overhead, brief).text,
+            bench_say_rate(bench_rate(resident), BENCH_ITEMS).text, bench_say_time(loop ? loop->time.real_ms : 0).text,
+            bench_format("%.1f%%", 100 * shown->spread).text});
 }
 
 static void print_workloads(FILE *stream, const bench_device *device, bool brief) {
@@ -78,6 +82,7 @@ static void print_workloads(FILE *stream, const bench_device *device, bool brief
         size_t count = bench_sizes_of(device, workload->name, sizes);
         for (size_t i = 0; i < count; i++) print_workload(stream, device, workload->name, sizes[i], brief);
     }
+    if (*device->cpu_device) cli_print(stream, "\n  The CPU device is %s.\n", device->cpu_device);
     const bench_row *streamed = bench_largest_figure(device, "scan", "streamed");
     if (streamed && !brief)
         fprintf(stream, "\n  A scan of %s elements, streamed in chunks, takes %s.\n",
@@ -97,7 +102,7 @@ static void print_crossovers(FILE *stream, const bench_device *device) {
         }
         if (!known) continue;
         if (!headed)
-            fprintf(stream, "\n  %-30s %14s %14s %14s %10s\n", "crossover: beats the C loop", "cold", "reused",
+            fprintf(stream, "\n  %-30s %14s %14s %14s %10s\n", "beats the C loop on one thread", "cold", "reused",
                     "resident", "startup");
         headed = true;
         cli_print(stream, "  %-30s %14s %14s %14s %10s\n",
@@ -158,12 +163,12 @@ void bench_write_table(FILE *stream, const bench_results *results, anycl_error *
         fputc('\n', stream);
     }
     if (workloads)
-        fputs("Throughput and \"resident\" are with the data already on the device. The C loop runs on one thread.\n",
+        fputs("Percentages are of the device's measured limit. Throughput and \"resident\" are with the data already "
+              "on it.\n"
+              "The best CPU path is the fastest of plain C on all cores, on one, and anycl on another CPU device, if "
+              "any.\n"
+              "A ~ marks a CPU time that was too long to run, and is scaled from a smaller size.\n",
               stream);
-    if (workloads && !results->quick)
-        fputs(
-            "Percentages are of the measured limit. A ~ marks a C loop too long to run, scaled from a smaller size.\n",
-            stream);
     fprintf(stream, "%s Times are medians. The run took %s.\n",
             failures ? "Rows that FAILED have no figure." : "Every result was verified.",
             bench_say_time(results->elapsed_ms).text);

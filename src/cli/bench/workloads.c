@@ -4,13 +4,18 @@
  *     reused    upload, compute, download, with the memory of an earlier call
  *     resident  compute, on data that is already there and stays there
  *
- * A row named "startup" has what a cold start costs on top of "fresh": a new context, and loading the kernels. */
+ * A row named "startup" has what a cold start costs on top of "fresh": a new context, and loading the kernels.
+ * Two hidden rows are the CPU paths that the device is set against: "c_threads", which is the C loop on all cores, and
+ * "cpu_device", which is "resident" on the best CPU device. */
 #include "cli/bench/catalog.h"
 #include "cli/bench/runner.h"
 #include "cli/internal.h"
 #include <inttypes.h>
 
 enum { SMALLEST_SIZE = 1024, SIZE_STEP = 4, QUICK_SIZE_STEP = 16 };
+
+/* From this size, a C loop gains nothing from warming up. */
+enum { LONG_LOOP = 1 << 18 };
 
 /* Up to two inputs, the output, and scratch memory or the expected output. */
 enum { ARRAYS_AT_ONCE = 4 };
@@ -107,6 +112,11 @@ static void run_loop(void *state, anycl_error *err) {
     job->has_expected = !err->code;
 }
 
+static void run_threaded(void *state, anycl_error *err) {
+    bench_job *job = &((workload_test *)state)->job;
+    job->workload->threaded(job, err);
+}
+
 static void run_resident(void *state, anycl_error *err) {
     bench_job *job = &((workload_test *)state)->job;
     job->workload->compute(job, err);
@@ -160,7 +170,8 @@ static bool has_loop(const bench_job *job) {
     return !job->workload->largest_loop || job->items <= power_of_two(job->workload->largest_loop);
 }
 
-static void check_output(workload_test *test, anycl_error *err) {
+static void compare_output(void *state, anycl_error *err) {
+    workload_test *test = state;
     bench_job *job = &test->job;
     if (!job->has_expected && has_loop(job)) run_loop(test, err);
     if (err->code) return;
@@ -172,6 +183,11 @@ static void check_output(workload_test *test, anycl_error *err) {
         bench_expect_value("the number of results", job->result_count, job->expected_count, err);
         bench_expect_words(job->output, job->expected, output_words(job, job->expected_count), err);
     }
+}
+
+static void check_output(workload_test *test, anycl_error *err) {
+    bench_job *job = &test->job;
+    compare_output(test, err);
     if (test->row->demand.memory_bytes == 0) note_demand(job, test->row);
     bench_poison(job->result, err);
     if (job->count_buffer) bench_poison(job->count_buffer, err);
@@ -248,21 +264,57 @@ static void measure_fresh(workload_test *test, anycl_error *err) {
     internal_restore_ring(ctx, grown);
 }
 
+static bool claim_cpu_path(workload_test *test, const char *variant, uint64_t size, anycl_error *err) {
+    test->row =
+        bench_claim_cpu_path(test->runner, (bench_key){BENCH_WORKLOADS, test->job.workload->name, variant, size});
+    if (test->row) prepare_arrays(test, err);
+    return test->row;
+}
+
+/* A fault of the CPU's driver is not the measured device's, so it only takes that path out of the comparison. */
+static void measure_cpu_device(workload_test *test, uint64_t size) {
+    bench_runner *runner = test->runner;
+    anycl_error err = {0};
+    test->job.ctx = bench_cpu_context(runner);
+    if (!test->job.ctx || !claim_cpu_path(test, "cpu_device", size, &err)) return;
+    double idle_since_ms = runner->idle_since_ms;
+    measure_on_buffers(test, run_resident, check_resident, &err);
+    runner->idle_since_ms = idle_since_ms;
+    if (test->row->status == BENCH_FAILED) test->row->status = BENCH_SKIPPED;
+    test->row->hidden = true;
+    free_buffers(&test->job);
+}
+
+static void measure_cpu_paths(workload_test *test, uint64_t size) {
+    anycl_error err = {0};
+    if (has_loop(&test->job) && claim_cpu_path(test, "c_threads", size, &err)) {
+        bench_task task = {NULL, test, .run = run_threaded, .check = compare_output, .no_warm_up = size >= LONG_LOOP};
+        bench_measure(test->runner, test->row, &task, &err);
+    }
+    if (size <= power_of_two(test->job.workload->elsewhere.largest)) measure_cpu_device(test, size);
+}
+
+static bool has_listed_figure(const workload_test *test) {
+    return test->row && test->row->status == BENCH_MEASURED && !test->row->hidden;
+}
+
 static void run_size(workload_test *test, const bench_workload *workload, uint64_t size) {
     bench_runner *runner = test->runner;
     bench_job *job = &test->job;
     *job = job_of(workload, size);
     job->ctx = runner->ctx;
     anycl_error err = {0};
-    /* A long loop gains nothing from warming up. */
     if (has_loop(job) && claim(test, "c_loop", size, &err))
-        bench_measure(runner, test->row, &(bench_task){NULL, test, .run = run_loop, .no_warm_up = size >= 1 << 18},
+        bench_measure(runner, test->row, &(bench_task){NULL, test, .run = run_loop, .no_warm_up = size >= LONG_LOOP},
                       &err);
     if (claim(test, "resident", size, &err)) measure_on_buffers(test, run_resident, check_resident, &err);
+    bool listed = has_listed_figure(test);
     if (claim(test, "reused", size, &err)) measure_on_buffers(test, run_reused, check_downloaded, &err);
+    listed |= has_listed_figure(test);
     test->hidden = runner->plan->quick;
     if (claim(test, "fresh", size, &err)) measure_fresh(test, &err);
     free_buffers(job);
+    if (listed) measure_cpu_paths(test, size);
     anycl_query_free(job->query);
 }
 

@@ -77,7 +77,7 @@ static void run(cli_call *call) {
 
 const cli_command cli_command_bench = {
     .name = "bench",
-    .summary = "measure each device: its limits, the workloads against plain C, and rules of thumb",
+    .summary = "measure each device: its limits, the workloads against them and the CPU, and rules of thumb",
     .details = "Every result is verified. A wrong one gets no figure, and the exit status is 1.\n"
                "Rows are named SUITE/FAMILY/VARIANT[/SIZE], as in workloads/scan/resident/1024.",
     .example = "anycl bench --quick --html report.html",
