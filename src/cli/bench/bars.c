@@ -8,7 +8,7 @@ static const struct phase_style {
     const char *name, *colour;
 } phases[] = {{"upload", SVG_ORANGE}, {"compute", SVG_BLUE}, {"download", SVG_GREEN}, {"host overhead", SVG_PALE}};
 
-static void draw_phase_legend(FILE *stream, size_t count) {
+void bench_draw_phase_legend(FILE *stream, size_t count) {
     double x = SVG_MARGIN;
     for (size_t i = 0; i < count; i++) x = svg_legend(stream, x, phases[i].colour, phases[i].name);
 }
@@ -78,14 +78,13 @@ void bench_draw_speedups(FILE *stream, const bench_device *device) {
     svg_end(stream);
 }
 
-static void draw_parts(FILE *stream, const bench_row *row, double middle) {
-    enum { WIDTH = CHART_WIDE - PLOT_LEFT - 70, LEAST_LABELLED = 62 };
-    const bench_sample *time = &row->time;
+void bench_draw_parts(FILE *stream, const bench_sample *time, double x, double whole_width, double middle) {
+    enum { LEAST_LABELLED = 62 };
     double parts[] = {time->upload_ms, time->compute_ms, time->download_ms, bench_overhead_ms(time)};
-    double total = parts[0] + parts[1] + parts[2] + parts[3], x = PLOT_LEFT - 20;
+    double total = parts[0] + parts[1] + parts[2] + parts[3];
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
         if (parts[i] <= 0) continue;
-        double width = WIDTH * parts[i] / total;
+        double width = whole_width * parts[i] / total;
         bench_label took = svg_say_time(parts[i]);
         svg_bar(stream, x, middle - 11, width, 22, phases[i].colour,
                 bench_format("%s: %s", phases[i].name, took.text).text);
@@ -94,7 +93,6 @@ static void draw_parts(FILE *stream, const bench_row *row, double middle) {
                      i == 3 ? "text-anchor='middle'" : "text-anchor='middle' fill='#fff'", took.text);
         x += width;
     }
-    svg_text(stream, CHART_WIDE - SVG_MARGIN, middle, SVG_END " font-weight='600'", svg_say_time(time->real_ms).text);
 }
 
 void bench_draw_breakdown(FILE *stream, const bench_device *device) {
@@ -108,12 +106,14 @@ void bench_draw_breakdown(FILE *stream, const bench_device *device) {
                                : "one call on ordinary host memory, with its buffers reused";
     svg_begin(stream, device, &(svg_heading){"breakdown", "Where the time goes", subtitle, true}, CHART_WIDE,
               SVG_PLOT_TOP + count * ROW + SVG_MARGIN);
-    draw_phase_legend(stream, 4);
+    bench_draw_phase_legend(stream, 4);
     for (const bench_workload *workload = bench_workloads; workload->name; workload++) {
         const bench_row *row = bench_largest_figure(device, workload->name, "reused");
         if (!row) continue;
         draw_workload_label(stream, middle, row);
-        draw_parts(stream, row, middle);
+        bench_draw_parts(stream, &row->time, PLOT_LEFT - 20, CHART_WIDE - PLOT_LEFT - 70, middle);
+        svg_text(stream, CHART_WIDE - SVG_MARGIN, middle, SVG_END " font-weight='600'",
+                 svg_say_time(row->time.real_ms).text);
         middle += ROW;
     }
     svg_end(stream);
@@ -147,7 +147,7 @@ void bench_draw_timeline(FILE *stream, const bench_device *device) {
         device->info->traits->unified ? "; zero-copy, so there is nothing to overlap" : "");
     svg_begin(stream, device, &(svg_heading){"timeline", "Timeline of a streamed run", subtitle.text, true}, CHART_WIDE,
               bottom + BOTTOM_MARGIN);
-    draw_phase_legend(stream, 3);
+    bench_draw_phase_legend(stream, 3);
     draw_time_ticks(stream, total_ms, LEFT, scale, bottom);
     for (int queue = 0; queue < queues; queue++)
         svg_text(stream, SVG_MARGIN, SVG_PLOT_TOP + (queue + 0.5) * ROW, SVG_START,

@@ -1,47 +1,11 @@
 /* The report: one page with no script, which loads nothing. */
 #include "cli/bench/charts.h"
+#include "cli/bench/page.h"
 #include "cli/bench/writers.h"
 #include "io/xml.h"
 
-static const char style[] =
-    "body{margin:0;background:#f3f5f8;color:" SVG_INK ";font:15px/1.5 system-ui,'Segoe UI',Helvetica,Arial,sans-serif}"
-    "main{max-width:920px;margin:auto;padding:36px 16px 56px}"
-    "h1{font-size:15px;margin:0;letter-spacing:.06em;text-transform:uppercase;color:" SVG_BLUE "}"
-    "h2{font-size:28px;line-height:1.2;margin:28px 0 4px;overflow-wrap:anywhere}"
-    "h3{font-size:20px;margin:36px 0 2px}"
-    "p{margin:4px 0 14px;color:" SVG_GREY "}"
-    "svg{display:block;max-width:100%;height:auto;margin:16px 0}"
-    ".pairs{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,400px),1fr));gap:16px}"
-    ".pairs svg{margin:0;width:100%}"
-    ".tiles{display:grid;grid-template-columns:repeat(auto-fit,minmax(135px,1fr));gap:10px;margin:16px 0}"
-    ".tiles div,.sheet,details{background:#fff;border:1px solid #d9dee6;border-radius:10px}"
-    ".tiles div{padding:12px 14px;font-size:13px;color:" SVG_GREY "}"
-    ".tiles small{font-size:13px;font-weight:400;color:inherit}"
-    ".tiles b{display:block;font-size:20px;white-space:nowrap;color:" SVG_INK "}"
-    ".sheet,details{margin:16px 0;padding:10px 18px;overflow-x:auto}"
-    "summary{cursor:pointer;font-weight:600}"
-    "table{width:100%;border-collapse:collapse;font-size:13.5px;font-variant-numeric:tabular-nums}"
-    "th,td{padding:6px 8px;text-align:right;white-space:nowrap}"
-    "th{color:" SVG_GREY ";font-weight:500}td{border-top:1px solid " SVG_GRID "}"
-    "th:first-child,td:first-child{text-align:left}"
-    "td[colspan]{text-align:left;white-space:normal}small{color:" SVG_GREY "}"
-    ".failed{color:" SVG_RED ";font-weight:600}.skipped{color:" SVG_GREY "}";
-
-static void write_element(FILE *stream, const char *tag, const char *text) {
-    fprintf(stream, "<%s>", tag);
-    io_xml_write_text(stream, text);
-    fprintf(stream, "</%s>", tag);
-}
-
-/* `cells` ends in NULL. */
-static void write_cells(FILE *stream, const char *tag, const char *const *cells) {
-    fputs("<tr>", stream);
-    for (; *cells; cells++) write_element(stream, tag, *cells);
-    fputs("</tr>\n", stream);
-}
-
 static void write_heading(FILE *stream, const anycl_device_info *info) {
-    write_element(stream, "h2", info->name);
+    page_element(stream, "h2", info->name);
     fprintf(stream, "\n<p>Device %zu · %s · %u compute units · %.1f GiB · ", info->index,
             anycl_device_class_name(info->device_class), info->compute_units,
             (double)info->traits->global_mem / (1 << 30));
@@ -110,17 +74,17 @@ static void write_summary(FILE *stream, const bench_device *device) {
         if (!row) continue;
         if (!any) {
             fputs("<div class='sheet'><table>\n", stream);
-            write_cells(stream, "th",
-                        (const char *[]){"Data on the device", "size", "share of its limit", "over the best CPU path",
-                                         "which is", "time", "C loop on one thread", NULL});
+            page_cells(stream, "th",
+                       (const char *[]){"Data on the device", "size", "share of its limit", "over the best CPU path",
+                                        "which is", "time", "C loop on one thread", NULL});
         }
         any = true;
         bench_shares shares = bench_shares_of(device, row);
-        write_cells(stream, "td",
-                    (const char *[]){workload->name, svg_say_size((double)row->key.size).text,
-                                     bench_say_bound(&shares).text, bench_say_speedup(device, row).text,
-                                     bench_say_cpu_path(device, row).text, svg_say_time(row->time.real_ms).text,
-                                     say_one_thread(device, row).text, NULL});
+        page_cells(stream, "td",
+                   (const char *[]){workload->name, svg_say_size((double)row->key.size).text,
+                                    bench_say_bound(&shares).text, bench_say_speedup(device, row).text,
+                                    bench_say_cpu_path(device, row).text, svg_say_time(row->time.real_ms).text,
+                                    say_one_thread(device, row).text, NULL});
     }
     if (!any) return;
     fputs(
@@ -138,19 +102,19 @@ static void write_shares(FILE *stream, const bench_device *device) {
         if (!row) continue;
         if (!any) {
             fputs("<div class='sheet'><table>\n", stream);
-            write_cells(stream, "th",
-                        (const char *[]){"Share of the limit", "size", "upload", "compute", "bound by", "download",
-                                         "host overhead", NULL});
+            page_cells(stream, "th",
+                       (const char *[]){"Share of the limit", "size", "upload", "compute", "bound by", "download",
+                                        "host overhead", NULL});
         }
         any = true;
         bench_shares shares = bench_shares_of(device, row);
         const bench_sample *time = &row->time;
-        write_cells(stream, "td",
-                    (const char *[]){workload->name, svg_say_size((double)row->key.size).text,
-                                     say_part(row, row->demand.upload_bytes, time->upload_ms, shares.upload).text,
-                                     say_part(row, 0, time->compute_ms, shares.compute).text, shares.bound,
-                                     say_part(row, row->demand.download_bytes, time->download_ms, shares.download).text,
-                                     say_part(row, 0, bench_overhead_ms(time), shares.overhead).text, NULL});
+        page_cells(stream, "td",
+                   (const char *[]){workload->name, svg_say_size((double)row->key.size).text,
+                                    say_part(row, row->demand.upload_bytes, time->upload_ms, shares.upload).text,
+                                    say_part(row, 0, time->compute_ms, shares.compute).text, shares.bound,
+                                    say_part(row, row->demand.download_bytes, time->download_ms, shares.download).text,
+                                    say_part(row, 0, bench_overhead_ms(time), shares.overhead).text, NULL});
     }
     if (any) fputs("</table></div>\n", stream);
 }
@@ -177,13 +141,13 @@ static void write_rows(FILE *stream, const bench_device *device, bench_suite sui
         if (row->key.suite != suite || row->hidden || row->status != BENCH_MEASURED) continue;
         if (!any) {
             fprintf(stream, "<details><summary>All rows: %s</summary><table>\n", bench_suite_names[suite]);
-            write_cells(stream, "th", (const char *[]){"name", "rate", "time", "spread", "clock", NULL});
+            page_cells(stream, "th", (const char *[]){"name", "rate", "time", "spread", "clock", NULL});
         }
         any = true;
-        write_cells(stream, "td",
-                    (const char *[]){row->name, bench_say_row_rate(row).text, svg_say_time(row->time.real_ms).text,
-                                     bench_format("±%.1f%%", 100 * row->spread).text,
-                                     row->time.device_clock ? "device" : "host", NULL});
+        page_cells(stream, "td",
+                   (const char *[]){row->name, bench_say_row_rate(row).text, svg_say_time(row->time.real_ms).text,
+                                    bench_format("±%.1f%%", 100 * row->spread).text,
+                                    row->time.device_clock ? "device" : "host", NULL});
     }
     if (any) fputs("</table></details>\n", stream);
 }
@@ -209,13 +173,9 @@ static void write_device(FILE *stream, const bench_device *device) {
 
 void bench_write_html(FILE *stream, const bench_results *results, anycl_error *err) {
     (void)err;
-    fputs("<!DOCTYPE html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'>\n"
-          "<meta name='viewport' content='width=device-width,initial-scale=1'>\n<title>anycl bench: ",
-          stream);
-    io_xml_write_text(stream, results->devices[0].info->name);
-    fprintf(stream, "</title>\n<style>%s</style>\n</head>\n<body>\n<main>\n<h1>anycl bench</h1>\n", style);
+    page_begin(stream, "anycl bench", results->devices[0].info->name);
     fprintf(stream, "<p>anycl %s · %.10s %.5s UTC · %s · each figure is a median, of a result that was verified</p>\n",
             anycl_version(), results->date, results->date + 11, bench_say_time(results->elapsed_ms).text);
     for (size_t i = 0; i < results->device_count; i++) write_device(stream, &results->devices[i]);
-    fputs("</main>\n</body>\n</html>\n", stream);
+    page_end(stream);
 }

@@ -57,6 +57,11 @@ bench_label bench_say_size(uint64_t size) {
     return bench_format("%" PRIu64, size);
 }
 
+bench_label bench_say_count(double count) {
+    const char *prefix = prefixes[scale_down(&count, 5)];
+    return bench_format("%.*f%s", count < 9.95, count, prefix);
+}
+
 bench_label bench_say_bytes(uint64_t bytes) {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
     size_t unit = 0;
@@ -98,6 +103,5 @@ bench_label bench_say_crossover(const bench_crossover *crossover) {
     case BENCH_NEVER: return bench_format("not by %s%s", doubt, bench_say_size((uint64_t)size).text);
     default: break;
     }
-    const char *prefix = prefixes[scale_down(&size, 5)];
-    return bench_format("from %s%.*f%s", doubt, size < 9.95, size, prefix);
+    return bench_format("from %s%s", doubt, bench_say_count(size).text);
 }

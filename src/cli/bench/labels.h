@@ -29,6 +29,9 @@ bench_label bench_say_row_rate(const bench_row *row);
 /* "2^20", or the digits of any other size. */
 bench_label bench_say_size(uint64_t size);
 
+/* "23k" or "1.2M". */
+bench_label bench_say_count(double count);
+
 /* "64 KiB". */
 bench_label bench_say_bytes(uint64_t bytes);
 

@@ -7,12 +7,6 @@
 
 enum { HEIGHT = 390, PLOT_LEFT = 66, PLOT_BOTTOM = HEIGHT - 50 };
 
-static bench_label say_round_time(double ms) {
-    if (ms > 999) return bench_format("%g s", ms / 1e3);
-    if (ms > 0.999) return bench_format("%g ms", ms);
-    return ms > 0.999e-3 ? bench_format("%g µs", ms * 1e3) : bench_format("%g ns", ms * 1e6);
-}
-
 static void draw_x_title(FILE *stream, const svg_axis *x, const char *title) {
     svg_text(stream, (x->start + x->end) / 2, HEIGHT - 17, SVG_NOTE_MIDDLE, title);
 }
@@ -76,7 +70,7 @@ void bench_draw_scaling(FILE *stream, const bench_device *device, const bench_wo
                              "time against size; rings mark where it overtakes one thread", false},
               CHART_HALF, HEIGHT);
     svg_grid_x(stream, &x, &y, 4, svg_say_size);
-    svg_grid_y(stream, &x, &y, say_round_time);
+    svg_grid_y(stream, &x, &y, svg_say_round_time);
     draw_x_title(stream, &x, workload->items);
     for (bench_mode mode = BENCH_C_LOOP + 1; mode-- > 0;) {
         bench_crossover crossover = {0};

@@ -7,7 +7,7 @@
 #include <anycl/anycl.h>
 
 /* Of the JSON. Keys are only ever added, so this changes only if a stored key has to change its meaning. */
-enum { BENCH_FORMAT_VERSION = 1 };
+enum { BENCH_FORMAT_VERSION = 1, BENCH_SURVEY_VERSION = 1 };
 
 enum { BENCH_MAX_PASSES = 15, BENCH_NAME_LENGTH = 96 };
 

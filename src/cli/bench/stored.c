@@ -7,9 +7,14 @@
 
 enum { MAX_FILE_BYTES = 256 << 20 };
 
-static const char *text_at(const cJSON *object, const char *key, const char *fallback) {
+const char *bench_stored_text(const cJSON *object, const char *key, const char *fallback) {
     const char *text = cJSON_GetStringValue(cJSON_GetObjectItem(object, key));
     return text ? text : fallback;
+}
+
+double bench_stored_number(const cJSON *object, const char *key) {
+    double value = cJSON_GetNumberValue(cJSON_GetObjectItem(object, key));
+    return isfinite(value) && value > 0 ? value : 0;
 }
 
 /* Milliseconds in one; 0 for no such unit. */
@@ -23,9 +28,10 @@ static double unit_ms(const cJSON *unit) {
 
 /* Returns what is wrong with the entry, or NULL. */
 static const char *read_row(const cJSON *entry, bench_stored_row *row) {
-    row->name = text_at(entry, "name", NULL);
-    row->reason = text_at(entry, "error_message", text_at(entry, "skip_message", ""));
-    row->is_c_loop = strcmp(text_at(entry, "variant", ""), "c_loop") == 0;
+    row->entry = entry;
+    row->name = bench_stored_text(entry, "name", NULL);
+    row->reason = bench_stored_text(entry, "error_message", bench_stored_text(entry, "skip_message", ""));
+    row->is_c_loop = strcmp(bench_stored_text(entry, "variant", ""), "c_loop") == 0;
     if (!row->name) return "has no \"name\"";
     if (cJSON_IsTrue(cJSON_GetObjectItem(entry, "skipped"))) row->status = BENCH_SKIPPED;
     if (cJSON_IsTrue(cJSON_GetObjectItem(entry, "error_occurred"))) row->status = BENCH_FAILED;
@@ -41,7 +47,7 @@ static const char *read_row(const cJSON *entry, bench_stored_row *row) {
 
 /* Google Benchmark follows repetitions with their mean, median and deviation. The last is no time at all. */
 static bool is_timing(const cJSON *entry) {
-    const char *aggregate = text_at(entry, "aggregate_name", "median");
+    const char *aggregate = bench_stored_text(entry, "aggregate_name", "median");
     return strcmp(aggregate, "median") == 0 || strcmp(aggregate, "mean") == 0;
 }
 
@@ -71,20 +77,28 @@ static void merge_repetitions(bench_stored *stored) {
     stored->row_count = kept;
 }
 
+static bool check_version(const cJSON *object, int latest, const char *path, anycl_error *err) {
+    const cJSON *version = cJSON_GetObjectItem(object, "format_version");
+    if (version && !cJSON_IsNumber(version))
+        return anycl_fail(err, ANYCL_ERROR_FORMAT, "%s needs a \"format_version\" that is a number", path);
+    if (version && !(cJSON_GetNumberValue(version) <= latest))
+        return anycl_fail(err, ANYCL_ERROR_FORMAT,
+                          "%s has a \"format_version\" other than %d; a later anycl may read it", path, latest);
+    return true;
+}
+
 bool bench_stored_read(bench_stored *stored, const char *path, anycl_error *err) {
     *stored = (bench_stored){.document = io_json_read(path, MAX_FILE_BYTES, err)};
     if (!stored->document) return false;
     stored->context = cJSON_GetObjectItem(stored->document, "context");
-    const cJSON *version = cJSON_GetObjectItem(stored->context, "format_version");
-    if (version && !cJSON_IsNumber(version))
-        return anycl_fail(err, ANYCL_ERROR_FORMAT, "%s needs a \"format_version\" that is a number", path);
-    if (version && !(cJSON_GetNumberValue(version) <= BENCH_FORMAT_VERSION))
-        return anycl_fail(err, ANYCL_ERROR_FORMAT,
-                          "%s has a \"format_version\" other than %d; a later anycl may read it", path,
-                          BENCH_FORMAT_VERSION);
+    stored->survey = cJSON_GetObjectItem(stored->document, "survey");
+    if (!check_version(stored->context, BENCH_FORMAT_VERSION, path, err) ||
+        !check_version(stored->survey, BENCH_SURVEY_VERSION, path, err))
+        return false;
     const cJSON *entries = cJSON_GetObjectItem(stored->document, "benchmarks");
     const cJSON *first = cJSON_IsArray(entries) ? entries->child : NULL;
     while (first && !is_timing(first)) first = first->next;
+    if (!first && stored->survey) return true; /* its driver did not get through the benchmark */
     if (!first)
         return anycl_fail(err, ANYCL_ERROR_FORMAT, "%s has no \"benchmarks\"; write one with 'anycl bench --json'",
                           path);
@@ -109,5 +123,6 @@ void bench_stored_free(bench_stored *stored) {
 }
 
 const bench_stored_row *bench_stored_find(const bench_stored *stored, const char *name) {
+    if (!stored->rows) return NULL;
     return bsearch(&(bench_stored_row){.name = name}, stored->rows, stored->row_count, sizeof *stored->rows, by_name);
 }

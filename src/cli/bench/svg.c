@@ -6,16 +6,18 @@
 enum { LEAST_TICK_GAP_X = 44, LEAST_TICK_GAP_Y = 24 };
 
 void svg_begin(FILE *stream, const bench_device *device, const svg_heading *heading, double width, double height) {
+    bench_label id =
+        device ? bench_format("%s-%zu", heading->name, device->info->index) : bench_format("%s", heading->name);
     fprintf(stream,
-            "<svg xmlns='http://www.w3.org/2000/svg' id='%s-%zu' width='%.0f' height='%.0f' viewBox='0 0 %.0f %.0f' "
+            "<svg xmlns='http://www.w3.org/2000/svg' id='%s' width='%.0f' height='%.0f' viewBox='0 0 %.0f %.0f' "
             "role='img' font-family='system-ui,Segoe UI,Helvetica,Arial,sans-serif' font-size='12' aria-label='",
-            heading->name, device->info->index, width, height, width, height);
+            id.text, width, height, width, height);
     io_xml_write_text(stream, heading->title);
     fprintf(stream, "'>\n<rect x='.5' y='.5' width='%.0f' height='%.0f' rx='10' fill='#fff' stroke='#d9dee6'/>\n",
             width - 1, height - 1);
     svg_text(stream, SVG_MARGIN, 26, SVG_START " font-size='16' font-weight='600'", heading->title);
     fprintf(stream, "<text x='%d' y='51' %s>", SVG_MARGIN, SVG_NOTE);
-    if (heading->names_device) {
+    if (device && heading->names_device) {
         io_xml_write_text(stream, device->info->name);
         fputs(" · ", stream);
     }
@@ -111,6 +113,12 @@ bench_label svg_say_round(double value) {
     size_t prefix = 0;
     for (; value >= 999.5 && prefix < 5; prefix++) value /= 1000;
     return bench_format("%g %s", value, prefixes[prefix]);
+}
+
+bench_label svg_say_round_time(double ms) {
+    if (ms > 999) return bench_format("%g s", ms / 1e3);
+    if (ms > 0.999) return bench_format("%g ms", ms);
+    return ms > 0.999e-3 ? bench_format("%g µs", ms * 1e3) : bench_format("%g ns", ms * 1e6);
 }
 
 bench_label svg_say_time(double ms) {

@@ -32,6 +32,7 @@ typedef struct svg_heading {
     bool names_device; /* in front of the subtitle */
 } svg_heading;
 
+/* `device` is NULL for a chart of several, whose id is then its name alone. */
 void svg_begin(FILE *stream, const bench_device *device, const svg_heading *heading, double width, double height);
 void svg_end(FILE *stream);
 
@@ -70,6 +71,7 @@ void svg_grid_y(FILE *stream, const svg_axis *x, const svg_axis *y, svg_label *l
 
 /* A round number with no trailing zeros, and its prefix: "10 G". */
 bench_label svg_say_round(double value);
+bench_label svg_say_round_time(double ms);
 
 /* As in labels.h, but with the signs that a terminal may lack: µs, and a raised exponent. */
 bench_label svg_say_time(double ms);

@@ -1,8 +1,10 @@
 /* anycl compare */
+#include "cli/bench/comparison.h"
 #include "cli/bench/labels.h"
 #include "cli/bench/stored.h"
 #include "cli/command.h"
 #include "io/number.h"
+#include "io/output.h"
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -116,10 +118,38 @@ static void compare_files(const bench_stored *old, const bench_stored *new, doub
                    found.slower, found.lost);
 }
 
+/* Without a name after --html, the first results file would be taken for the page, and lost. */
+static void check_page_path(cli_call *call, const char *path) {
+    if (io_has_extension(path, ".json")) cli_misuse(call, "--html takes the name of the page to write, not '%s'", path);
+    if (!call->operand_count) cli_misuse(call, "give the files of results to set side by side");
+    for (size_t i = 0; i < call->operand_count; i++)
+        if (!io_outputs_check_distinct((const char *[]){path, call->operands[i]}, 2, &(anycl_error){0}))
+            cli_misuse(call, "the page would replace the results in %s", call->operands[i]);
+}
+
+static void write_page(cli_call *call, const char *path, double threshold) {
+    anycl_error *err = call->err;
+    check_page_path(call, path);
+    bench_stored *files = anycl_allocate(call->operand_count, sizeof *files, err);
+    bench_contenders contenders = {0};
+    for (size_t i = 0; files && i < call->operand_count && !err->code; i++)
+        if (bench_stored_read(&files[i], call->operands[i], err))
+            bench_contenders_add(&contenders, &files[i], call->operands[i], err);
+    FILE *stream = err->code ? NULL : io_output(path, err);
+    if (stream) bench_write_comparison(stream, &contenders, threshold, err);
+    for (size_t i = 0; files && i < call->operand_count; i++) bench_stored_free(&files[i]);
+    free(contenders.items);
+    free(files);
+}
+
 static void run(cli_call *call) {
     double threshold = read_threshold(call);
+    if (cli_flag(call, "html")) {
+        write_page(call, cli_value(call, "html"), threshold);
+        return;
+    }
     if (call->operand_count != 2) {
-        cli_misuse(call, "give two files, the old results and the new");
+        cli_misuse(call, "give two files, the old results and the new, or any number with --html");
         return;
     }
     bench_stored old = {0}, new = {0};
@@ -131,12 +161,17 @@ static void run(cli_call *call) {
 
 const cli_command cli_command_compare = {
     .name = "compare",
-    .summary = "list what moved between two runs of 'anycl bench --json'",
-    .operands = "OLD.json NEW.json",
+    .summary = "list what moved between two runs of 'anycl bench --json', or set any number side by side",
+    .operands = "OLD.json NEW.json, or with --html any number of files",
     .details =
         "A row has moved if its real_time changed by more than both the threshold and the noise of the two runs.\n"
-        "The exit status is 1 if a row is slower, missing, failed or newly skipped.",
+        "The exit status is 1 if a row is slower, missing, failed or newly skipped. With --html, no row is judged.",
     .example = "anycl compare old.json new.json --threshold 10%",
-    .options = (const cli_option[]){{"threshold", "PERCENT", "the least change that counts (default: 5%)", 0}, {0}},
+    .options =
+        (const cli_option[]){{"threshold", "PERCENT", "the least change that counts (default: 5%)", 0},
+                             {"html", "FILE",
+                              "instead, write one self-contained page that sets the devices of all files side by side",
+                              0},
+                             {0}},
     .run = run,
 };
