@@ -10,7 +10,7 @@ const check_family *const check_families[] = {
     &check_gather,    &check_random,     &check_top,    &check_runs,         &check_argsort,   NULL};
 
 /* Small runs give the CPU shape many tiles, and a tile of tiles, at modest sizes. */
-#define SMALL_RUNS "scan.vectors=16,reduce.vectors=16,select.vectors=16,histogram.vectors=80"
+#define SMALL_RUNS "scan.vectors=16,reduce.vectors=16,select.vectors=16,histogram.vectors=80,sort.bucket=32"
 
 const char *const check_traits[] = {
     "",
@@ -58,7 +58,7 @@ check_case *check_cases(uint64_t seed, size_t *count, anycl_error *err) {
 void check_case_name(const check_case *which, char name[CHECK_NAME_LENGTH]) {
     char variant[CHECK_NAME_LENGTH];
     which->family->describe(which->variant, variant);
-    snprintf(name, CHECK_NAME_LENGTH, "%.16s/%.40s/%.100s", which->family->name, variant,
+    snprintf(name, CHECK_NAME_LENGTH, "%.16s/%.40s/%.120s", which->family->name, variant,
              *which->traits ? which->traits : "default");
 }
 

@@ -5,7 +5,7 @@
 
 #include <anycl/anycl.h>
 
-enum { CHECK_NAME_LENGTH = 160, CHECK_SORT_PAIRS = 12 };
+enum { CHECK_NAME_LENGTH = 192, CHECK_SORT_PAIRS = 12 };
 
 /* One run of a built-in, at one size. */
 typedef struct check_run {

@@ -1,4 +1,5 @@
 /* Checks of sort and argsort. A variant is whatever needs a build of its own; the rest is drawn for each run. */
+#include "base/random.h"
 #include "base/types.h"
 #include "check/properties/data.h"
 #include "primitives/reference.h"
@@ -8,9 +9,65 @@
 static const anycl_type key_types[] = {ANYCL_U32, ANYCL_I32, ANYCL_F32, ANYCL_U64, ANYCL_I64, ANYCL_F64};
 enum { KEY_TYPES = ANYCL_COUNT_OF(key_types), KEY_VARIANTS = 2 * KEY_TYPES };
 
+static uint64_t bits_at(const check_array *keys, uint64_t index) {
+    uint64_t bits = 0;
+    memcpy(&bits, keys->host + index * keys->size, keys->size);
+    return bits;
+}
+
+static void set_bits(check_array *keys, uint64_t index, uint64_t bits) {
+    memcpy(keys->host + index * keys->size, &bits, keys->size);
+}
+
+/* Only one field of bits varies, or two. Each may be anywhere, and of any width. */
+static void keep_fields(check_run *run, check_array *keys) {
+    uint64_t width = 8 * keys->size, fixed = check_below(run, 2) ? anycl_random(&run->random) : 0, mask = 0;
+    for (uint64_t fields = 1 + check_below(run, 2); fields; fields--) {
+        uint64_t field = (UINT64_C(2) << check_below(run, 24)) - 1;
+        mask |= check_below(run, 2) ? field : field << check_below(run, width);
+    }
+    for (uint64_t i = 0; i < keys->count; i++) set_bits(keys, i, fixed ^ (anycl_random(&run->random) & mask));
+}
+
+/* Each key copies one of the first few, from one to a thousand. Half the time, their lowest bits then differ. */
+static void repeat_first_keys(check_run *run, check_array *keys) {
+    uint64_t distinct = 1 + check_below(run, UINT64_C(1) << check_below(run, 11));
+    uint64_t noise = check_below(run, 2) ? 1 : UINT64_C(1) << check_below(run, 16);
+    for (uint64_t i = distinct; i < keys->count; i++)
+        set_bits(keys, i, bits_at(keys, check_below(run, distinct)) ^ check_below(run, noise));
+}
+
+/* Keys of every length in bits, so that they crowd together at every scale. */
+static void skew(check_run *run, check_array *keys) {
+    for (uint64_t i = 0; i < keys->count; i++) set_bits(keys, i, bits_at(keys, i) >> check_below(run, 8 * keys->size));
+}
+
+/* A few keys that a sample would miss. */
+static void add_strays(check_run *run, check_array *keys) {
+    for (uint64_t strays = 1 + check_below(run, 3); strays && keys->count; strays--) {
+        uint64_t index = check_below(run, 2) ? check_below(run, keys->count) : keys->count - 1;
+        set_bits(keys, index, anycl_random(&run->random));
+    }
+}
+
+/* In order, in reverse order, or as two halves that are each in order. */
+static void presort(check_run *run, check_array *keys) {
+    uint64_t first = check_below(run, 4) ? keys->count : keys->count / 2;
+    bool descending = check_below(run, 2);
+    anycl_reference_sort(keys->type, keys->host, NULL, 0, first, descending, run->err);
+    anycl_reference_sort(keys->type, keys->host + first * keys->size, NULL, 0, keys->count - first, descending,
+                         run->err);
+}
+
+/* Sorts choose their method by looking at the keys, so these come in many distributions. */
 static check_array new_keys(check_run *run) {
     check_array keys = check_array_new(run, key_types[run->variant % KEY_TYPES], 0, run->count);
-    check_fill_values(run, &keys);
+    if (check_below(run, 4)) check_fill_values(run, &keys);
+    void (*const reshapers[])(check_run *, check_array *) = {keep_fields, repeat_first_keys, skew};
+    uint64_t choice = check_below(run, ANYCL_COUNT_OF(reshapers) + 2);
+    if (choice < ANYCL_COUNT_OF(reshapers)) reshapers[choice](run, &keys);
+    if (!check_below(run, 4)) presort(run, &keys);
+    if (!check_below(run, 4)) add_strays(run, &keys);
     check_upload(run, &keys);
     return keys;
 }

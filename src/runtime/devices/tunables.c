@@ -26,6 +26,7 @@ static const struct tunable {
     [ANYCL_TUNE_SELECT_REGISTERS]     = {"select.registers",     255,   {64, 48, 56, 80, 255},    {255},           {255}},
     [ANYCL_TUNE_HISTOGRAM_GROUP]      = {"histogram.group",      1024,  {512, 256, 1024},         {256, 64, 128},  {1}},
     [ANYCL_TUNE_HISTOGRAM_VECTORS]    = {"histogram.vectors",    65536, {4, 2, 8},                {4, 2, 8},       {16384, 4096}},
+    [ANYCL_TUNE_SORT_BUCKET]          = {"sort.bucket",          65536, {1},                      {1},             {4096, 2048, 8192}},
     [ANYCL_TUNE_SORT_GROUP]           = {"sort.group",           1024,  {384, 256, 512},          {256, 64, 128},  {1}},
     [ANYCL_TUNE_SORT_ITEMS]           = {"sort.items",           64,    {22, 14, 16, 18, 20, 28}, {15, 7, 11, 19}, {1}},
     [ANYCL_TUNE_SORT_REGISTERS]       = {"sort.registers",       255,   {56, 48, 64, 80, 255},    {255},           {255}},
