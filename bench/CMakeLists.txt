@@ -52,3 +52,9 @@ if(CMAKE_CXX_COMPILER AND CMAKE_CUDA_COMPILER)
   target_link_libraries(bench-primitives PRIVATE bench_cub)
   target_link_libraries(bench-fused PRIVATE bench_cub)
 endif()
+
+# The toolkit's own CUB has no top-k.
+if(TARGET bench_cub AND ANYCL_CUB_DIR)
+  target_sources(bench_cub PRIVATE peers/cub_keyed.cu)
+  target_link_libraries(bench-keyed PRIVATE bench_cub)
+endif()

@@ -49,11 +49,13 @@ typedef struct samples {
     size_t count;
 } samples;
 
-void bench_race(bench_entrant *entrants, size_t count) {
+void bench_race(bench_entrant *entrants, size_t count) { bench_race_for(entrants, count, BUDGET_MS); }
+
+void bench_race_for(bench_entrant *entrants, size_t count, double budget_ms) {
     samples *taken = calloc(count, sizeof *taken);
     bench_require(taken != NULL, "allocating samples");
     for (size_t i = 0; i < count; i++) entrants[i].run(entrants[i].state);
-    double end_ms = anycl_now_ms() + BUDGET_MS;
+    double end_ms = anycl_now_ms() + budget_ms;
     for (size_t round = 0; round < MIN_ROUNDS || (round < MAX_ROUNDS && anycl_now_ms() < end_ms); round++) {
         for (size_t i = 0; i < count; i++) {
             if (taken[i].ms[0] > (taken[i].count >= SLOW_ROUNDS ? SLOW_MS : VERY_SLOW_MS)) continue;

@@ -36,6 +36,9 @@ typedef struct bench_entrant {
  * and at least seven times. */
 void bench_race(bench_entrant *entrants, size_t count);
 
+/* The same for a large grid of quick races: after seven rounds, it goes on only until `budget_ms` have passed. */
+void bench_race_for(bench_entrant *entrants, size_t count, double budget_ms);
+
 /* Prints the first entrant's time, and how many times longer each of the others took. */
 void bench_report(const char *title, const bench_entrant *entrants, size_t count);
 
