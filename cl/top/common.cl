@@ -14,28 +14,14 @@
  * MAX_CHOSEN and MAX_SORTED (the largest k that it can choose, and sort), and SHARE (the keys of a work-item of
  * `top_write`). */
 #include "anycl/elements"
+#define KEY element
+#include "anycl/sort/common.cl"
 
-enum { UNSIGNED_KEYS, SIGNED_KEYS, FLOAT_KEYS };
 enum { KEY_BITS = 8 * sizeof(element), DIGITS = 1 << DIGIT_BITS, PASSES = (KEY_BITS + DIGIT_BITS - 1) / DIGIT_BITS };
 enum { DIGITS_EACH = (DIGITS + ANYCL_GROUP - 1) / ANYCL_GROUP };
-#define SIGN_BIT ((element)1 << (KEY_BITS - 1))
-#define INFINITY_BITS ((element)(KEY_BITS == 32 ? 0x7F800000ul : 0x7FF0000000000000ul))
 #define LAST_RANK (~(element)0)
 
-/* A rank is an unsigned number in the order of the result. Both zeros have one rank, and so have all NaNs. The macro
- * works on vectors too. */
-#define DEFINE_RANK_OF(name, type)                                                                                     \
-    ANYCL_INLINE type name(type key) {                                                                                 \
-        type rank = KIND == SIGNED_KEYS ? key ^ SIGN_BIT : key, magnitude = key & ~SIGN_BIT;                           \
-        if (KIND == FLOAT_KEYS) {                                                                                      \
-            rank = key != magnitude ? INFINITY_BITS - magnitude : INFINITY_BITS + magnitude;                           \
-            rank = magnitude > INFINITY_BITS ? (type)LAST_RANK : rank;                                                 \
-        }                                                                                                              \
-        return DESCENDING ? ~rank : rank;                                                                              \
-    }
-DEFINE_RANK_OF(rank_of, element)
-
-/* A key that has this rank. */
+/* A key's rank is what `ordered` gives. This finds a key that has a given rank. */
 ANYCL_INLINE element key_of(element rank) {
     if (DESCENDING) rank = ~rank;
     if (KIND != FLOAT_KEYS) return KIND == SIGNED_KEYS ? rank ^ SIGN_BIT : rank;
@@ -69,7 +55,7 @@ ANYCL_INLINE POSITION position_at(list from, POSITION at) {
 /* The last chunk may reach past the keys. What it lacks comes last in both rank and place, and so is never chosen. */
 ANYCL_INLINE element rank_at(list from, POSITION at) {
     POSITION position = position_at(from, at);
-    element rank = rank_of(from.keys[min(position, from.count - 1)]);
+    element rank = ordered(from.keys[min(position, from.count - 1)]);
     return position < from.count ? rank : LAST_RANK;
 }
 

@@ -12,7 +12,7 @@ ANYCL_KERNEL void top_minima(global const element *keys, ulong keys_first, ulong
     for (uint v = 0; v < VECTORS; v++) {
         element least = LAST_RANK;
 #pragma unroll
-        for (uint lane = 0; lane < LANES; lane++) least = min(least, rank_of(held[v].lanes[lane]));
+        for (uint lane = 0; lane < LANES; lane++) least = min(least, ordered(held[v].lanes[lane]));
         slots[v * ANYCL_GROUP + anycl_item()] = least;
     }
     barrier(CLK_LOCAL_MEM_FENCE); /* the slots are written in stripes before they are read in chunks */
