@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 const char *const bench_suite_names[] = {"limits", "workloads", "experiments", NULL};
 
@@ -121,6 +122,11 @@ size_t bench_doubted_rows(const bench_device *device) {
 double bench_overhead_ms(const bench_sample *sample) {
     if (sample->clock_doubted) return 0;
     return fmax(0, sample->wall_ms - sample->upload_ms - sample->compute_ms - sample->download_ms);
+}
+
+void bench_results_set_date(bench_results *results) {
+    struct tm utc;
+    strftime(results->date, sizeof results->date, "%Y-%m-%dT%H:%M:%S+00:00", gmtime_r(&(time_t){time(NULL)}, &utc));
 }
 
 void bench_results_free(bench_results *results) {

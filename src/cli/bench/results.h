@@ -132,6 +132,9 @@ size_t bench_doubted_rows(const bench_device *device);
 /* What the host spent outside of transfers and kernels; 0 if the device's clock is doubted. */
 double bench_overhead_ms(const bench_sample *sample);
 
+/* To now, in UTC. */
+void bench_results_set_date(bench_results *results);
+
 void bench_results_free(bench_results *results);
 
 #endif

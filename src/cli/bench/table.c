@@ -45,10 +45,10 @@ static void print_workload_line(FILE *stream, bool brief, const char *const cell
 }
 
 static void print_workload_heading(FILE *stream, bool brief) {
-    fprintf(stream, "%20s%-16s%-33s%*s\n", "", "compute's share", "speed-up over the best CPU path", brief ? 51 : 75,
+    fprintf(stream, "%20s%-16s%-33s%*s\n", "", "share of the", "speed-up over the best CPU path", brief ? 51 : 75,
             "C loop on");
     print_workload_line(stream, brief,
-                        (const char *[]){"workload", "size", "of the limit", "resident", "+transfer", "which is",
+                        (const char *[]){"workload", "size", "device's limit", "resident", "+transfer", "which is",
                                          "upload", "compute", "download", "overhead", "throughput", "one thread",
                                          "spread"});
 }

@@ -4,7 +4,6 @@
 #include "cli/session.h"
 #include "io/output.h"
 #include <stdlib.h>
-#include <time.h>
 
 static const struct format {
     const char *option;
@@ -31,8 +30,7 @@ static anycl_device_list *choose_devices(cli_call *call) {
 }
 
 static void measure(cli_call *call, const bench_plan *plan, const anycl_device_list *devices, bench_results *results) {
-    struct tm utc;
-    strftime(results->date, sizeof results->date, "%Y-%m-%dT%H:%M:%S+00:00", gmtime_r(&(time_t){time(NULL)}, &utc));
+    bench_results_set_date(results);
     results->devices = anycl_allocate(anycl_device_count(devices), sizeof *results->devices, call->err);
     bool selected = false;
     while (!call->err->code && results->device_count < anycl_device_count(devices)) {
