@@ -78,7 +78,7 @@ def test_a_lead_must_pass_the_threshold_and_the_spreads(page):
         runs = run_of("A", [10] * 4, spread=spread), run_of("B", [12] * 4, spread=spread)
         return table(page(*runs, options=options), "scan-reused-leads")[0][2]
 
-    assert [lead(0.05), lead(0.15), lead(0.05, "--threshold", "25%")] == ["at every size", "alike", "alike"]
+    assert [lead(0.05), lead(0.15), lead(0.05, "--threshold", "25%")] == ["at every size", "too noisy", "alike"]
 
 
 def test_bars_show_each_part_on_one_scale_even_at_other_sizes(page):
@@ -86,7 +86,7 @@ def test_bars_show_each_part_on_one_scale_even_at_other_sizes(page):
     tips, widths = zip(*bars(shown), strict=True)
     assert tips[:4] == ("upload: 4.00 µs", "compute: 2.00 µs", "download: 1.00 µs", "host overhead: 1.00 µs")
     assert [width / widths[3] for width in widths] == pytest.approx([4, 2, 1, 1, 2, 1, 0.5, 0.5, 4, 2, 1, 1])
-    assert table(shown, "scan-reused-leads")[2] == ["3", "no size in common", "no size in common", ""]
+    assert table(shown, "scan-reused-leads")[2] == ["3", "-", "-", ""]
 
 
 def test_only_what_differs_in_the_setup_is_listed(page):

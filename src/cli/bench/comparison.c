@@ -246,11 +246,10 @@ void bench_write_comparison(FILE *stream, const bench_contenders *all, double th
     bench_label subject = bench_format(all->count == 1 ? "%zu device" : "%zu devices side by side", all->count);
     page_begin(stream, "anycl compare", subject.text);
     page_element(stream, "h2", subject.text);
-    fprintf(
-        stream,
-        "\n<p>Times are medians. One device is called faster than another at the sizes that both ran, where it leads "
-        "by more than %g%% and by more than the two runs' spreads.</p>\n",
-        100 * threshold);
+    fprintf(stream,
+            "\n<p>Times are medians. One device is called faster than another where it leads by more than %g%% and by "
+            "more than the two runs' spreads. A dash means that they ran no size in common.</p>\n",
+            100 * threshold);
     write_devices(stream, all);
     for (size_t i = 0; i < all->count; i++) write_failures(stream, &all->items[i]);
     write_limits(stream, all);

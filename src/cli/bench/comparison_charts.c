@@ -63,8 +63,8 @@ void bench_draw_calls(FILE *stream, const bench_contenders *all, const bench_wor
         if (own->count) slowest = fmax(slowest, own->rows[at]->ms / (double)own->sizes[at]);
     }
     bench_label name = bench_format("%s-calls", workload->name);
-    bench_label subtitle = bench_format("one call on host data; where the numbers of %s differ, bars are scaled to %s",
-                                        workload->items, svg_say_size((double)size).text);
+    bench_label subtitle = bench_format("one call on host data; bars of other sizes are scaled to %s %s",
+                                        svg_say_size((double)size).text, workload->items);
     svg_begin(stream, NULL, &(svg_heading){name.text, "Transfer and compute", subtitle.text, false}, CHART_WIDE,
               SVG_PLOT_TOP + (double)all->count * BAR_ROW + SVG_MARGIN);
     bench_draw_phase_legend(stream, 4);
@@ -115,7 +115,7 @@ void bench_draw_race(FILE *stream, const bench_contenders *all, const bench_work
     svg_axis_round(&x, 4);
     svg_axis_round(&y, 10);
     bench_label name = bench_format("%s-%s", workload->name, variant);
-    bench_label subtitle = bench_format("time against the number of %s; lower is faster", workload->items);
+    bench_label subtitle = bench_format("time against size in %s; lower is faster", workload->items);
     svg_begin(stream, NULL, &(svg_heading){name.text, title, subtitle.text, false}, CHART_HALF, y.start + 34);
     svg_grid_x(stream, &x, &y, 4, svg_say_size);
     svg_grid_y(stream, &x, &y, svg_say_round_time);

@@ -114,15 +114,16 @@ static bench_label say_stretch(const meeting *meetings, size_t count, size_t fir
 bench_label bench_say_lead(const bench_series *own, const bench_series *other, double threshold) {
     meeting meetings[BENCH_MAX_SIZES];
     size_t count = find_meetings(own, other, threshold, meetings);
-    if (!count) return bench_format("no size in common");
+    if (!count) return bench_format("-");
     bench_label said = {""};
-    bool ever_behind = false;
+    bool ever_behind = false, ever_apart = false;
     for (size_t i = 0; i < count; i++) {
         ever_behind |= meetings[i].behind;
+        ever_apart |= fabs(meetings[i].lead) > log1p(threshold);
         if (!meetings[i].ahead) continue;
         size_t first = i;
         while (i + 1 < count && meetings[i + 1].ahead) i++;
         said = bench_format("%s%s%s", said.text, *said.text ? ", " : "", say_stretch(meetings, count, first, i).text);
     }
-    return *said.text ? said : bench_format(ever_behind ? "never" : "alike");
+    return *said.text ? said : bench_format(ever_behind ? "never" : ever_apart ? "too noisy" : "alike");
 }

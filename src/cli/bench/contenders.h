@@ -40,7 +40,8 @@ void bench_series_of(bench_series *series, const bench_contender *contender, con
 const bench_stored_row *bench_series_at(const bench_series *series, uint64_t size);
 
 /* The sizes at which `own` is faster than `other` by more than both `threshold` and the two spreads, as in "from 23k",
- * "up to 1.2M", "at every size", "alike" or "never". */
+ * "up to 1.2M", "at every size" or "never". Where neither leads it is "alike" or "too noisy", and with no size in
+ * common it is "-". */
 bench_label bench_say_lead(const bench_series *own, const bench_series *other, double threshold);
 
 #endif
