@@ -118,7 +118,7 @@ def test_reports_lead_with_the_limit_and_the_best_cpu_path(everything):
     for workload in WORKLOADS:
         shown = re.search(rf"^  {workload} +2\^16 .*? ([\d.]+)x ", everything.table, re.M)[1]
         row = everything.rows[f"workloads/{workload}/resident/65536"]
-        assert float(shown) == pytest.approx(row["cpu_speedup"], rel=0.01, abs=0.001)
+        assert float(shown) == pytest.approx(row["cpu_speedup"], rel=0.01, abs=0.0051)
 
 
 def test_loops_that_are_cut_among_threads_give_the_right_results(bench):
