@@ -1,28 +1,42 @@
-/* The primitives against CUB, Boost.Compute, the C++ library and the device's bandwidth, on data that is resident.
+/* Scan, reduce, select and histogram against CUB, Boost.Compute and the device's bandwidth, on data that is resident.
  *
- *     bench-primitives [ROW...] [u64] [EXPONENT...] [no-boost]
+ *     bench-primitives [ROW]... [u32|f32|u64|f64]... [COUNT]... [TRAIT=VALUE,...]... [no-boost] [FILE.csv]
  *
- * The default is every row, in u32, at 2^28 elements on a GPU and 2^26 on a CPU. Where the device has vendor traits, a
- * second context without them runs too, as "portable". Every entrant's result must equal anycl's. */
+ * The default is every row and type, at 10^8 elements on a GPU and 2^26 on a CPU. A count up to 30 is a power of two.
+ * anycl also runs under each string of traits, such as vendor=0. Every entrant's result must equal the reference's. */
+#include "base/parallel.h"
+#include "base/random.h"
+#include "base/types.h"
 #include "harness/plain.h"
 #include "peers/peer.h"
-#include "primitives/reference.h"
 #include "runtime/contexts/context.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_CONTEXTS = 4, MAX_ENTRANTS = MAX_CONTEXTS + 5, PER_THREAD = 1 << 16, GPU_RACE_MS = 80 };
+
+/* Selections keep half of the elements. Floats are small whole numbers, so that every order of adding them is exact. */
+typedef enum data_kind { RANDOM, RUNS_OF_FOUR, BINS, ONE_BIN } data_kind;
+
 static const struct row {
     const char *name;
     bench_kind kind;
-} rows[] = {{"scan", BENCH_SCAN},           {"reduce", BENCH_REDUCE},
-            {"select-flags", BENCH_SELECT}, {"select-odd", BENCH_SELECT},
-            {"sort-keys", BENCH_SORT_KEYS}, {"sort-pairs", BENCH_SORT_PAIRS},
-            {"histogram", BENCH_HISTOGRAM}, {"histogram-equal", BENCH_HISTOGRAM}};
+    data_kind data;
+    bool by_flags;
+} rows[] = {{"scan", BENCH_SCAN, RANDOM, false},
+            {"reduce", BENCH_REDUCE, RANDOM, false},
+            {"select-flags", BENCH_SELECT, RANDOM, true},
+            {"select-predicate", BENCH_SELECT, RANDOM, false},
+            {"partition-flags", BENCH_PARTITION, RANDOM, true},
+            {"partition-predicate", BENCH_PARTITION, RANDOM, false},
+            {"unique", BENCH_UNIQUE, RUNS_OF_FOUR, false},
+            {"histogram", BENCH_HISTOGRAM, BINS, false},
+            {"histogram-equal", BENCH_HISTOGRAM, ONE_BIN, false}};
 
 static const bench_peer *const peers[] = {
 #ifdef HAVE_CUB
-    &bench_cub,
+    &bench_cub, &bench_cub_repeatable,
 #endif
 #ifdef HAVE_BOOST_COMPUTE
     &bench_boost,
@@ -32,30 +46,117 @@ static const bench_peer *const peers[] = {
 #endif
     NULL};
 
+/* ---- The data, and the right result ---- */
+
+typedef struct data {
+    anycl_type type;
+    data_kind kind;
+    void *input, *expected, *result;
+    uint8_t *flags;
+} data;
+
+/* Elements are handled as 64-bit integers, which floats are converted to and from. */
+static inline uint64_t get(anycl_type type, const void *elements, size_t index) {
+    switch (type) {
+    case ANYCL_U32: return ((const uint32_t *)elements)[index];
+    case ANYCL_U64: return ((const uint64_t *)elements)[index];
+    case ANYCL_F32: return (uint64_t)(int64_t)((const float *)elements)[index];
+    default: return (uint64_t)(int64_t)((const double *)elements)[index];
+    }
+}
+
+static inline void put(anycl_type type, void *elements, size_t index, uint64_t value) {
+    switch (type) {
+    case ANYCL_U32: ((uint32_t *)elements)[index] = (uint32_t)value; break;
+    case ANYCL_U64: ((uint64_t *)elements)[index] = value; break;
+    case ANYCL_F32: ((float *)elements)[index] = (float)(int64_t)value; break;
+    default: ((double *)elements)[index] = (double)(int64_t)value;
+    }
+}
+
+static void make_part(void *state, size_t part, uint64_t first, uint64_t end) {
+    const data *made = state;
+    bool is_float = anycl_type_is_float(made->type);
+    uint64_t value = 1;
+    for (uint64_t i = first; i < end; i++) {
+        uint64_t seed = i * PER_THREAD, bits = anycl_random(&seed);
+        if (made->kind != RUNS_OF_FOUR || bits >> 62 == 0 || i % PER_THREAD == 0)
+            value = is_float ? bits % 16 * 2 - 15 : bits * 5;
+        if (made->kind >= BINS) value = made->kind == BINS ? bits % BENCH_BINS : 77;
+        put(made->type, made->input, i, value);
+        made->flags[i] = is_float ? (int64_t)value > 0 : (value & 1) != 0;
+    }
+    (void)part;
+}
+
+/* Appends the elements whose flag is `wanted`. It writes one element past them, so as to need no branch. */
+static size_t append_flagged(const data *made, size_t count, uint8_t wanted, size_t length) {
+    for (size_t i = 0; i < count; i++) {
+        put(made->type, made->expected, length, get(made->type, made->input, i));
+        length += made->flags[i] == wanted;
+    }
+    return length;
+}
+
+/* Fills `expected`, and returns its bytes. */
+static size_t expect(const data *made, bench_kind kind, size_t count) {
+    anycl_type type = made->type;
+    uint64_t sum = 0, *bins = made->expected;
+    size_t length = 0;
+    switch (kind) {
+    case BENCH_SCAN:
+        for (; length < count; length++) put(type, made->expected, length, sum += get(type, made->input, length));
+        break;
+    case BENCH_REDUCE:
+        for (size_t i = 0; i < count; i++) sum += get(type, made->input, i);
+        type = anycl_reduce_type(type, ANYCL_SUM);
+        put(type, made->expected, length++, sum);
+        break;
+    case BENCH_SELECT: length = append_flagged(made, count, 1, 0); break;
+    case BENCH_PARTITION: length = append_flagged(made, count, 0, append_flagged(made, count, 1, 0)); break;
+    case BENCH_UNIQUE:
+        for (size_t i = 0; i < count; i++) {
+            put(type, made->expected, length, get(type, made->input, i));
+            length += !i || get(type, made->input, i) != get(type, made->input, i - 1);
+        }
+        break;
+    default:
+        memset(bins, 0, BENCH_BINS * sizeof *bins);
+        for (size_t i = 0; i < count; i++) bins[get(type, made->input, i)]++;
+        return BENCH_BINS * sizeof *bins;
+    }
+    return length * anycl_type_size(type);
+}
+
+/* Spoils the result once it is checked, so that the next entrant cannot pass by leaving it alone. */
+static void compare_part(void *state, size_t part, uint64_t first, uint64_t end) {
+    const data *made = state;
+    bench_require(memcmp((char *)made->result + first, (char *)made->expected + first, end - first) == 0,
+                  "a result equals the reference's");
+    memset((char *)made->result + first, 0xA5, end - first);
+    (void)part;
+}
+
+/* ---- anycl as an entrant ---- */
+
 typedef struct ours {
     anycl_context *ctx;
     bench_kind kind;
-    anycl_buffer *input, *output, *flags, *values, *sorted_values, *total;
+    anycl_buffer *input, *output, *flags, *total;
+    anycl_select_options rule;
 } ours;
-
-static anycl_type type_of(const bench_job *job) { return job->width == 4 ? ANYCL_U32 : ANYCL_U64; }
-
-static uint64_t element_at(const void *elements, size_t width, size_t index) {
-    return width == 4 ? ((const uint32_t *)elements)[index] : ((const uint64_t *)elements)[index];
-}
 
 static ours prepare_ours(anycl_context *ctx, const bench_job *job) {
     anycl_error err = {0};
-    ours made = {
-        .ctx = ctx, .kind = job->kind, .input = anycl_buffer_from(ctx, type_of(job), job->input, job->count, &err)};
-    made.output = anycl_buffer_new(ctx, type_of(job), job->count, &err);
-    made.total = anycl_buffer_new(ctx, ANYCL_U64, job->kind == BENCH_HISTOGRAM ? BENCH_BINS : 1, &err);
-    if (job->kind == BENCH_SELECT && !job->by_predicate)
-        made.flags = anycl_buffer_from(ctx, ANYCL_U8, job->flags, job->count, &err);
-    if (job->kind == BENCH_SORT_PAIRS) {
-        made.values = anycl_buffer_from(ctx, ANYCL_U32, job->values, job->count, &err);
-        made.sorted_values = anycl_buffer_new(ctx, ANYCL_U32, job->count, &err);
-    }
+    ours made = {.ctx = ctx, .kind = job->kind, .rule = ANYCL_SELECT_OPTIONS_INIT};
+    made.input = anycl_buffer_from(ctx, job->type, job->input, job->count, &err);
+    made.output = anycl_buffer_new(ctx, job->type, job->count, &err);
+    made.total = anycl_buffer_new(ctx, job->kind == BENCH_REDUCE ? anycl_reduce_type(job->type, ANYCL_SUM) : ANYCL_U64,
+                                  job->kind == BENCH_HISTOGRAM ? BENCH_BINS : 1, &err);
+    if (job->flags) made.rule.flags = made.flags = anycl_buffer_from(ctx, ANYCL_U8, job->flags, job->count, &err);
+    made.rule.unique = job->kind == BENCH_UNIQUE;
+    made.rule.partition = job->kind == BENCH_PARTITION;
+    if (!job->flags && !made.rule.unique) made.rule.predicate = anycl_type_is_float(job->type) ? "x > 0" : "x & 1";
     anycl_finish(ctx, &err);
     bench_check(&err);
     return made;
@@ -67,17 +168,8 @@ static void run_ours(void *state) {
     switch (on->kind) {
     case BENCH_SCAN: anycl_scan(on->input, on->output, NULL, &err); break;
     case BENCH_REDUCE: anycl_reduce(on->input, on->total, NULL, &err); break;
-    case BENCH_SELECT:
-        anycl_select(on->input, on->output, on->total,
-                     &(anycl_select_options){.struct_size = sizeof(anycl_select_options),
-                                             .flags = on->flags,
-                                             .predicate = on->flags ? NULL : "x & 1"},
-                     &err);
-        break;
     case BENCH_HISTOGRAM: anycl_histogram(on->input, on->total, 0, BENCH_BINS, &err); break;
-    default:
-        anycl_sort(on->input, on->output,
-                   &(anycl_sort_options){sizeof(anycl_sort_options), false, on->values, on->sorted_values}, &err);
+    default: anycl_select(on->input, on->output, on->total, &on->rule, &err);
     }
     anycl_finish(on->ctx, &err);
     bench_check(&err);
@@ -87,146 +179,141 @@ static size_t finish_ours(void *state, void *result) {
     ours *on = state;
     anycl_error err = {0};
     anycl_buffer *from = on->kind == BENCH_REDUCE || on->kind == BENCH_HISTOGRAM ? on->total : on->output;
-    if (on->sorted_values) from = on->sorted_values;
     uint64_t count = anycl_buffer_count(from);
-    if (on->kind == BENCH_SELECT) anycl_read(on->total, &count, 1, &err);
+    if (on->kind == BENCH_SELECT || on->kind == BENCH_UNIQUE) anycl_read(on->total, &count, 1, &err);
     anycl_read(from, result, count, &err);
     bench_check(&err);
     size_t bytes = count * anycl_buffer_element_size(from);
-    anycl_buffer *buffers[] = {on->input, on->output, on->flags, on->values, on->sorted_values, on->total};
+    anycl_buffer *buffers[] = {on->input, on->output, on->flags, on->total};
     for (size_t i = 0; i < ANYCL_COUNT_OF(buffers); i++) anycl_buffer_free(buffers[i]);
     return bytes;
 }
 
-/* Sorting on the host would take minutes. Keys must rise and be the same ones; values must pick rising keys, in order.
- */
-static bool is_sorted(const bench_job *job, const void *result) {
-    const uint32_t *order = result;
-    bool pairs = job->kind == BENCH_SORT_PAIRS, sorted = true;
-    uint64_t previous = 0, balance = 0;
-    for (size_t i = 0; i < job->count; i++) {
-        uint64_t key =
-            pairs ? element_at(job->input, job->width, order[i] & (job->count - 1)) : element_at(result, job->width, i);
-        uint64_t original = element_at(job->input, job->width, i);
-        sorted &= (key > previous) | ((key == previous) & (!pairs || !i || order[i] > order[i - 1]));
-        balance += key * key * key + key - original * original * original - original;
-        previous = key;
-    }
-    return sorted && !balance;
-}
-
-static bool is_right(const bench_job *job, const void *result, size_t bytes, void *expected) {
-    size_t expected_bytes = bytes;
-    switch (job->kind) {
-    case BENCH_SCAN:
-        anycl_reference_scan(type_of(job), ANYCL_SUM, false, job->input, NULL, NULL, expected, job->count);
-        break;
-    case BENCH_REDUCE: anycl_reference_reduce(type_of(job), ANYCL_SUM, job->input, job->count, expected); break;
-    case BENCH_SELECT:
-        expected_bytes =
-            job->width * anycl_reference_select(job->width, job->input, job->flags, false, expected, job->count);
-        break;
-    case BENCH_HISTOGRAM:
-        anycl_reference_histogram(type_of(job), job->input, job->count, 0, BENCH_BINS, expected, BENCH_BINS);
-        break;
-    default: return is_sorted(job, result);
-    }
-    return bytes == expected_bytes && memcmp(result, expected, bytes) == 0;
-}
+/* ---- The races ---- */
 
 typedef struct session {
-    anycl_context *ctx, *portable;
-    bool without_boost;
-    void *results[2];
+    char **words;
+    anycl_context *contexts[MAX_CONTEXTS];
+    const char *names[MAX_CONTEXTS];
+    size_t context_count;
+    FILE *table;
 } session;
-
-static void race(const session *run, const char *title, const bench_job *job) {
-    enum { MAX_ENTRANTS = 6, MIN_BANDWIDTH_COUNT = 1 << 24 };
-    ours own[] = {prepare_ours(run->ctx, job), run->portable ? prepare_ours(run->portable, job) : (ours){0}};
-    bench_entrant entrants[MAX_ENTRANTS] = {{"anycl", run_ours, &own[0], 0}, {"portable", run_ours, &own[1], 0}};
-    size_t (*finishers[MAX_ENTRANTS])(void *, void *) = {finish_ours, finish_ours}, count = run->portable ? 2 : 1;
-    for (const bench_peer *const *peer = peers; *peer; peer++) {
-        void *state = run->without_boost && strncmp((*peer)->name, "Boost", 5) == 0 ? NULL : (*peer)->prepare(job);
-        if (!state) continue;
-        finishers[count] = (*peer)->finish;
-        entrants[count++] = (bench_entrant){(*peer)->name, (*peer)->run, state, 0};
-    }
-    size_t with_results = count;
-    bench_kernel bandwidth = {0};
-    if (job->kind <= BENCH_REDUCE && job->count >= MIN_BANDWIDTH_COUNT) {
-        bandwidth = bench_bandwidth_kernel(run->ctx, own[0].input, own[0].output, job->kind == BENCH_SCAN);
-        entrants[count++] = (bench_entrant){job->kind == BENCH_SCAN ? "copy" : "read", bench_kernel_run, &bandwidth, 0};
-    }
-    bench_race(entrants, count);
-    bench_kernel_free(&bandwidth);
-    run_ours(&own[0]);
-    size_t bytes = finish_ours(&own[0], run->results[0]);
-    bench_require(is_right(job, run->results[0], bytes, run->results[1]), "anycl's result is right");
-    for (size_t i = 1; i < with_results; i++) {
-        size_t their_bytes = finishers[i](entrants[i].state, run->results[1]);
-        bench_require((their_bytes == bytes || job->kind == BENCH_REDUCE) &&
-                          memcmp(run->results[0], run->results[1], their_bytes) == 0,
-                      entrants[i].name);
-    }
-    bench_report(title, entrants, count);
-}
 
 static bool is_given(char **words, const char *word) {
     while (*words && strcmp(*words, word) != 0) words++;
     return *words != NULL;
 }
 
-static void race_rows(session *run, char **words, size_t width, unsigned exponent) {
-    size_t count = (size_t)1 << exponent, result_bytes = count * width + BENCH_BINS * sizeof(uint64_t);
-    char *input = bench_random_bytes(count * width, exponent);
-    uint8_t *flags = bench_allocate(count);
-    uint32_t *values = bench_allocate(count * sizeof *values);
-    for (size_t i = 0; i < count; i++) {
-        flags[i] = input[i * width] & 1;
-        values[i] = (uint32_t)i;
+static void report(const session *run, const char *row, const bench_job *job, const bench_entrant *entrants,
+                   size_t count) {
+    char title[64];
+    snprintf(title, sizeof title, "%s %s %zu", row, anycl_type_name(job->type), job->count);
+    bench_report(title, entrants, count);
+    for (size_t i = 0; run->table && i < count; i++)
+        fprintf(run->table, "%s,%s,%zu,\"%s\",%.5g\n", row, anycl_type_name(job->type), job->count, entrants[i].name,
+                entrants[i].ms);
+}
+
+static void race(const session *run, const char *row, const bench_job *job, data *made) {
+    enum { BANDWIDTH_MULTIPLE = 1 << 24 };
+    ours own[MAX_CONTEXTS];
+    bench_entrant entrants[MAX_ENTRANTS];
+    size_t (*finishers[MAX_ENTRANTS])(void *, void *), count = 0;
+    do {
+        own[count] = prepare_ours(run->contexts[count], job);
+        entrants[count] = (bench_entrant){run->names[count], run_ours, &own[count], 0};
+        finishers[count] = finish_ours;
+    } while (++count < run->context_count);
+    for (const bench_peer *const *peer = peers; *peer; peer++) {
+        bool left_out = is_given(run->words, "no-boost") && strncmp((*peer)->name, "Boost", 5) == 0;
+        void *state = left_out ? NULL : (*peer)->prepare(job);
+        if (!state) continue;
+        finishers[count] = (*peer)->finish;
+        entrants[count++] = (bench_entrant){(*peer)->name, (*peer)->run, state, 0};
     }
-    for (size_t i = 0; i < 2; i++) run->results[i] = bench_allocate(result_bytes);
-    bool any_named = false;
-    for (size_t i = 0; i < ANYCL_COUNT_OF(rows); i++) any_named |= is_given(words, rows[i].name);
+    size_t with_results = count, expected_bytes = expect(made, job->kind, job->count);
+    bench_kernel bandwidth = {0};
+    if (job->kind <= BENCH_REDUCE && job->count % BANDWIDTH_MULTIPLE == 0) {
+        bandwidth = bench_bandwidth_kernel(own[0].ctx, own[0].input, own[0].output, job->kind == BENCH_SCAN);
+        entrants[count++] = (bench_entrant){job->kind == BENCH_SCAN ? "copy" : "read", bench_kernel_run, &bandwidth, 0};
+    }
+    if (job->device->device_class == ANYCL_CPU)
+        bench_race(entrants, count);
+    else
+        bench_race_for(entrants, count, GPU_RACE_MS);
+    bench_kernel_free(&bandwidth);
+    run_ours(&own[0]);
+    for (size_t i = 0; i < with_results; i++) {
+        size_t bytes = finishers[i](entrants[i].state, made->result);
+        bool summed_narrow = job->kind == BENCH_REDUCE && bytes == anycl_type_size(job->type);
+        bench_require(bytes == expected_bytes || summed_narrow, entrants[i].name);
+        anycl_parallel_for(bytes, PER_THREAD, compare_part, made);
+    }
+    report(run, row, job, entrants, count);
+}
+
+static void race_rows(const session *run, data *made, size_t count) {
+    bool any_named = false, has_data = false;
+    for (size_t i = 0; i < ANYCL_COUNT_OF(rows); i++) any_named |= is_given(run->words, rows[i].name);
     for (const struct row *row = rows; row < rows + ANYCL_COUNT_OF(rows); row++) {
-        if (any_named && !is_given(words, row->name)) continue;
-        /* The histograms come last, since they rewrite the input. */
-        for (size_t i = 0, equal = strstr(row->name, "equal") != NULL; row->kind == BENCH_HISTOGRAM && i < count; i++) {
-            uint64_t bin = equal ? 77 : element_at(input, width, i) % BENCH_BINS;
-            if (width == 4)
-                ((uint32_t *)input)[i] = (uint32_t)bin;
-            else
-                ((uint64_t *)input)[i] = bin;
-        }
-        char title[64];
-        snprintf(title, sizeof title, "%s u%zu 2^%u", row->name, 8 * width, exponent);
-        race(run, title,
-             &(bench_job){row->kind, strstr(row->name, "odd") != NULL, width, count, input, flags, values,
-                          anycl_context_device(run->ctx), run->ctx->queue->cl});
+        if (any_named && !is_given(run->words, row->name)) continue;
+        if (row->kind == BENCH_HISTOGRAM && anycl_type_is_float(made->type)) continue;
+        has_data &= made->kind == row->data;
+        made->kind = row->data;
+        if (!has_data) anycl_parallel_for(count, PER_THREAD, make_part, made);
+        has_data = true;
+        anycl_context *ctx = run->contexts[0];
+        race(run, row->name,
+             &(bench_job){row->kind, made->type, count, made->input, row->by_flags ? made->flags : NULL,
+                          anycl_context_device(ctx), ctx->queue->cl},
+             made);
     }
-    void *blocks[] = {input, flags, values, run->results[0], run->results[1]};
+}
+
+static void race_types(const session *run, size_t count) {
+    static const anycl_type types[] = {ANYCL_U32, ANYCL_F32, ANYCL_U64, ANYCL_F64};
+    size_t bytes = (count + BENCH_BINS) * sizeof(uint64_t);
+    data made = {.input = bench_allocate(bytes),
+                 .expected = bench_allocate(bytes),
+                 .result = bench_allocate(bytes),
+                 .flags = bench_allocate(count)};
+    bool any_named = false;
+    for (size_t i = 0; i < ANYCL_COUNT_OF(types); i++) any_named |= is_given(run->words, anycl_type_name(types[i]));
+    for (size_t i = 0; i < ANYCL_COUNT_OF(types); i++) {
+        made.type = types[i];
+        if (!any_named || is_given(run->words, anycl_type_name(made.type))) race_rows(run, &made, count);
+    }
+    void *blocks[] = {made.input, made.expected, made.result, made.flags};
     for (size_t i = 0; i < ANYCL_COUNT_OF(blocks); i++) free(blocks[i]);
 }
 
+static void add_context(session *run, const char *traits) {
+    bench_require(run->context_count < MAX_CONTEXTS, "there are at most three strings of traits");
+    anycl_error err = {0};
+    anycl_options options = ANYCL_OPTIONS_INIT;
+    options.traits = run->names[run->context_count] = traits;
+    run->contexts[run->context_count++] = anycl_open(NULL, &options, &err);
+    bench_check(&err);
+}
+
 int main(int argc, char **argv) {
-    session run = {.ctx = bench_open(), .without_boost = is_given(argv, "no-boost")};
-    bool on_cpu = anycl_context_device(run.ctx)->device_class == ANYCL_CPU, any_size = false;
-    if (run.ctx->traits->warps) {
-        anycl_error err = {0};
-        anycl_options options = ANYCL_OPTIONS_INIT;
-        options.traits = "vendor=0";
-        run.portable = anycl_open(NULL, &options, &err);
-        bench_check(&err);
-    }
-    size_t width = is_given(argv, "u64") ? 8 : 4;
+    session run = {.words = argv + 1, .contexts = {bench_open()}, .names = {"anycl"}, .context_count = 1};
     for (int i = 1; i < argc; i++) {
-        unsigned long exponent = strtoul(argv[i], NULL, 10);
-        bench_require(exponent <= 30, "an exponent is at most 30");
-        if (exponent) race_rows(&run, argv, width, (unsigned)exponent);
-        any_size |= exponent != 0;
+        if (strchr(argv[i], '=')) add_context(&run, argv[i]);
+        if (!strstr(argv[i], ".csv") || run.table) continue;
+        bench_require((run.table = fopen(argv[i], "w")) != NULL, "creating the table");
+        fputs("row,type,count,entrant,ms\n", run.table);
     }
-    if (!any_size) race_rows(&run, argv, width, on_cpu ? 26 : 28);
-    anycl_close(run.portable);
-    anycl_close(run.ctx);
+    bool any_count = false;
+    for (int i = 1; i < argc; i++) {
+        double number = strtod(argv[i], NULL);
+        bench_require(number <= 1 << 30, "a count is at most 2^30");
+        if (number >= 1) race_types(&run, number <= 30 ? (size_t)1 << (int)number : (size_t)number);
+        any_count |= number >= 1;
+    }
+    if (!any_count)
+        race_types(&run, anycl_context_device(run.contexts[0])->device_class == ANYCL_CPU ? 1 << 26 : 100000000);
+    bench_require(!run.table || fclose(run.table) == 0, "writing the table");
+    for (size_t i = 0; i < run.context_count; i++) anycl_close(run.contexts[i]);
     return 0;
 }

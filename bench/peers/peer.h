@@ -12,21 +12,19 @@ typedef enum bench_kind {
     BENCH_SCAN,
     BENCH_REDUCE,
     BENCH_SELECT,
-    BENCH_HISTOGRAM,
-    BENCH_SORT_KEYS,
-    BENCH_SORT_PAIRS
+    BENCH_PARTITION,
+    BENCH_UNIQUE,
+    BENCH_HISTOGRAM
 } bench_kind;
 
 enum { BENCH_BINS = 256 };
 
 typedef struct bench_job {
     bench_kind kind;
-    bool by_predicate; /* a selection tests each element, and does not read `flags` */
-    size_t width;      /* of the unsigned elements: 4 or 8 */
+    anycl_type type; /* u32, u64, f32 or f64 */
     size_t count;
-    const void *input;      /* for a histogram, below BENCH_BINS */
-    const uint8_t *flags;   /* the odd elements */
-    const uint32_t *values; /* 0, 1, 2 and so on */
+    const void *input;    /* for a histogram, integers below BENCH_BINS */
+    const uint8_t *flags; /* or NULL, to keep the odd integers or the positive floats by testing each element */
     const anycl_device_info *device;
     void *queue; /* anycl's cl_command_queue */
 } bench_job;
@@ -36,12 +34,12 @@ typedef struct bench_peer {
     /* Puts the input where the peer works, and allocates all that it can beforehand. NULL if it cannot do the job. */
     void *(*prepare)(const bench_job *job);
     void (*run)(void *state);
-    /* Copies out the result, and frees the state. The result is the scan, a u64 sum, the kept elements, u64 counts, the
-     * sorted keys or the sorted values. Returns how many of its bytes count. */
+    /* Copies out the result, and frees the state. The result is the scan, the sum (a u64 for integers), the selected
+     * elements, or u64 counts. Returns how many of its bytes count. */
     size_t (*finish)(void *state, void *result);
 } bench_peer;
 
-extern const bench_peer bench_cub, bench_boost, bench_standard_library;
+extern const bench_peer bench_cub, bench_cub_repeatable, bench_boost, bench_standard_library;
 
 #ifdef __cplusplus
 }
@@ -53,8 +51,12 @@ struct bench_runner {
     virtual ~bench_runner() = default;
 
     template <template <class> class Runner> static void *make(const bench_job *job) {
-        if (job->width == 4) return static_cast<bench_runner *>(new Runner<uint32_t>(*job));
-        return static_cast<bench_runner *>(new Runner<uint64_t>(*job));
+        switch (job->type) {
+        case ANYCL_U32: return static_cast<bench_runner *>(new Runner<uint32_t>(*job));
+        case ANYCL_U64: return static_cast<bench_runner *>(new Runner<uint64_t>(*job));
+        case ANYCL_F32: return static_cast<bench_runner *>(new Runner<float>(*job));
+        default: return static_cast<bench_runner *>(new Runner<double>(*job));
+        }
     }
     static void run_state(void *state) { static_cast<bench_runner *>(state)->run(); }
     static size_t finish_state(void *state, void *result) {
