@@ -1,14 +1,12 @@
-/* Decoupled look-back (Merrill and Garland, 2016): in one pass, each group learns what all earlier tiles add up to.
- * A group publishes its tile's own total at once, then walks back over earlier tiles until it meets one that has
- * published a whole prefix, and publishes its own prefix in turn. Only for devices with ANYCL_LOOKBACK.
+/* The state through which the groups of one launch pass values to each other. It is an array of slots, in each of which
+ * a group can publish a value as either a total of its own or a whole prefix. The folder lookback/ builds a scan on it,
+ * and src/runtime/memory/lookback.h gives the host's side.
  *
- * Before including this, define LOOKBACK_TYPE, LOOKBACK_COMBINE(a, b), LOOKBACK_IDENTITY, and LOOKBACK_COLLECTIVES as
- * the name given to ANYCL_DEFINE_COLLECTIVES for the same three. src/runtime/memory/lookback.h gives the host's side.
+ * Before including this, define LOOKBACK_TYPE, whose size is a multiple of 4 bytes.
  *
  * Each 32 bits of a value travel in one 64-bit word with a tag, so no fence is needed. The tag holds the launch's
  * epoch, a number that the host raises for each launch. What an earlier launch left behind has another epoch, and so
  * counts as not yet published: the state never needs to be cleared. */
-#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
 enum { LOOKBACK_WORDS = sizeof(LOOKBACK_TYPE) / 4, LOOKBACK_HEADER_WORDS = 16 };
 enum { LOOKBACK_NOTHING, LOOKBACK_OWN_TOTAL, LOOKBACK_PREFIX };
@@ -18,28 +16,47 @@ typedef union {
     uint words[LOOKBACK_WORDS];
 } lookback_parts;
 
-/* These read and write one word of the state atomically. The file that is included below defines them. */
-ANYCL_INLINE ulong lookback_load(global ulong *word);
-ANYCL_INLINE void lookback_store(global ulong *word, ulong value);
+#define LOOKBACK_IN_PTX (ANYCL_LOOKBACK && ANYCL_WARPS)
 
-/* The next tile that no work-item has taken. `tickets` is how many calls the whole launch makes. */
-ANYCL_INLINE uint lookback_ticket(global ulong *state, uint tickets) {
-    uint tile = (uint)atom_inc(state);
-    if (tile == tickets - 1) atom_xchg(state, 0); /* ready for the next launch */
-    return tile;
+/* These read and write one word of the state atomically. */
+#if LOOKBACK_IN_PTX
+ANYCL_INLINE ulong lookback_load(global ulong *word) {
+    ulong value;
+    __asm__ volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(word));
+    return value;
 }
+ANYCL_INLINE void lookback_store(global ulong *word, ulong value) {
+    __asm__ volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(word), "l"(value));
+}
+#elif defined(cl_khr_int64_base_atomics)
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+ANYCL_INLINE ulong lookback_load(global ulong *word) { return atom_add(word, 0); }
+ANYCL_INLINE void lookback_store(global ulong *word, ulong value) { atom_xchg(word, value); }
+#else
+/* With only 32-bit atomics, each half of the word has 16 bits of the value and a copy of the tag, which is short
+ * enough. Halves with different tags read as nothing. */
+ANYCL_INLINE ulong lookback_load(global ulong *word) {
+    uint low = atomic_add((global uint *)word, 0), high = atomic_add((global uint *)word + 1, 0);
+    return low >> 16 == high >> 16 ? upsample(low >> 16, high << 16 | (low & 0xFFFF)) : 0;
+}
+ANYCL_INLINE void lookback_store(global ulong *word, ulong value) {
+    uint tag = (uint)(value >> 32) << 16;
+    atomic_xchg((global uint *)word, tag | ((uint)value & 0xFFFF));
+    atomic_xchg((global uint *)word + 1, tag | (uint)value >> 16);
+}
+#endif
 
-ANYCL_INLINE void lookback_publish(global ulong *state, uint epoch, uint tile, uint kind, LOOKBACK_TYPE value) {
+ANYCL_INLINE void lookback_publish(global ulong *state, uint epoch, uint slot, uint kind, LOOKBACK_TYPE value) {
     lookback_parts parts = {value};
-    global ulong *words = state + LOOKBACK_HEADER_WORDS + (ulong)tile * LOOKBACK_WORDS;
+    global ulong *words = state + LOOKBACK_HEADER_WORDS + (ulong)slot * LOOKBACK_WORDS;
 #pragma unroll
     for (uint i = 0; i < LOOKBACK_WORDS; i++) lookback_store(words + i, upsample(epoch * 4 + kind, parts.words[i]));
 }
 
-/* What a tile has published so far. Words with different tags are from a value that is still being written. */
-ANYCL_INLINE uint lookback_peek(global ulong *state, uint epoch, uint tile, LOOKBACK_TYPE *value) {
+/* The kind of value that a slot holds so far. Words with different tags are from one that is still being written. */
+ANYCL_INLINE uint lookback_peek(global ulong *state, uint epoch, uint slot, LOOKBACK_TYPE *value) {
     lookback_parts parts;
-    global ulong *words = state + LOOKBACK_HEADER_WORDS + (ulong)tile * LOOKBACK_WORDS;
+    global ulong *words = state + LOOKBACK_HEADER_WORDS + (ulong)slot * LOOKBACK_WORDS;
     uint tag = 0;
     bool whole = true;
 #pragma unroll
@@ -53,16 +70,38 @@ ANYCL_INLINE uint lookback_peek(global ulong *state, uint epoch, uint tile, LOOK
     return whole && tag / 4 == epoch ? tag % 4 : LOOKBACK_NOTHING;
 }
 
-/* Both files define:
- *     lookback_tile         This group's tile, in a launch of one group for each. Every work-item calls it. Tiles are
- *                           taken in the order that groups start, so a group waits only for groups that are running.
- *     lookback_fetch_ahead  A hint that brings a later tile into the cache.
- *     lookback_walk         What the tiles before one add up to. The first LOOKBACK_WORKERS work-items call it. */
-#if ANYCL_WARPS
-#include "anycl/lookback/warps.cl"
-#else
-#include "anycl/lookback/atomics.cl"
+/* How many calls were made before this one. `tickets` is how many the whole launch makes. */
+ANYCL_INLINE uint lookback_ticket(global ulong *state, uint tickets) {
+    uint ticket = atomic_inc((global uint *)state);
+    if (ticket == tickets - 1) atomic_xchg((global uint *)state, 0); /* ready for the next launch */
+    return ticket;
+}
+
+/* A ticket for the group, in a launch where each draws one. Every work-item calls it. If that is the group's tile, then
+ * the groups of all earlier tiles have started, and with ANYCL_LOOKBACK it is safe to wait for them. */
+ANYCL_INLINE uint lookback_tile(global ulong *state, local uint *shared) {
+    if (anycl_item() == 0) *shared = lookback_ticket(state, (uint)get_num_groups(0));
+    barrier(CLK_LOCAL_MEM_FENCE); /* the ticket is written before it is read */
+    return *shared;
+}
+
+/* A group that waits for earlier tiles has no loads in flight, which leaves memory idle. So on NVIDIA's cards each
+ * group prefetches into L2 the tile of a group that will start a little later, which lies 32 KiB further on for each
+ * compute unit.
+ *
+ * The array at `tile` has `left` elements of `size` bytes, and a tile is `length` of them. The 32 KiB are measured in
+ * the main input, whose elements have `main_size` bytes, so that an array of flags is prefetched for the same tile. */
+ANYCL_INLINE void lookback_fetch_ahead(global const void *tile, uint length, ulong left, uint size, uint main_size) {
+#if LOOKBACK_IN_PTX
+    enum { LINE = 128 };
+    const uint distance = (ANYCL_UNITS << 15) / main_size;
+    if (left < distance + length) return;
+    global const char *own = (global const char *)tile + distance * size + anycl_item() * LINE;
+#pragma unroll
+    for (uint at = 0; at < length * size; at += ANYCL_GROUP * LINE)
+        if (at + anycl_item() * LINE < length * size) __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(own + at));
 #endif
+}
 
 #ifdef EACH_ARRAY
 /* The hint for each array of a primitive's input, which has `left` elements from this group's tile on. */
@@ -71,22 +110,3 @@ ANYCL_INLINE void lookback_fetch_input_ahead(source tile, ulong left) {
     EACH_ARRAY(FETCH_AHEAD)
 }
 #endif
-
-/* What the tiles before `tile` add up to, given this one's `total`. The first LOOKBACK_WORKERS work-items call it. */
-ANYCL_INLINE LOOKBACK_TYPE lookback_exchange(global ulong *state, uint epoch, uint tile, LOOKBACK_TYPE total) {
-    if (anycl_item() == 0) lookback_publish(state, epoch, tile, LOOKBACK_OWN_TOTAL, total);
-    LOOKBACK_TYPE prefix = lookback_walk(state, epoch, tile);
-    if (anycl_item() == 0) lookback_publish(state, epoch, tile, LOOKBACK_PREFIX, LOOKBACK_COMBINE(prefix, total));
-    return prefix;
-}
-
-/* The same for a whole group: every work-item calls it, with the same `total`. */
-ANYCL_INLINE LOOKBACK_TYPE lookback_prefix(global ulong *state, uint epoch, uint tile, LOOKBACK_TYPE total,
-                                           local LOOKBACK_TYPE *shared) {
-    if (anycl_item() < LOOKBACK_WORKERS) {
-        LOOKBACK_TYPE prefix = lookback_exchange(state, epoch, tile, total);
-        if (anycl_item() == 0) *shared = prefix;
-    }
-    barrier(CLK_LOCAL_MEM_FENCE); /* the prefix is written before it is read */
-    return *shared;
-}

@@ -9,8 +9,7 @@
 #define LOOKBACK_TYPE uint
 #define LOOKBACK_COMBINE ANYCL_ADD
 #define LOOKBACK_IDENTITY 0u
-#define LOOKBACK_COLLECTIVES anycl_sum_uint
-#include "anycl/lookback.cl"
+#include "anycl/lookback"
 
 /* `tiles` is the look-back's state. */
 ANYCL_KERNEL void query_compact(global uint *status, ulong status_first, global void *tiles, ulong tiles_first,
@@ -18,14 +17,17 @@ ANYCL_KERNEL void query_compact(global uint *status, ulong status_first, global 
     local uint scratch[ANYCL_SCRATCH];
     const query_arguments arguments = QUERY_ARGUMENTS;
     status += status_first;
-    local uint ticket, prefix;
-    const uint tile = lookback_tile(tiles, &ticket);
-    const run own = run_of(tile, rows, run_rows);
+    local lookback_window window;
+    lookback walk = lookback_begin(tiles, epoch, &window, false);
+    const run own = run_of(walk.tile, rows, run_rows);
     uint total;
     const uint in_tile = anycl_sum_uint_scan(count_run(&arguments, own), scratch, &total);
-    const uint before = lookback_prefix(tiles, epoch, tile, total, &prefix);
-    if (tile == get_num_groups(0) - 1 && anycl_item() == 0) status[STATUS_ROWS_KEPT] = before + total;
-    report_failure(status, write_run(&arguments, own, before + in_tile, limit));
+    lookback_offer(&walk, total);
+    while (!lookback_resolve(&walk, &window))
+        lookback_offer(&walk,
+                       anycl_sum_uint_reduce(count_run(&arguments, run_of(walk.wanted, rows, run_rows)), scratch));
+    if (walk.tile == get_num_groups(0) - 1 && anycl_item() == 0) status[STATUS_ROWS_KEPT] = walk.prefix + total;
+    report_failure(status, write_run(&arguments, own, walk.prefix + in_tile, limit));
 }
 #else
 ANYCL_KERNEL void query_count(global uint *counts, ulong counts_first, ulong rows, ulong run_rows, QUERY_PARAMETERS) {

@@ -10,45 +10,55 @@ typedef union {
 /* Where this work-item's vector `v` starts in a tile. */
 ANYCL_INLINE uint place_of(uint v) { return (v * ANYCL_GROUP + anycl_item()) * LANES; }
 
+/* The same place as a constant distance from this work-item's first, and whether a lane there lies within `length`.
+ * Compilers would otherwise keep each place in a register of its own. */
+ANYCL_INLINE uint offset_of(uint v) { return v * ANYCL_GROUP * LANES; }
+ANYCL_INLINE bool is_within(uint v, uint lane, uint length) {
+    return (int)(offset_of(v) + lane) < (int)length - (int)place_of(0);
+}
+
 ANYCL_INLINE bool is_whole_and_aligned(global const element *tile, uint length) {
     return length == TILE && (LANES == 1 || anycl_is_aligned(tile, sizeof(RAW)));
 }
 
 /* Every load is issued before any is used. Places past `length` get `padding`. */
 ANYCL_INLINE void load_tile(pack held[VECTORS], global const element *tile, uint length, element padding) {
+    global const element *own = tile + place_of(0);
     if (is_whole_and_aligned(tile, length)) {
 #pragma unroll
-        for (uint v = 0; v < VECTORS; v++) held[v].raw = *(global const RAW *)(tile + place_of(v));
+        for (uint v = 0; v < VECTORS; v++) held[v].raw = *(global const RAW *)(own + offset_of(v));
         return;
     }
 #pragma unroll
     for (uint v = 0; v < VECTORS; v++) {
 #pragma unroll
         for (uint lane = 0; lane < LANES; lane++)
-            held[v].lanes[lane] = place_of(v) + lane < length ? tile[place_of(v) + lane] : padding;
+            held[v].lanes[lane] = is_within(v, lane, length) ? own[offset_of(v) + lane] : padding;
     }
 }
 
 ANYCL_INLINE void store_tile(const pack held[VECTORS], global element *tile, uint length) {
+    global element *own = tile + place_of(0);
     if (is_whole_and_aligned(tile, length)) {
 #pragma unroll
-        for (uint v = 0; v < VECTORS; v++) *(global RAW *)(tile + place_of(v)) = held[v].raw;
+        for (uint v = 0; v < VECTORS; v++) *(global RAW *)(own + offset_of(v)) = held[v].raw;
         return;
     }
 #pragma unroll
     for (uint v = 0; v < VECTORS; v++) {
 #pragma unroll
         for (uint lane = 0; lane < LANES; lane++)
-            if (place_of(v) + lane < length) tile[place_of(v) + lane] = held[v].lanes[lane];
+            if (is_within(v, lane, length)) own[offset_of(v) + lane] = held[v].lanes[lane];
     }
 }
 
 /* The one-byte flags beside this work-item's vectors, a word for each vector; 0 past `length`. */
 ANYCL_INLINE void load_flags(uint held[VECTORS], global const uchar *flags, uint length) {
+    global const uchar *own = flags + place_of(0);
     if (length == TILE && anycl_is_aligned(flags, LANES)) {
 #pragma unroll
         for (uint v = 0; v < VECTORS; v++) {
-            global const uchar *place = flags + place_of(v);
+            global const uchar *place = own + offset_of(v);
             held[v] = LANES == 4 ? *(global const uint *)place : LANES == 2 ? *(global const ushort *)place : *place;
         }
         return;
@@ -58,7 +68,7 @@ ANYCL_INLINE void load_flags(uint held[VECTORS], global const uchar *flags, uint
         held[v] = 0;
 #pragma unroll
         for (uint lane = 0; lane < LANES; lane++)
-            if (place_of(v) + lane < length) held[v] |= (uint)flags[place_of(v) + lane] << 8 * lane;
+            if (is_within(v, lane, length)) held[v] |= (uint)own[offset_of(v) + lane] << 8 * lane;
     }
 }
 

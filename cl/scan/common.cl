@@ -2,10 +2,10 @@
  * and the one kernel that both shapes share. gpu.cl and cpu.cl each have two algorithms:
  *
  * - Look-back, with SINGLE_PASS. `scan` reads each element once, and learns what precedes its tile from the groups that
- *   have the earlier tiles. Its `carries` are the look-back's state.
- * - Reduce-then-scan. `scan_totals` reduces each tile, `scan_carries` scans those totals in one group, and `scan`
- *   starts each tile from its carry. That needs nothing but barriers, and always combines in the same order, so float
- *   sums repeat exactly. The first two kernels alone are a reduction that keeps its operands in order.
+ *   have the earlier tiles. Its `carries` are the look-back's state. IN_PLACE says that it overwrites its input.
+ * - Reduce-then-scan, for the cases that src/primitives/scan.c names. `scan_totals` reduces each tile, `scan_carries`
+ *   scans those totals in one group, and `scan` starts each tile from its carry. The first two kernels alone are a
+ *   reduction that keeps its operands in order.
  *
  * Defines: COMBINE(a, b), IDENTITY, SINGLE_PASS, SEGMENTED, and VECTORIZED if COMBINE works on vectors of 16. */
 #include "anycl/input"
@@ -43,8 +43,7 @@ ANYCL_INLINE element take(partial *running, element value, bool head, bool exclu
 #define LOOKBACK_TYPE partial
 #define LOOKBACK_COMBINE join
 #define LOOKBACK_IDENTITY NOTHING
-#define LOOKBACK_COLLECTIVES partials
-#include "anycl/lookback.cl"
+#include "anycl/lookback"
 #else
 /* One group replaces each tile's total with what precedes the tile. `result`, unless null, gets the total of all. */
 ANYCL_KERNEL void scan_carries(global partial *totals, ulong totals_first, uint tiles, global element *result,

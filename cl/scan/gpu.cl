@@ -35,56 +35,56 @@ ANYCL_INLINE void finish_tile(pack held[VECTORS], const uint held_heads[VECTORS]
 }
 
 #if SINGLE_PASS
-/* Look-back, with a group for each tile. */
-ANYCL_KERNEL void scan(INPUT_AND(ulong count), global const uchar *heads, ulong heads_first, global ulong *carries,
-                       ulong carries_first, uint epoch, global element *output, ulong output_first, uint exclusive,
-                       uint has_initial, element initial) {
-    source input = INPUT;
-    heads += heads_first;
-    carries += carries_first;
-    output += output_first;
-    partial start = has_initial ? partial_of(initial, false) : NOTHING;
-    local partial slots[VECTORS * ANYCL_GROUP], scratch[ANYCL_SCRATCH];
-    pack held[VECTORS];
-    uint held_heads[VECTORS];
-    local uint ticket;
-    uint tile = lookback_tile(carries, &ticket);
-    ulong first = (ulong)tile * TILE;
-    lookback_fetch_input_ahead(input_from(input, first), count - first);
-    if (SEGMENTED) lookback_fetch_ahead(heads + first, TILE, count - first, 1, INPUT_BYTES);
-    partial total = load_and_total(held, held_heads, input, heads, tile, count, slots, scratch);
-    partial carry = join(start, lookback_prefix(carries, epoch, tile, total, scratch));
-    finish_tile(held, held_heads, slots, carry, exclusive, output + (ulong)tile * TILE, tile_length(tile, count));
+/* What load_and_total returns, combined in the very same order, but one element at a time and so with few registers. */
+ANYCL_INLINE partial total_again(source input, global const uchar *heads, ulong tile, ulong count,
+                                 local partial *scratch) {
+    partial vector_total = NOTHING, run_total = NOTHING;
+#pragma unroll 1
+    for (uint i = 0; i < VECTORS * LANES; i++) {
+        ulong at = tile * TILE + anycl_item() * VECTORS * LANES + i;
+        partial own = at < count ? partial_of(input_at(input, at), SEGMENTED && heads[at]) : NOTHING;
+        vector_total = i % LANES ? join(vector_total, own) : own;
+        if (i % LANES == LANES - 1) run_total = i < LANES ? vector_total : join(run_total, vector_total);
+    }
+    return partials_reduce(run_total, scratch);
 }
 #else
-/* Reduce-then-scan, with a group for each tile in both kernels. */
 ANYCL_KERNEL void scan_totals(INPUT_AND(ulong count), global const uchar *heads, ulong heads_first,
                               global partial *totals, ulong totals_first) {
-    source input = INPUT;
-    heads += heads_first;
     ulong tile = get_group_id(0);
     local partial slots[VECTORS * ANYCL_GROUP], scratch[ANYCL_SCRATCH];
     pack held[VECTORS];
     uint held_heads[VECTORS];
-    partial total = load_and_total(held, held_heads, input, heads, tile, count, slots, scratch);
+    partial total = load_and_total(held, held_heads, INPUT, heads + heads_first, tile, count, slots, scratch);
     if (anycl_item() == 0) totals[totals_first + tile] = total;
 }
+#endif
 
-ANYCL_KERNEL void scan(INPUT_AND(ulong count), global const uchar *heads, ulong heads_first, global partial *carries,
+ANYCL_KERNEL void scan(INPUT_AND(ulong count), global const uchar *heads, ulong heads_first, global void *carries,
                        ulong carries_first, uint epoch, global element *output, ulong output_first, uint exclusive,
                        uint has_initial, element initial) {
     source input = INPUT;
     heads += heads_first;
-    carries += carries_first;
     output += output_first;
-    partial start = has_initial ? partial_of(initial, false) : NOTHING;
     local partial slots[VECTORS * ANYCL_GROUP], scratch[ANYCL_SCRATCH];
     pack held[VECTORS];
     uint held_heads[VECTORS];
-    uint tile = (uint)get_group_id(0);
-    partial carry = join(start, carries[tile]);
+#if SINGLE_PASS
+    local lookback_window window;
+    lookback walk = lookback_begin(carries, epoch, &window, IN_PLACE);
+    ulong tile = walk.tile, first = tile * TILE;
+    lookback_fetch_input_ahead(input_from(input, first), count - first);
+    if (SEGMENTED) lookback_fetch_ahead(heads + first, TILE, count - first, 1, INPUT_BYTES);
+    lookback_offer(&walk, load_and_total(held, held_heads, input, heads, tile, count, slots, scratch));
+    while (!lookback_resolve(&walk, &window))
+        lookback_offer(&walk, total_again(input, heads, walk.wanted, count, scratch));
+    partial carry = walk.prefix;
+#else
+    ulong tile = get_group_id(0);
+    partial carry = ((global const partial *)carries)[carries_first + tile];
     load_and_total(held, held_heads, input, heads, tile, count, slots, scratch);
     barrier(CLK_LOCAL_MEM_FENCE); /* the slots are written in runs before they are read in stripes */
-    finish_tile(held, held_heads, slots, carry, exclusive, output + (ulong)tile * TILE, tile_length(tile, count));
-}
 #endif
+    carry = join(has_initial ? partial_of(initial, false) : NOTHING, carry);
+    finish_tile(held, held_heads, slots, carry, exclusive, output + tile * TILE, tile_length(tile, count));
+}

@@ -41,13 +41,13 @@ ANYCL_KERNEL void select_elements(INPUT_AND(ulong count), global const uchar *fl
     flags += flags_first;
     counts += counts_first;
     output += output_first;
-    local uint ticket;
-    local POSITION shared_before;
-    uint tile = lookback_tile(counts, &ticket);
-    ulong first = (ulong)tile * TILE;
-    uint length = tile_length(tile, count);
-    uint kept_in_tile = count_run(input, flags, first, length);
-    ulong kept_before = lookback_prefix(counts, epoch, tile, kept_in_tile, &shared_before);
+    local lookback_window window;
+    lookback walk = lookback_begin(counts, epoch, &window, false);
+    ulong first = (ulong)walk.tile * TILE;
+    uint length = tile_length(walk.tile, count), kept_in_tile = count_run(input, flags, first, length);
+    lookback_offer(&walk, kept_in_tile);
+    lookback_resolve(&walk, &window); /* in this shape, the first call succeeds */
+    ulong kept_before = walk.prefix;
     compact_run(input, flags, first, output + kept_before, kept_in_tile, false);
     if (first + length == count && anycl_item() == 0) kept_count[kept_count_first] = kept_before + kept_in_tile;
 }

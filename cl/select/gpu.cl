@@ -21,44 +21,69 @@ ANYCL_INLINE void test_rows(uint held_flags[VECTORS], source input, uint length)
 #pragma unroll
         for (uint i = 0; i < ROW_VECTORS * LANES; i++) {
             uint v = first_vector + i / LANES, lane = i % LANES;
-            if (v < VECTORS && place_of(v) + lane < length) held_flags[v] |= (uint)passes(input, rows[i]) << 8 * lane;
+            if (v < VECTORS && is_within(v, lane, length)) held_flags[v] |= (uint)passes(input, rows[i]) << 8 * lane;
         }
     }
 }
 #endif
 #define HAS_FLAGS (BY_FLAGS || TESTS_ROWS)
 
-/* Sets a bit in `kept` for each lane that is kept, and returns how many of this work-item's elements that is. Flags can
- * be tested without loading the elements. */
-ANYCL_INLINE uint load_and_test(pack held[VECTORS], uint kept[VECTORS], source input, global const uchar *flags,
-                                ulong first, uint length, bool needs_elements) {
-    uint held_flags[VECTORS];
+#if UNIQUE
+/* Sets a bit in `kept` for each lane that differs from the element before it. The vectors pass their last lanes on
+ * through the workspace, so only the element before the whole tile is loaded a second time. */
+ANYCL_INLINE void find_changes(const pack held[VECTORS], uint kept[VECTORS], source input, ulong first, uint length,
+                               local workspace *shared) {
+    element before_tile = input_at(input, first ? first - 1 : 0);
+#pragma unroll
+    for (uint v = 0; v < VECTORS; v++) shared->staged[v * ANYCL_GROUP + anycl_item()] = held[v].lanes[LANES - 1];
+    barrier(CLK_LOCAL_MEM_FENCE); /* the last lanes are written before they are read */
+#pragma unroll
+    for (uint v = 0; v < VECTORS; v++) {
+        uint vector = v * ANYCL_GROUP + anycl_item();
+        element before = vector ? shared->staged[vector - 1] : before_tile;
+        kept[v] = !vector && !first;
+#pragma unroll
+        for (uint lane = 0; lane < LANES; lane++) {
+            kept[v] |= (uint)(is_within(v, lane, length) && differs(before, held[v].lanes[lane])) << lane;
+            before = held[v].lanes[lane];
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE); /* they are read before counts take their place */
+}
+#endif
+
+/* Sets a bit in `kept` for each lane that is kept. Flags can be tested without loading the elements. */
+ANYCL_INLINE void load_and_test(pack held[VECTORS], uint kept[VECTORS], source input, global const uchar *flags,
+                                ulong tile, ulong count, local workspace *shared, bool needs_elements) {
+    ulong first = tile * TILE;
+    uint length = tile_length(tile, count), held_flags[VECTORS];
 #if TESTS_ROWS
     test_rows(held_flags, input_from(input, first), length);
 #elif BY_FLAGS
     load_flags(held_flags, flags + first, length);
 #endif
     if (needs_elements || !HAS_FLAGS) read_tile(held, input_from(input, first), length, (element){0});
-    uint count = 0;
+#if UNIQUE
+    find_changes(held, kept, input, first, length, shared);
+#else
 #pragma unroll
     for (uint v = 0; v < VECTORS; v++) {
         kept[v] = 0;
 #pragma unroll
         for (uint lane = 0; lane < LANES; lane++) {
             bool keep = HAS_FLAGS ? is_flagged(held_flags[v], lane)
-                                  : place_of(v) + lane < length &&
+                                  : is_within(v, lane, length) &&
                                         keeps(held[v].lanes[lane], input, flags, first + place_of(v) + lane);
             kept[v] |= (uint)keep << lane;
         }
-        count += popcount(kept[v]);
     }
-    return count;
+#endif
 }
 
 /* Loads a tile and returns how many of its elements are kept. The slots are left as DEFINE_TILE_SCAN describes. */
 ANYCL_INLINE uint count_tile(pack held[VECTORS], uint kept[VECTORS], source input, global const uchar *flags,
-                             ulong first, uint length, local workspace *shared, local uint *scratch) {
-    load_and_test(held, kept, input, flags, first, length, true);
+                             ulong tile, ulong count, local workspace *shared, local uint *scratch) {
+    load_and_test(held, kept, input, flags, tile, count, shared, true);
 #pragma unroll
     for (uint v = 0; v < VECTORS; v++) shared->slots[v * ANYCL_GROUP + anycl_item()] = popcount(kept[v]);
     return vector_totals_scan(shared->slots, scratch);
@@ -84,55 +109,50 @@ ANYCL_INLINE void stage_tile(local workspace *shared, const pack held[VECTORS], 
     }
 }
 
-/* The loop starts from the cache line in which the tile's output begins, so that each warp writes whole lines. */
-ANYCL_INLINE void write_kept(global element *output, ulong kept_before, local const element *staged,
-                             uint kept_in_tile) {
-    int lead = (int)(kept_before % 32);
+/* Writes `length` staged elements from `place` on. The loop starts from the cache line in which that lies, so that each
+ * sub-group writes whole lines. */
+ANYCL_INLINE void write_staged(global element *output, ulong place, local const element *staged, uint length) {
+    int lead = (int)(place % 32);
 #pragma unroll 4
-    for (int i = (int)anycl_item() - lead; i < (int)kept_in_tile; i += ANYCL_GROUP)
-        if (i >= 0) output[kept_before + i] = staged[i];
+    for (int i = (int)anycl_item() - lead; i < (int)length; i += ANYCL_GROUP)
+        if (i >= 0) output[place + i] = staged[i];
 }
 
 #if SINGLE_PASS
-/* Look-back. The count is published before the tile is packed, so that later tiles wait less. */
-ANYCL_KERNEL void select_elements(INPUT_AND(ulong count), global const uchar *flags, ulong flags_first,
-                                  global ulong *counts, ulong counts_first, uint epoch, global element *output,
-                                  ulong output_first, global ulong *kept_count, ulong kept_count_first) {
-    source input = INPUT;
-    flags += flags_first;
-    counts += counts_first;
-    output += output_first;
-    local uint ticket;
-    local POSITION shared_before;
-    uint tile = lookback_tile(counts, &ticket);
-    ulong first = (ulong)tile * TILE;
-    uint length = tile_length(tile, count);
-    local workspace shared;
-    local uint scratch[ANYCL_SCRATCH];
-    pack held[VECTORS];
-    uint kept[VECTORS];
-    lookback_fetch_input_ahead(input_from(input, first), count - first);
-    if (BY_FLAGS) lookback_fetch_ahead(flags + first, TILE, count - first, 1, INPUT_BYTES);
-    uint kept_in_tile = count_tile(held, kept, input, flags, first, length, &shared, scratch);
-    if (anycl_item() == 0) lookback_publish(counts, epoch, tile, LOOKBACK_OWN_TOTAL, kept_in_tile);
-    stage_tile(&shared, held, kept, kept_in_tile);
-    ulong kept_before = lookback_prefix(counts, epoch, tile, kept_in_tile, &shared_before);
-    write_kept(output, kept_before, shared.staged, kept_in_tile);
-    if (first + length == count && anycl_item() == 0) kept_count[kept_count_first] = kept_before + kept_in_tile;
+/* What count_tile returns, found one element at a time and so with few registers. */
+ANYCL_INLINE uint count_again(source input, global const uchar *flags, ulong tile, ulong count, local uint *scratch) {
+    uint own = 0;
+#pragma unroll 1
+    for (ulong at = tile * TILE + anycl_item(); at < min(count, (tile + 1) * TILE); at += ANYCL_GROUP)
+        own += keeps(input_at(input, at), input, flags, at);
+    return anycl_sum_uint_reduce(own, scratch);
 }
 #else
-/* Count-then-write, with a group for each tile in both kernels. */
 ANYCL_KERNEL void select_count(INPUT_AND(ulong count), global const uchar *flags, ulong flags_first,
                                global ulong *counts, ulong counts_first) {
     ulong tile = get_group_id(0);
+    local workspace shared;
     local uint scratch[ANYCL_SCRATCH];
     pack held[VECTORS];
-    uint kept[VECTORS];
-    uint own = load_and_test(held, kept, INPUT, flags + flags_first, tile * TILE, tile_length(tile, count), false);
+    uint kept[VECTORS], own = 0;
+    load_and_test(held, kept, INPUT, flags + flags_first, tile, count, &shared, false);
+#pragma unroll
+    for (uint v = 0; v < VECTORS; v++) own += popcount(kept[v]);
     uint kept_in_tile = anycl_sum_uint_reduce(own, scratch);
     if (anycl_item() == 0) counts[counts_first + tile] = kept_in_tile;
 }
 
+/* How many elements the first `tiles` tiles keep. Up to FEW_TILES, adding their counts here is quicker than a launch
+ * that scans them. */
+ANYCL_INLINE ulong kept_in_first(global const ulong *counts, uint tiles, local uint *scratch) {
+    bool scanned = get_num_groups(0) > FEW_TILES;
+    uint own = 0;
+    for (uint i = anycl_item(); !scanned && i < tiles; i += ANYCL_GROUP) own += (uint)counts[i];
+    uint added = anycl_sum_uint_reduce(own, scratch);
+    return scanned && tiles ? counts[tiles - 1] : added;
+}
+#endif
+
 ANYCL_KERNEL void select_elements(INPUT_AND(ulong count), global const uchar *flags, ulong flags_first,
                                   global ulong *counts, ulong counts_first, uint epoch, global element *output,
                                   ulong output_first, global ulong *kept_count, ulong kept_count_first) {
@@ -140,21 +160,33 @@ ANYCL_KERNEL void select_elements(INPUT_AND(ulong count), global const uchar *fl
     flags += flags_first;
     counts += counts_first;
     output += output_first;
-    uint tile = (uint)get_group_id(0);
-    ulong first = (ulong)tile * TILE;
-    uint length = tile_length(tile, count);
     local workspace shared;
     local uint scratch[ANYCL_SCRATCH];
     pack held[VECTORS];
-    uint kept[VECTORS];
-    uint kept_in_tile = count_tile(held, kept, input, flags, first, length, &shared, scratch);
+    uint kept[VECTORS], kept_in_tile;
+#if SINGLE_PASS
+    local lookback_window window;
+    lookback walk = lookback_begin(counts, epoch, &window, false);
+    ulong tile = walk.tile, first = tile * TILE;
+    lookback_fetch_input_ahead(input_from(input, first), count - first);
+    if (BY_FLAGS) lookback_fetch_ahead(flags + first, TILE, count - first, 1, INPUT_BYTES);
+    kept_in_tile = count_tile(held, kept, input, flags, tile, count, &shared, scratch);
+    lookback_offer(&walk, kept_in_tile); /* before the tile is packed, so that later tiles wait less */
     stage_tile(&shared, held, kept, kept_in_tile);
-    ulong kept_before = counts[tile] - kept_in_tile;
+    while (!lookback_resolve(&walk, &window))
+        lookback_offer(&walk, count_again(input, flags, walk.wanted, count, scratch));
+    ulong kept_before = walk.prefix, kept_in_all = 0;
+#else
+    ulong tile = get_group_id(0), first = tile * TILE;
+    ulong kept_before = kept_in_first(counts, (uint)tile, scratch);
+    ulong kept_in_all = PARTITION ? kept_in_first(counts, (uint)get_num_groups(0), scratch) : 0;
+    kept_in_tile = count_tile(held, kept, input, flags, tile, count, &shared, scratch);
+    stage_tile(&shared, held, kept, kept_in_tile);
     barrier(CLK_LOCAL_MEM_FENCE); /* the elements are staged before they are written out */
-    ulong rejected_before = PARTITION ? counts[get_num_groups(0) - 1] + first - kept_before : 0;
-    write_kept(output, kept_before, shared.staged, kept_in_tile);
-    for (uint i = anycl_item(); PARTITION && i < length - kept_in_tile; i += ANYCL_GROUP)
-        output[rejected_before + i] = shared.staged[kept_in_tile + i];
+#endif
+    uint length = tile_length(tile, count);
+    write_staged(output, kept_before, shared.staged, kept_in_tile);
+    if (PARTITION)
+        write_staged(output, kept_in_all + first - kept_before, shared.staged + kept_in_tile, length - kept_in_tile);
     if (first + length == count && anycl_item() == 0) kept_count[kept_count_first] = kept_before + kept_in_tile;
 }
-#endif

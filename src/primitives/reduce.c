@@ -1,8 +1,12 @@
 /* The host's side of cl/reduce/. */
 #include "primitives/scan.h"
+#include "runtime/memory/lookback.h"
 
-/* With GROUPS_PER_UNIT, the partials of an exact reduction fit one group on the largest cards. */
-enum { PARTIALS_PER_ITEM = 32, PARTIAL_BYTES = 16, GROUPS_PER_UNIT = 32 };
+/* These two bound the chains of additions in a float sum. */
+enum { PARTIALS_PER_ITEM = 32, ROUNDING_TILES_PER_GROUP = 64 };
+
+/* With GROUPS_PER_UNIT, the partials fit one group on the largest cards. */
+enum { PARTIAL_BYTES = 16, GROUPS_PER_UNIT = 32 };
 
 static bool finds_index(anycl_op op) { return op == ANYCL_ARGMIN || op == ANYCL_ARGMAX; }
 
@@ -19,7 +23,7 @@ static anycl_type accumulator_type(anycl_type type, anycl_op op) {
     return anycl_type_size(type) < 4 ? ANYCL_I32 : type;
 }
 
-static anycl_tiled get_module(const anycl_input *input, anycl_op op, anycl_error *err) {
+static anycl_tiled get_module(const anycl_input *input, anycl_op op, bool single_pass, anycl_error *err) {
     anycl_tiled_spec spec = {.file = "reduce",
                              .input = input,
                              .type = input->type,
@@ -33,6 +37,7 @@ static anycl_tiled get_module(const anycl_input *input, anycl_op op, anycl_error
         "#define ACCUMULATOR %s\n#define RESULT %s\n#define FINDS_INDEX %d\n#define PARTIALS_PER_ITEM %d\n",
         anycl_type_cl_name(accumulator_type(input->type, op)), anycl_type_cl_name(anycl_reduce_type(input->type, op)),
         finds_index(op), PARTIALS_PER_ITEM);
+    anycl_text_print(&spec.preamble, "#define SINGLE_PASS %d\n", single_pass);
     return anycl_tiled_get(input->ctx, &spec, err);
 }
 
@@ -40,18 +45,31 @@ static anycl_buffer *partials_for(anycl_context *ctx, uint64_t groups, anycl_err
     return groups > 1 ? anycl_scratch_records(ctx, PARTIAL_BYTES, groups, err) : NULL;
 }
 
-static void run(anycl_context *ctx, const anycl_input *input, const anycl_buffer *result, anycl_op op,
-                anycl_error *err) {
-    anycl_tiled tiled = get_module(input, op, err);
-    uint64_t tiles = anycl_max(1, anycl_divide_up(input->count, tiled.tile));
-    bool rounds = op == ANYCL_SUM && anycl_type_is_float(input->type);
+static uint64_t tiles_per_group(const anycl_input *input, anycl_op op, anycl_tiled tiled) {
+    const anycl_context *ctx = input->ctx;
     uint64_t busy = anycl_max((uint64_t)ctx->device->info.compute_units * GROUPS_PER_UNIT,
                               anycl_fewest_groups(ctx, 2 * input->count / anycl_module_group(tiled.module)));
-    uint64_t tiles_per_group = rounds ? 1 : anycl_divide_up(tiles, busy);
-    uint64_t groups = anycl_divide_up(tiles, tiles_per_group);
-    anycl_buffer *partials = partials_for(ctx, groups, err);
-    ANYCL_LAUNCH_ON(input, tiled.module, "reduce", groups, err, ANYCL_VALUE(uint32_t, (uint32_t)tiles_per_group),
-                    ANYCL_BUFFER(partials), ANYCL_BUFFER(result));
+    uint64_t tiles = anycl_max(1, anycl_divide_up(input->count, tiled.tile * busy));
+    if (op != ANYCL_SUM || !anycl_type_is_float(input->type)) return tiles;
+    return ctx->traits->shape == ANYCL_SHAPE_CPU ? 1 : anycl_min(tiles, ROUNDING_TILES_PER_GROUP);
+}
+
+static void run(anycl_context *ctx, const anycl_input *input, const anycl_buffer *result, anycl_op op,
+                anycl_error *err) {
+    bool single_pass = ctx->traits->shape == ANYCL_SHAPE_GPU;
+    anycl_tiled tiled = get_module(input, op, single_pass, err);
+    uint64_t tiles = tiles_per_group(input, op, tiled);
+    uint64_t groups = anycl_max(1, anycl_divide_up(input->count, tiles * tiled.tile));
+    if (single_pass && groups > (uint64_t)anycl_module_group(tiled.module) * PARTIALS_PER_ITEM) {
+        single_pass = false;
+        tiled = get_module(input, op, false, err);
+        groups = anycl_divide_up(input->count, tiles * tiled.tile);
+    }
+    anycl_lookback lookback = single_pass ? anycl_lookback_next(ctx, groups, PARTIAL_BYTES, err) : (anycl_lookback){0};
+    anycl_buffer *partials = single_pass ? NULL : partials_for(ctx, groups, err);
+    ANYCL_LAUNCH_ON(input, tiled.module, "reduce", groups, err, ANYCL_VALUE(uint32_t, (uint32_t)tiles),
+                    ANYCL_BUFFER(single_pass ? lookback.state : partials), ANYCL_VALUE(uint32_t, lookback.epoch),
+                    ANYCL_BUFFER(result));
     while (partials) {
         groups = anycl_divide_up(partials->count, (uint64_t)anycl_module_group(tiled.module) * PARTIALS_PER_ITEM);
         anycl_buffer *fewer = partials_for(ctx, groups, err);

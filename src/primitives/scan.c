@@ -7,13 +7,13 @@ static size_t partial_bytes(const anycl_input *input, const anycl_scan_options *
     return input->element_size * (options->heads ? 2 : 1);
 }
 
-/* Look-back groups its operands in a way that depends on timing, so it is only for operators that do not round. */
+/* Whether the operator gives the same result however its operands are grouped. */
 static bool is_exact(anycl_type type, const anycl_scan_options *options) {
     return type != ANYCL_RECORD && (!anycl_type_is_float(type) || (!options->combine && options->op != ANYCL_SUM));
 }
 
 static anycl_tiled get_module(const anycl_input *input, const anycl_scan_options *options, bool single_pass,
-                              anycl_error *err) {
+                              bool in_place, anycl_error *err) {
     size_t partial = partial_bytes(input, options);
     anycl_tiled_spec spec = {.file = "scan",
                              .input = input,
@@ -23,7 +23,7 @@ static anycl_tiled get_module(const anycl_input *input, const anycl_scan_options
                              .group = ANYCL_TUNE_SCAN_GROUP,
                              .vectors = ANYCL_TUNE_SCAN_VECTORS,
                              .local_per_vector = partial,
-                             .local_per_item = partial};
+                             .local_per_item = partial * (single_pass ? 2 : 1)};
     /* The limit is tuned for the plain scans. The others would spill under it. */
     if (!options->combine && !options->heads && !input->text)
         spec.registers = anycl_tuned(input->ctx, ANYCL_TUNE_SCAN_REGISTERS);
@@ -38,8 +38,9 @@ static anycl_tiled get_module(const anycl_input *input, const anycl_scan_options
             spec.type = input->type == ANYCL_I32 ? ANYCL_U32 : ANYCL_U64;
         anycl_define_op(&spec.preamble, options->op);
     }
-    anycl_text_print(&spec.preamble, "#define SINGLE_PASS %d\n#define SEGMENTED %d\n#define VECTORIZED %d\n",
-                     single_pass, options->heads != NULL, !options->combine && !options->heads);
+    anycl_text_print(&spec.preamble,
+                     "#define SINGLE_PASS %d\n#define IN_PLACE %d\n#define SEGMENTED %d\n#define VECTORIZED %d\n",
+                     single_pass, in_place, options->heads != NULL, !options->combine && !options->heads);
     return anycl_tiled_get(input->ctx, &spec, err);
 }
 
@@ -58,17 +59,18 @@ static anycl_buffer *find_carries(anycl_tiled tiled, const anycl_input *input, c
 static void run(anycl_context *ctx, const anycl_input *input, const anycl_buffer *output,
                 const anycl_scan_options *options, anycl_error *err) {
     static const char no_initial[ANYCL_MAX_RECORD_BYTES];
-    bool single_pass = ctx->traits->lookback && is_exact(input->type, options);
-    anycl_tiled tiled = get_module(input, options, single_pass, err);
+    bool on_gpu = ctx->traits->shape == ANYCL_SHAPE_GPU, in_place = on_gpu && anycl_input_overlaps(input, output);
+    /* In the CPU shape, the look-back groups its operands in a way that depends on timing. */
+    bool single_pass = anycl_can_look_back(ctx, in_place) && (on_gpu || is_exact(input->type, options));
+    anycl_tiled tiled = get_module(input, options, single_pass, single_pass && in_place, err);
     uint64_t tiles = anycl_divide_up(input->count, tiled.tile), groups = tiles;
     anycl_lookback lookback = {0};
     anycl_buffer *carries = NULL;
     if (single_pass)
-        lookback = anycl_lookback_next(ctx, tiles, partial_bytes(input, options), err);
+        lookback = anycl_lookback_for_scan(ctx, tiles, partial_bytes(input, options), err);
     else
         carries = find_carries(tiled, input, options, NULL, err);
-    if (single_pass && ctx->traits->shape == ANYCL_SHAPE_CPU)
-        groups = anycl_min(tiles, ctx->device->info.compute_units);
+    if (single_pass && !on_gpu) groups = anycl_min(tiles, ctx->device->info.compute_units);
     ANYCL_LAUNCH_ON(input, tiled.module, "scan", groups, err, ANYCL_BUFFER(options->heads),
                     ANYCL_BUFFER(single_pass ? lookback.state : carries), ANYCL_VALUE(uint32_t, lookback.epoch),
                     ANYCL_BUFFER(output), ANYCL_VALUE(uint32_t, options->exclusive),
@@ -98,7 +100,7 @@ static bool check_operator(const anycl_input *input, const anycl_scan_options *o
 void anycl_reduce_in_order(const anycl_input *input, const anycl_buffer *result, const anycl_scan_options *options,
                            anycl_error *err) {
     if (check_operator(input, options, "a reduction with its own operator", err))
-        anycl_buffer_free(find_carries(get_module(input, options, false, err), input, options, result, err));
+        anycl_buffer_free(find_carries(get_module(input, options, false, false, err), input, options, result, err));
 }
 
 static void check_and_run(const anycl_input *input, const anycl_buffer *output, const anycl_scan_options *given,

@@ -2,6 +2,9 @@
 #include "primitives/elements.h"
 #include "runtime/memory/lookback.h"
 
+/* Up to this many tiles, each group of the GPU shape adds up their counts for itself. */
+enum { FEW_TILES = 512 };
+
 /* Where flags decide, elements are only moved, so their size is all that matters: doubles need no fp64. */
 static bool only_moves(const anycl_input *input, const anycl_select_options *options) {
     return options->flags && !input->text;
@@ -28,8 +31,9 @@ static anycl_tiled get_module(const anycl_input *input, const anycl_select_optio
                              .group = ANYCL_TUNE_SELECT_GROUP,
                              .vectors = ANYCL_TUNE_SELECT_VECTORS,
                              .local_per_vector = anycl_max(size * anycl_lanes(size), 4),
-                             .local_per_item = 4};
-    if (only_moves(input, options)) spec.registers = anycl_tuned(input->ctx, ANYCL_TUNE_SELECT_REGISTERS);
+                             .local_per_item = 4 + (single_pass ? sizeof(uint64_t) : 0)};
+    /* The limit is tuned for plain buffers. An expression would spill under it. */
+    if (!input->text) spec.registers = anycl_tuned(input->ctx, ANYCL_TUNE_SELECT_REGISTERS);
     if (options->predicate && input->text)
         anycl_input_define_function(input, "bool anycl_user_predicate", "predicate", options->predicate,
                                     &spec.expressions);
@@ -40,23 +44,24 @@ static anycl_tiled get_module(const anycl_input *input, const anycl_select_optio
                      options->unique);
     anycl_text_print(&spec.preamble, "#define SINGLE_PASS %d\n#define PARTITION %d\n#define POSITION %s\n", single_pass,
                      options->partition, input->count > UINT32_MAX ? "ulong" : "uint");
+    anycl_text_print(&spec.preamble, "#define FEW_TILES %d\n", FEW_TILES);
     return anycl_tiled_get(input->ctx, &spec, err);
 }
 
 static void run(anycl_context *ctx, const anycl_input *input, const anycl_buffer *output, const anycl_buffer *count,
                 const anycl_select_options *options, anycl_error *err) {
-    bool single_pass = ctx->traits->lookback && !options->partition;
+    bool single_pass = anycl_can_look_back(ctx, false) && !options->partition;
     anycl_tiled tiled = get_module(input, options, single_pass, err);
     uint64_t tiles = anycl_divide_up(input->count, tiled.tile);
     anycl_lookback lookback = {0};
     anycl_buffer *counts = NULL;
     if (single_pass) {
-        lookback = anycl_lookback_next(ctx, tiles, sizeof(uint64_t), err);
+        lookback = anycl_lookback_for_scan(ctx, tiles, sizeof(uint64_t), err);
     } else {
         counts = anycl_scratch(ctx, ANYCL_U64, tiles, err);
         ANYCL_LAUNCH_ON(input, tiled.module, "select_count", tiles, err, ANYCL_BUFFER(options->flags),
                         ANYCL_BUFFER(counts));
-        anycl_scan(counts, counts, NULL, err);
+        if (tiles > FEW_TILES || ctx->traits->shape == ANYCL_SHAPE_CPU) anycl_scan(counts, counts, NULL, err);
     }
     ANYCL_LAUNCH_ON(input, tiled.module, "select_elements", tiles, err, ANYCL_BUFFER(options->flags),
                     ANYCL_BUFFER(single_pass ? lookback.state : counts), ANYCL_VALUE(uint32_t, lookback.epoch),

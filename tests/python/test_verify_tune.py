@@ -87,3 +87,11 @@ def test_tune_times_no_wrong_kernel_and_needs_a_cache(anycl, tmp_path):
     result = anycl("tune", "mandelbrot", "--size", 1024, env=env, status=1)
     assert "rejected" in result.stderr and " ms" not in result.stderr + result.stdout
     assert os.devnull in anycl("tune", status=1).stderr
+
+
+@pytest.mark.usefixtures("needs_pocl")
+def test_late_tiles_are_scanned_on_a_device_without_64_bit_atomics(anycl, build_dir, tmp_path):
+    (tmp_path / "narrow.json").write_text('{"format_version": 1, "device": {"CL_DEVICE_EXTENSIONS": []}}')
+    case = "scan/u64-sum/shape=gpu,lookback.late=100,max_group=32"
+    result = anycl("exec", "--pose", "narrow.json", "--", build_dir / "anycl", "verify", "--case", case)
+    assert "1 passed, 0 failed, 0 skipped" in result.stdout

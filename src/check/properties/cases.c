@@ -27,6 +27,7 @@ const char *const check_traits[] = {
     "shape=gpu,max_group=64,vendor=0,local_mem=16K,unified=0",
     "shape=gpu,max_group=256",
     "shape=gpu,max_group=256,vendor=0,local_mem=16K",
+    "shape=gpu,lookback.late=100,max_group=32", /* groups must do the work of those that start late */
     NULL,
 };
 enum { TRAITS_COUNT = ANYCL_COUNT_OF(check_traits) - 1, FAMILY_COUNT = ANYCL_COUNT_OF(check_families) - 1 };

@@ -105,7 +105,7 @@ static void launch_compact(sql_kernel *kernel, const anycl_buffer *status, uint6
     anycl_buffer *positions = NULL;
     anycl_lookback lookback = {0};
     if (kernel->ctx->traits->lookback) {
-        lookback = anycl_lookback_next(kernel->ctx, tiles, sizeof(uint32_t), kernel->err);
+        lookback = anycl_lookback_for_scan(kernel->ctx, tiles, sizeof(uint32_t), kernel->err);
     } else {
         lookback.state = positions = anycl_scratch(kernel->ctx, ANYCL_U32, tiles, kernel->err);
         anycl_argument leading[] = {ANYCL_BUFFER(positions), ANYCL_VALUE(uint64_t, rows), ANYCL_VALUE(uint64_t, run)};

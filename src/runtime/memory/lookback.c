@@ -3,7 +3,8 @@
 #include "runtime/memory/lookback.h"
 #include <stdlib.h>
 
-enum { HEADER_WORDS = 16, MIN_WORDS = 1024, LAST_EPOCH = (1 << 30) - 1 };
+/* An epoch fits the 14 bits that a device without 64-bit atomics has for it. */
+enum { HEADER_WORDS = 16, MIN_WORDS = 1024, LAST_EPOCH = (1 << 14) - 1 };
 
 struct anycl_lookback_state {
     anycl_owned owned;
@@ -39,4 +40,10 @@ anycl_lookback anycl_lookback_next(anycl_context *ctx, uint64_t tiles, size_t va
     if (!usable || anycl_buffer_count(state->buffer) < words)
         renew(ctx, state, anycl_max(words + words / 4, MIN_WORDS), err);
     return (anycl_lookback){state->buffer, ++state->epoch};
+}
+
+/* Without the trait, a group must be able to do the work of any that is late. It cannot if that one may be overwriting
+ * its input, or if the driver would cut a long loop short. */
+bool anycl_can_look_back(const anycl_context *ctx, bool in_place) {
+    return ctx->traits->lookback || (ctx->traits->shape == ANYCL_SHAPE_GPU && !in_place && !ctx->device->loop_limit);
 }

@@ -93,6 +93,7 @@ static bool write_source(const anycl_context *ctx, const anycl_module_spec *spec
     anycl_traits_define(&traits, source);
     anycl_text_print(source, "#define ANYCL_BUILT_IN_PROGRAM\n#define ANYCL_GROUP %u\n#define ANYCL_UNITS %u\n", group,
                      ctx->device->info.compute_units);
+    anycl_text_print(source, "#define ANYCL_LOOKBACK_LATE %u\n", anycl_tuned(ctx, ANYCL_TUNE_LOOKBACK_LATE));
     /* Compilers differ in what they fuse by default. A file that wants fusing says so. */
     anycl_text_print(source, "#pragma OPENCL FP_CONTRACT OFF\n");
     anycl_source_append_embedded(source, "prelude.cl", err);
