@@ -72,18 +72,22 @@ ANYCL_INLINE uint anycl_warp_ballot(bool vote) {
     return lanes;
 }
 
-/* A bit for each lane whose low byte equals this one's. Eight votes are faster than the match instruction. */
+/* A bit for each lane whose low byte equals this one's. Eight votes are faster than the match instruction.
+ *
+ * The logic unit is the bottleneck, so a vote is inverted by the multiplier, as -1 * vote - 1, and votes are combined
+ * three at a time. The -1 is made at run time, or the compiler would turn that back into logic. */
 ANYCL_INLINE uint anycl_warp_peers(uint byte) {
-    uint peers = ~0u;
+    uint agreeing[8], minus_one = (uint)((int)-get_num_groups(0) >> 31);
 #pragma unroll
-    for (uint bit = 0; bit < 8; bit++) {
-        uint agreeing;
-        __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff;"
-                         "@!p not.b32 %0, %0; }"
-                         : "=r"(agreeing)
-                         : "r"(byte & 1u << bit));
-        peers &= agreeing;
-    }
+    for (uint bit = 0; bit < 8; bit++)
+        __asm__ volatile("{ .reg .pred p; .reg .b32 t; and.b32 t, %1, %2; setp.ne.u32 p, t, 0;"
+                         "vote.sync.ballot.b32 %0, p, 0xffffffff; @!p mad.lo.s32 %0, %0, %3, %3; }"
+                         : "=r"(agreeing[bit])
+                         : "r"(byte), "r"(1u << bit), "r"(minus_one));
+    uint peers = agreeing[0] & agreeing[1];
+#pragma unroll
+    for (uint bit = 2; bit < 8; bit += 2)
+        __asm__("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(peers) : "r"(agreeing[bit]), "r"(agreeing[bit + 1]));
     return peers;
 }
 
@@ -100,8 +104,9 @@ ANYCL_INLINE void anycl_warp_barrier(void) { __asm__ volatile("bar.warp.sync 0xf
     }
 
 #if defined(ANYCL_LIMITS_REGISTERS)
-#define ANYCL_KERNEL kernel /* NVIDIA's compiler ignores a limit on registers in a kernel that states its group size   \
-                             */
+#define ANYCL_KERNEL                                                                                                   \
+    kernel /* NVIDIA's compiler ignores a limit on registers in a kernel that states its group size                    \
+            */
 #elif defined(ANYCL_SUB_GROUP_ATTRIBUTE)
 #define ANYCL_KERNEL kernel __attribute__((reqd_work_group_size(ANYCL_GROUP, 1, 1))) ANYCL_SUB_GROUP_ATTRIBUTE
 #else

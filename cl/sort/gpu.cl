@@ -1,130 +1,53 @@
-/* The sort in the GPU shape: a stable radix sort, eight bits a pass, from the lowest. A pass moves each key to its
- * digit's start plus the number of earlier keys with that digit. A group ranks a tile of keys by their digits, stages
- * them in that order in local memory, and writes them out from there, so that keys with the same digit are written
- * together.
+/* The radix sort of the GPU shape, which is Onesweep (Adinets and Merrill, 2022). It takes eight bits a pass, from the
+ * lowest, and a pass moves each key to its digit's start plus the number of earlier keys with that digit.
  *
- * In the counting algorithm, each group owns a stretch, which is a range of whole tiles of keys. Before each pass
- * `sort_count` counts the digits of each stretch, and the host scans those counts for `sort_pass`. With SINGLE_PASS,
- * onesweep.cl replaces both kernels.
+ *     survey.cl   reads the keys once, counts the digits of every pass, and finds which passes are needed
+ *     pass.cl     makes one pass, with rank.cl for the order within a tile and earlier.cl for that between tiles
+ *     ties.cl     lets a sort of long keys leave out their low digits, if the high ones tell most of them apart
  *
- * Defines: ITEMS (keys for each work-item), SINGLE_PASS and LOOKBACK_BATCH. */
+ * The host never learns what the survey found. It launches every pass, and those that are not needed end at once.
+ * Short arrays go to compare.cl instead.
+ *
+ * Defines: those of common.cl, ITEMS (keys for each work-item), and those of earlier.cl. */
+#include "anycl/sort/sides.cl"
 
 enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, PASSES = sizeof(KEY), TILE = ANYCL_GROUP * ITEMS };
 
-ANYCL_INLINE uint digit_of(KEY key, uint shift) { return (uint)(ordered(key) >> shift) % DIGITS; }
+/* Like `ordered`, in fewer instructions, which matters in a pass. Every NaN, and nothing else, lands past the greatest
+ * number before it is clamped. */
+ANYCL_INLINE KEY radix_of(KEY key) {
+    if (KIND != FLOAT_KEYS) return ordered(key);
+    KEY rank = min(key & SIGN_BIT ? INFINITY_BITS + SIGN_BIT - key : INFINITY_BITS + key, 2 * INFINITY_BITS + 1);
+    return DESCENDING ? ~rank : rank;
+}
 
+#if ANYCL_WARPS
+/* A word of four of the eight bytes of `low` and `high`. Each hexadecimal digit of `choice` numbers one. */
+ANYCL_INLINE uint pick_bytes(uint low, uint high, uint choice) {
+    uint word;
+    __asm__("prmt.b32 %0, %1, %2, %3;" : "=r"(word) : "r"(low), "r"(high), "r"(choice));
+    return word;
+}
+#endif
+
+ANYCL_INLINE uint digit_of(KEY key, uint pass) {
+#if ANYCL_WARPS
+    if (sizeof key == 4) return pick_bytes((uint)radix_of(key), 0, 0x4440 + pass);
+#endif
+    return (uint)(radix_of(key) >> pass * DIGIT_BITS) % DIGITS;
+}
+
+/* Each work-item owns a range of digits, whose counts and starts it looks after. */
+enum { OWN_DIGITS = (DIGITS + ANYCL_GROUP - 1) / ANYCL_GROUP };
+ANYCL_INLINE uint first_own_digit(void) { return anycl_item() * OWN_DIGITS; }
+ANYCL_INLINE uint end_own_digits(void) { return min(first_own_digit() + OWN_DIGITS, (uint)DIGITS); }
+
+/* clang-format off */
+#include "anycl/sort/earlier.cl"
+#include "anycl/sort/survey.cl"
 #include "anycl/sort/rank.cl"
-
-/* Fills the last tile. Its digit is the largest in every pass, and it comes last, so it never displaces a key. */
-ANYCL_INLINE KEY padding(void) {
-    if (KIND == FLOAT_KEYS) return DESCENDING ? SIGN_BIT | INFINITY_BITS : ~SIGN_BIT;
-    return (DESCENDING ? 0 : ~(KEY)0) ^ (KIND == SIGNED_KEYS ? SIGN_BIT : 0);
-}
-
-ANYCL_INLINE void load_keys(KEY held[ITEMS], global const KEY *keys, uint length) {
-    if (length == TILE) {
-#pragma unroll
-        for (uint i = 0; i < ITEMS; i++) held[i] = (keys + index_of(0))[i * INDEX_STRIDE];
-        return;
-    }
-#pragma unroll
-    for (uint i = 0; i < ITEMS; i++) held[i] = index_of(i) < length ? keys[index_of(i)] : padding();
-}
-
-/* Writes out a tile whose keys are staged in order. Neighbours mostly share a digit, so the writes coalesce. */
-ANYCL_INLINE void write_tile(local workspace *shared, local const POSITION *offsets, const uint ranks[ITEMS],
-                             uint length, uint shift, global KEY *sorted, global const VALUE *values,
-                             global VALUE *sorted_values) {
-    POSITION places[ITEMS];
-#pragma unroll
-    for (uint i = 0; i < ITEMS; i++) {
-        uint slot = i * ANYCL_GROUP + anycl_item();
-        KEY key = shared->keys[slot];
-        places[i] = offsets[digit_of(key, shift)] + slot;
-        if (slot < length) sorted[places[i]] = key;
-    }
-#if HAS_VALUES
-    VALUE held[ITEMS];
-#pragma unroll
-    for (uint i = 0; i < ITEMS; i++) held[i] = values[min(index_of(i), length - 1)];
-    barrier(CLK_LOCAL_MEM_FENCE); /* the keys are read before values take their place */
-#pragma unroll
-    for (uint i = 0; i < ITEMS; i++) shared->values[ranks[i]] = held[i];
-    barrier(CLK_LOCAL_MEM_FENCE); /* the values are staged before they are read */
-#pragma unroll
-    for (uint i = 0; i < ITEMS; i++) {
-        uint slot = i * ANYCL_GROUP + anycl_item();
-        if (slot < length) sorted_values[places[i]] = shared->values[slot];
-    }
+#include "anycl/sort/pass.cl"
+#if LEAVES_TIES
+#include "anycl/sort/ties.cl"
 #endif
-}
-
-#if SINGLE_PASS
-#include "anycl/sort/onesweep.cl"
-#else
-/* `counts` has a row for each digit and a column for each group, so its scan gives each group's starts. */
-ANYCL_KERNEL void sort_count(global const KEY *keys, ulong keys_first, ulong count, uint shift, ulong stretch,
-                             global ulong *counts, ulong counts_first) {
-    enum { COPIES = 4, BATCH = 8 };
-    local uint counters[DIGITS * COPIES];
-    for (uint i = anycl_item(); i < DIGITS * COPIES; i += ANYCL_GROUP) counters[i] = 0;
-    barrier(CLK_LOCAL_MEM_FENCE); /* the counters are cleared before any is raised */
-    ulong first = get_group_id(0) * stretch;
-    uint length = (uint)min(stretch, count - first), at = anycl_item();
-    keys += keys_first + first;
-    for (; at + (BATCH - 1) * ANYCL_GROUP < length; at += BATCH * ANYCL_GROUP) {
-        KEY held[BATCH];
-#pragma unroll
-        for (uint i = 0; i < BATCH; i++) held[i] = (keys + at)[i * ANYCL_GROUP];
-#pragma unroll
-        for (uint i = 0; i < BATCH; i++) {
-            local uint *counter = counters + digit_of(held[i], shift) * COPIES + (anycl_item() + i) % COPIES;
-            if (ANYCL_GROUP == 1)
-                ++*counter;
-            else
-                atomic_inc(counter);
-        }
-    }
-    for (; at < length; at += ANYCL_GROUP) atomic_inc(counters + digit_of(keys[at], shift) * COPIES);
-    barrier(CLK_LOCAL_MEM_FENCE); /* all are raised before any is read */
-    for (uint digit = anycl_item(); digit < DIGITS; digit += ANYCL_GROUP) {
-        uint total = 0;
-        for (uint copy = 0; copy < COPIES; copy++) total += counters[digit * COPIES + copy];
-        counts[counts_first + digit * get_num_groups(0) + get_group_id(0)] = total;
-    }
-}
-
-/* Each group goes through its stretch a tile at a time. `starts` is the scan of what sort_count found. */
-ANYCL_KERNEL void sort_pass(global const KEY *keys, ulong keys_first, global KEY *sorted, ulong sorted_first,
-                            global const VALUE *values, ulong values_first, global VALUE *sorted_values,
-                            ulong sorted_values_first, ulong count, uint shift, ulong stretch, global ulong *starts,
-                            ulong starts_first, global ulong *state, ulong state_first, uint epoch) {
-    local workspace shared;
-    local ranking ranker;
-    local POSITION offsets[DIGITS]; /* from a staged key's slot to its place in the output */
-    keys += keys_first;
-    values += values_first;
-    starts += starts_first;
-    KEY held[ITEMS];
-    uint ranks[ITEMS], digit_counts[OWN_DIGITS], digit_starts[OWN_DIGITS];
-    POSITION places[OWN_DIGITS];
-    for (uint i = 0, digit = first_own_digit(); i < OWN_DIGITS && digit < DIGITS; i++, digit++)
-        places[i] = (POSITION)starts[digit * get_num_groups(0) + get_group_id(0)];
-    ulong first = get_group_id(0) * stretch, end = min(first + stretch, count);
-    do {
-        uint length = (uint)min((ulong)TILE, end - first);
-        load_keys(held, keys + first, length);
-        count_digits(&ranker, held, shift, digit_counts);
-        stage_keys(&ranker, &shared, held, shift, digit_counts, digit_starts, ranks);
-        for (uint i = 0, digit = first_own_digit(); i < OWN_DIGITS && digit < DIGITS; i++, digit++) {
-            offsets[digit] = places[i] - digit_starts[i];
-            places[i] += digit_counts[i];
-        }
-        barrier(CLK_LOCAL_MEM_FENCE); /* keys and offsets are written before they are read */
-        write_tile(&shared, offsets, ranks, length, shift, sorted + sorted_first, values + first,
-                   sorted_values + sorted_values_first);
-        barrier(CLK_LOCAL_MEM_FENCE); /* they are read before the next tile replaces them */
-        first += TILE;
-    } while (first < end);
-}
-#endif
+/* clang-format on */
