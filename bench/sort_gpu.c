@@ -24,7 +24,7 @@ static const anycl_type types[] = {ANYCL_U32, ANYCL_F32, ANYCL_U64, ANYCL_F64};
 static const uint64_t default_counts[] = {1 << 10, 3000, 1 << 12, 1 << 14, 1 << 16, 1 << 18, 1 << 20, 100000000};
 
 /* Uniform keys cover all of an integer type, and floats from -1 to 1. Narrow ones are whole numbers below a million.
- * Few are 100 uniform values. Sorted ones start as uniform. `scramble` is the last step of SplitMix64. */
+ * Few are 100 uniform values. Sorted ones start as uniform. `scramble` is SplitMix64. */
 static const char definitions[] = "ulong scramble(ulong x) {\n"
                                   "    x = (x + 1) * 0x9E3779B97F4A7C15ul;\n"
                                   "    x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9ul;\n"
