@@ -15,14 +15,18 @@
 
 enum { MAX_ENTRY_BYTES = 1 << 30, KEY_DIGITS = 32, NAME_LENGTH = 64 };
 
-static const char *entry_path(const anycl_cache *cache, const char *kind, anycl_hash key, anycl_text *path,
+static const char *const extensions[] = {"program", "kernels", "kernel",   "type",        "layout",
+                                         "warning", "origin",  "progress", "calibration", "tuning"};
+_Static_assert(ANYCL_COUNT_OF(extensions) == ANYCL_CACHE_KINDS, "one for each kind, in their order");
+
+static const char *entry_path(const anycl_cache *cache, anycl_cache_kind kind, anycl_hash key, anycl_text *path,
                               anycl_error *err) {
     if (!cache->folder) return anycl_fail(err, ANYCL_ERROR_IO, "there is no cache folder: set ANYCL_CACHE_DIR"), NULL;
-    anycl_text_print(path, "%s/%016" PRIx64 "%016" PRIx64 ".%s", cache->folder, key.high, key.low, kind);
+    anycl_text_print(path, "%s/%016" PRIx64 "%016" PRIx64 ".%s", cache->folder, key.high, key.low, extensions[kind]);
     return anycl_text_get(path, err);
 }
 
-void *anycl_cache_load(const anycl_cache *cache, const char *kind, anycl_hash key, size_t *size) {
+void *anycl_cache_load(const anycl_cache *cache, anycl_cache_kind kind, anycl_hash key, size_t *size) {
     anycl_error miss = {0};
     anycl_text path = {0};
     anycl_hash stored;
@@ -49,12 +53,11 @@ typedef struct stored_entry {
 typedef ANYCL_ARRAY(stored_entry) stored_entries;
 
 /* The folder may be one that the user keeps other files in, and those are neither counted nor deleted. */
-static const char *kind_of_entry(const char *name) {
-    static const char *const kinds[] = {"program", "kernels", "calibration", ANYCL_CACHE_KEPT_KIND};
-    if (strspn(name, "0123456789abcdef") != KEY_DIGITS || name[KEY_DIGITS] != '.') return NULL;
-    for (size_t i = 0; i < ANYCL_COUNT_OF(kinds); i++)
-        if (strcmp(name + KEY_DIGITS + 1, kinds[i]) == 0) return kinds[i];
-    return NULL;
+static bool is_entry(const char *name, anycl_cache_kind *kind) {
+    if (strspn(name, "0123456789abcdef") != KEY_DIGITS || name[KEY_DIGITS] != '.') return false;
+    for (*kind = 0; *kind < ANYCL_CACHE_KINDS; ++*kind)
+        if (strcmp(name + KEY_DIGITS + 1, extensions[*kind]) == 0) return true;
+    return false;
 }
 
 /* Lists the entries that may be deleted, and returns the bytes of all entries. */
@@ -62,14 +65,15 @@ static uint64_t list_entries(DIR *folder, stored_entries *deletable) {
     anycl_error ignored = {0};
     uint64_t total = 0;
     for (const struct dirent *file; (file = readdir(folder));) {
-        const char *kind = kind_of_entry(file->d_name);
+        anycl_cache_kind kind;
         struct stat status;
-        if (!kind || fstatat(dirfd(folder), file->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
+        if (!is_entry(file->d_name, &kind) || fstatat(dirfd(folder), file->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+            continue;
         stored_entry entry = {.used_at = (double)status.st_atim.tv_sec + (double)status.st_atim.tv_nsec / 1e9,
                               .bytes = anycl_max((uint64_t)status.st_blocks * 512, (uint64_t)status.st_size)};
         memcpy(entry.name, file->d_name, strlen(file->d_name));
         total += entry.bytes;
-        if (strcmp(kind, ANYCL_CACHE_KEPT_KIND) != 0) (void)ANYCL_APPEND(deletable, entry, &ignored);
+        if (kind != ANYCL_CACHE_TUNING) (void)ANYCL_APPEND(deletable, entry, &ignored);
     }
     return total;
 }
@@ -94,8 +98,8 @@ static void enforce_limit(const anycl_cache *cache) {
     closedir(folder);
 }
 
-bool anycl_cache_store(const anycl_cache *cache, const char *kind, anycl_hash key, const void *payload, size_t size,
-                       anycl_error *err) {
+bool anycl_cache_store(const anycl_cache *cache, anycl_cache_kind kind, anycl_hash key, const void *payload,
+                       size_t size, anycl_error *err) {
     anycl_text path = {0}, entry = {0};
     anycl_hash checksum = anycl_hash_bytes(key, payload, size);
     anycl_text_append(&entry, payload, size);

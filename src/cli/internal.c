@@ -25,7 +25,7 @@ anycl_context *internal_open_sibling(const anycl_context *ctx, anycl_error *err)
 const char *internal_cache_folder(const anycl_context *ctx) { return ctx->cache.folder; }
 
 bool internal_cache_is_writable(const anycl_context *ctx) {
-    return anycl_cache_store(&ctx->cache, "probe", (anycl_hash){0}, "", 0, &(anycl_error){0});
+    return anycl_cache_store(&ctx->cache, ANYCL_CACHE_MODULE, (anycl_hash){0}, "", 0, &(anycl_error){0});
 }
 
 anycl_cache internal_default_cache(anycl_error *err) {

@@ -25,13 +25,13 @@ static anycl_hash cache_key(const anycl_member *member) {
 
 static void load(anycl_member *member) {
     size_t size = 0;
-    void *stored = anycl_cache_load(&member->scheduler->cache, "calibration", cache_key(member), &size);
+    void *stored = anycl_cache_load(&member->scheduler->cache, ANYCL_CACHE_CALIBRATION, cache_key(member), &size);
     if (stored && size == sizeof member->calibration) memcpy(&member->calibration, stored, size);
     free(stored);
 }
 
 static void store(const anycl_member *member) {
-    anycl_cache_store(&member->scheduler->cache, "calibration", cache_key(member), &member->calibration,
+    anycl_cache_store(&member->scheduler->cache, ANYCL_CACHE_CALIBRATION, cache_key(member), &member->calibration,
                       sizeof member->calibration, &(anycl_error){0});
 }
 

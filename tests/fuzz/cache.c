@@ -25,10 +25,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     anycl_error err = {0};
     size_t loaded_size = 0;
     REQUIRE(anycl_replace_file(entries.gl_pathv[0], data, size, &err));
-    REQUIRE(!anycl_cache_load(&ctx.cache, "tuning", key, &loaded_size));
+    REQUIRE(!anycl_cache_load(&ctx.cache, ANYCL_CACHE_TUNING, key, &loaded_size));
 
-    REQUIRE(anycl_cache_store(&ctx.cache, "tuning", key, data, size, &err));
-    void *loaded = anycl_cache_load(&ctx.cache, "tuning", key, &loaded_size);
+    REQUIRE(anycl_cache_store(&ctx.cache, ANYCL_CACHE_TUNING, key, data, size, &err));
+    void *loaded = anycl_cache_load(&ctx.cache, ANYCL_CACHE_TUNING, key, &loaded_size);
     REQUIRE(loaded && loaded_size == size && memcmp(loaded, data, size) == 0);
     free(loaded);
 

@@ -13,14 +13,14 @@ static anycl_error err;
 /* File times advance only with the kernel's timer tick. */
 static void let_time_pass(void) { nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL); }
 
-static void store(const anycl_cache *cache, const char *kind, uint64_t number) {
+static void store(const anycl_cache *cache, anycl_cache_kind kind, uint64_t number) {
     static const char payload[PAYLOAD_BYTES];
     let_time_pass();
     anycl_cache_store(cache, kind, (anycl_hash){number, 0}, payload, sizeof payload, &err);
     ASSERT_OK(err);
 }
 
-static bool holds(const anycl_cache *cache, const char *kind, uint64_t number) {
+static bool holds(const anycl_cache *cache, anycl_cache_kind kind, uint64_t number) {
     size_t size = 0;
     let_time_pass();
     void *payload = anycl_cache_load(cache, kind, (anycl_hash){number, 0}, &size);
@@ -31,22 +31,22 @@ static bool holds(const anycl_cache *cache, const char *kind, uint64_t number) {
 
 Test(cache, past_its_limit_it_deletes_the_entries_used_least_recently) {
     anycl_cache cache = {(char *)test_folder(), PAYLOAD_BYTES * 7 / 2};
-    for (uint64_t number = 1; number <= 3; number++) store(&cache, "program", number);
-    cr_assert(holds(&cache, "program", 1));
-    store(&cache, "kernels", 4);
-    cr_assert_not(holds(&cache, "program", 2));
-    cr_assert(holds(&cache, "program", 1) && holds(&cache, "program", 3) && holds(&cache, "kernels", 4));
+    for (uint64_t number = 1; number <= 3; number++) store(&cache, ANYCL_CACHE_MODULE, number);
+    cr_assert(holds(&cache, ANYCL_CACHE_MODULE, 1));
+    store(&cache, ANYCL_CACHE_PROGRAM, 4);
+    cr_assert_not(holds(&cache, ANYCL_CACHE_MODULE, 2));
+    cr_assert(holds(&cache, ANYCL_CACHE_MODULE, 1) && holds(&cache, ANYCL_CACHE_MODULE, 3) &&
+              holds(&cache, ANYCL_CACHE_PROGRAM, 4));
 }
 
-Test(cache, tuning_and_files_of_the_user_are_never_deleted) {
+Test(cache, every_kind_of_entry_is_deleted_but_tuning_and_never_a_file_of_the_user) {
     char path[4096];
     snprintf(path, sizeof path, "%s/0123456789abcdef0123456789abcdef.jpg", test_folder());
     anycl_replace_file(path, "photo", 5, &err);
     anycl_cache cache = {(char *)test_folder(), 1};
-    store(&cache, "tuning", 1);
-    store(&cache, "program", 2);
-    cr_assert_not(holds(&cache, "program", 2));
-    cr_assert(holds(&cache, "tuning", 1));
+    for (anycl_cache_kind kind = 0; kind < ANYCL_CACHE_KINDS; kind++) store(&cache, kind, 1);
+    for (anycl_cache_kind kind = 0; kind < ANYCL_CACHE_KINDS; kind++)
+        cr_assert_eq(holds(&cache, kind, 1), kind == ANYCL_CACHE_TUNING, "kind %d", kind);
     cr_assert(anycl_is_file(path));
 }
 

@@ -6,8 +6,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define CACHE_KIND "trials"
-
 /* Storing rewrites the whole entry, so with many trials it is spaced out, to take a fiftieth of the time. */
 enum { MANY_TRIALS = 100, STORING_SHARE = 50 };
 
@@ -66,7 +64,7 @@ vary_trials vary_journal_resume(vary_journal *journal, vary_pool *pool) {
     size_t size = 0;
     vary_trials stored = {0};
     if (!vary_is_known(pool->first.program)) return stored;
-    stored.items = anycl_cache_load(&journal->cache, CACHE_KIND, journal->key, &size);
+    stored.items = anycl_cache_load(&journal->cache, ANYCL_CACHE_PROGRESS, journal->key, &size);
     for (size_t i = 0; stored.items && i < size / sizeof *stored.items; i++)
         if (still_holds(&stored.items[i], pool)) stored.items[stored.count++] = stored.items[i];
     /* Checking them was cut short, so storing would lose the rest. */
@@ -77,11 +75,12 @@ vary_trials vary_journal_resume(vary_journal *journal, vary_pool *pool) {
 void vary_journal_store(vary_journal *journal, const vary_trials *trials) {
     double start_ms = anycl_now_ms();
     if (!journal->is_open || (trials->count > MANY_TRIALS && start_ms < journal->next_store_ms)) return;
-    anycl_cache_store(&journal->cache, CACHE_KIND, journal->key, trials->items, trials->count * sizeof *trials->items,
-                      &(anycl_error){0});
+    anycl_cache_store(&journal->cache, ANYCL_CACHE_PROGRESS, journal->key, trials->items,
+                      trials->count * sizeof *trials->items, &(anycl_error){0});
     journal->next_store_ms = start_ms + STORING_SHARE * (anycl_now_ms() - start_ms);
 }
 
 void vary_journal_clear(vary_journal *journal) {
-    if (journal->is_open) anycl_cache_store(&journal->cache, CACHE_KIND, journal->key, "", 0, &(anycl_error){0});
+    if (journal->is_open)
+        anycl_cache_store(&journal->cache, ANYCL_CACHE_PROGRESS, journal->key, "", 0, &(anycl_error){0});
 }

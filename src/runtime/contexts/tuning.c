@@ -18,7 +18,7 @@ static anycl_hash tuning_key(const anycl_context *ctx) {
 
 void anycl_tuning_load(anycl_context *ctx) {
     size_t size = 0;
-    char *stored = anycl_cache_load(&ctx->cache, ANYCL_CACHE_KEPT_KIND, tuning_key(ctx), &size), *rest = stored;
+    char *stored = anycl_cache_load(&ctx->cache, ANYCL_CACHE_TUNING, tuning_key(ctx), &size), *rest = stored;
     for (char *line; (line = anycl_next_piece(&rest, '\n'));) {
         const char *name = anycl_next_piece(&line, '=');
         if (line) anycl_tuning_set(&ctx->tuning, name, strtoull(line, NULL, 10));
@@ -32,7 +32,7 @@ bool anycl_tuning_store(anycl_context *ctx, anycl_error *err) {
         if (ctx->tuning.values[i])
             anycl_text_print(&lines, "%s=%u\n", anycl_tunable_name((anycl_tunable)i), ctx->tuning.values[i]);
     const char *text = anycl_text_get(&lines, err);
-    if (text) anycl_cache_store(&ctx->cache, ANYCL_CACHE_KEPT_KIND, tuning_key(ctx), text, lines.length, err);
+    if (text) anycl_cache_store(&ctx->cache, ANYCL_CACHE_TUNING, tuning_key(ctx), text, lines.length, err);
     anycl_text_free(&lines);
     return !err->code;
 }

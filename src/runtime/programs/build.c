@@ -143,10 +143,10 @@ void *anycl_program_binary(const anycl_context *ctx, cl_program program, size_t 
 static void store_binary(anycl_context *ctx, const char *name, cl_program program, anycl_hash key) {
     anycl_error ignored = {0};
     size_t size = 0;
-    if (!anycl_cache_store(&ctx->cache, "program", key, "", 0, &ignored)) return;
+    if (!anycl_cache_store(&ctx->cache, ANYCL_CACHE_MODULE, key, "", 0, &ignored)) return;
     double start_ms = anycl_now_ms();
     void *binary = anycl_program_binary(ctx, program, &size, &ignored);
-    if (binary) anycl_cache_store(&ctx->cache, "program", key, binary, size, &ignored);
+    if (binary) anycl_cache_store(&ctx->cache, ANYCL_CACHE_MODULE, key, binary, size, &ignored);
     free(binary);
     anycl_profile_host(ctx, &(anycl_operation){.name = name, .phase = ANYCL_PHASE_BUILD}, start_ms);
 }
@@ -156,7 +156,7 @@ cl_program anycl_build_cached(anycl_context *ctx, const char *name, const char *
     if (err->code) return NULL;
     anycl_hash key = anycl_hash_string(anycl_hash_string(anycl_device_fingerprint(ctx->device), source), options);
     size_t size = 0;
-    void *binary = anycl_cache_load(&ctx->cache, "program", key, &size);
+    void *binary = anycl_cache_load(&ctx->cache, ANYCL_CACHE_MODULE, key, &size);
     cl_program program = binary && size ? anycl_build_binary(ctx, name, binary, size, options) : NULL;
     free(binary);
     if (program) return program;

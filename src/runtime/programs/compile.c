@@ -13,8 +13,6 @@
 #include <string.h>
 #include <time.h>
 
-#define PROGRAM_ENTRY "kernels"
-#define KERNEL_ENTRY "kernel"
 #define NOT_ALONE "whole" /* the entry of a kernel that cannot be built without the others */
 
 /* ---- The whole program ---- */
@@ -42,7 +40,7 @@ static bool load_target(anycl_program *program, anycl_bytes target) {
 
 static bool load_cached(anycl_program *program) {
     size_t size = 0;
-    unsigned char *entry = anycl_cache_load(&program->ctx->cache, PROGRAM_ENTRY, program->key, &size);
+    unsigned char *entry = anycl_cache_load(&program->ctx->cache, ANYCL_CACHE_PROGRAM, program->key, &size);
     bool loaded = entry && load_target(program, (anycl_bytes){entry, size});
     free(entry);
     return loaded;
@@ -66,7 +64,7 @@ bool anycl_program_encode(anycl_program *program, anycl_text *target, anycl_erro
 }
 
 /* An empty entry shows whether the work of making a binary would be kept. */
-static bool can_store(const anycl_program *program, const char *kind, anycl_hash key) {
+static bool can_store(const anycl_program *program, anycl_cache_kind kind, anycl_hash key) {
     return anycl_cache_store(&program->ctx->cache, kind, key, "", 0, &(anycl_error){0});
 }
 
@@ -75,10 +73,11 @@ static void store_cached(anycl_program *program) {
     anycl_text target = {0};
     if (program->piecemeal)
         anycl_target_encode(&target, &program->signatures, (anycl_bytes){(const unsigned char *)"", 0});
-    else if (can_store(program, PROGRAM_ENTRY, program->key))
+    else if (can_store(program, ANYCL_CACHE_PROGRAM, program->key))
         anycl_program_encode(program, &target, &ignored);
     if (target.length && anycl_text_get(&target, &ignored))
-        anycl_cache_store(&program->ctx->cache, PROGRAM_ENTRY, program->key, target.data, target.length, &ignored);
+        anycl_cache_store(&program->ctx->cache, ANYCL_CACHE_PROGRAM, program->key, target.data, target.length,
+                          &ignored);
     anycl_text_free(&target);
 }
 
@@ -175,7 +174,8 @@ static void store_alone(const anycl_program *program, cl_program built, anycl_ha
     size_t size = sizeof NOT_ALONE - 1;
     unsigned char *binary = built ? take_binary(program, built, &size, &ignored) : NULL;
     if (!ignored.code)
-        anycl_cache_store(&program->ctx->cache, KERNEL_ENTRY, key, binary ? (void *)binary : NOT_ALONE, size, &ignored);
+        anycl_cache_store(&program->ctx->cache, ANYCL_CACHE_KERNEL, key, binary ? (void *)binary : NOT_ALONE, size,
+                          &ignored);
     free(binary);
 }
 
@@ -183,13 +183,13 @@ static void store_alone(const anycl_program *program, cl_program built, anycl_ha
 static cl_program build_alone(anycl_program *program, const char *name, anycl_error *err) {
     anycl_hash key = anycl_hash_string(program->key, name);
     size_t size = 0;
-    char *entry = anycl_cache_load(&program->ctx->cache, KERNEL_ENTRY, key, &size);
+    char *entry = anycl_cache_load(&program->ctx->cache, ANYCL_CACHE_KERNEL, key, &size);
     bool possible = !entry || strcmp(entry, NOT_ALONE) != 0;
     cl_program built = entry && size && possible
                            ? anycl_build_binary(program->ctx, program->name, entry, size, program->options)
                            : NULL;
     free(entry);
-    if (built || !possible || !can_store(program, KERNEL_ENTRY, key)) return built;
+    if (built || !possible || !can_store(program, ANYCL_CACHE_KERNEL, key)) return built;
     built = compile_alone(program, name, err);
     if (!err->code) store_alone(program, built, key);
     return built;

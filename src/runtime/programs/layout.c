@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CACHE_KIND "layout"
-
 typedef struct writer {
     const anycl_fact *next, *end;
     anycl_text text;
@@ -117,11 +115,12 @@ char *anycl_struct_layout(const anycl_program *program, const anycl_parameter *p
     const anycl_cache *cache = &program->ctx->cache;
     anycl_hash key = anycl_hash_string(program->key, parameter->declaration);
     size_t size = 0;
-    char *layout = anycl_cache_load(cache, CACHE_KIND, key, &size);
+    char *layout = anycl_cache_load(cache, ANYCL_CACHE_LAYOUT, key, &size);
     if (!layout) {
         layout = learn_layout(program, parameter, err);
         size = layout ? strlen(layout) : 0;
-        if (!err->code) anycl_cache_store(cache, CACHE_KIND, key, layout ? layout : "", size, &(anycl_error){0});
+        if (!err->code)
+            anycl_cache_store(cache, ANYCL_CACHE_LAYOUT, key, layout ? layout : "", size, &(anycl_error){0});
     }
     if (size) return layout;
     free(layout);

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CACHE_KIND "type"
-
 /* All zeros for a type that has no size. */
 typedef struct answer {
     uint32_t size, alignment;
@@ -170,7 +168,8 @@ static void apply_answer(const anycl_program *program, const char *type, const a
 
 static bool apply_cached_answer(const anycl_program *program, const char *type, anycl_error *err) {
     size_t size = 0;
-    answer *found = anycl_cache_load(&program->ctx->cache, CACHE_KIND, anycl_hash_string(program->key, type), &size);
+    answer *found =
+        anycl_cache_load(&program->ctx->cache, ANYCL_CACHE_TYPE, anycl_hash_string(program->key, type), &size);
     bool usable = found && size == sizeof *found;
     if (usable) apply_answer(program, type, found, err);
     free(found);
@@ -196,7 +195,7 @@ static bool resolve(const anycl_program *program, const anycl_entry_point *entri
     if (answers) ask_compiler(program, types.items, answers, types.count, err);
     for (size_t i = 0; answers && i < types.count && !err->code; i++) {
         apply_answer(program, types.items[i], &answers[i], err);
-        anycl_cache_store(&program->ctx->cache, CACHE_KIND, anycl_hash_string(program->key, types.items[i]),
+        anycl_cache_store(&program->ctx->cache, ANYCL_CACHE_TYPE, anycl_hash_string(program->key, types.items[i]),
                           &answers[i], sizeof *answers, &(anycl_error){0});
     }
     for (size_t i = 0; i < types.count; i++) free(types.items[i]);

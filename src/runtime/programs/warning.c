@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CACHE_KIND "warning"
-
 /* Whether a word may be a built-in of OpenCL C 2.0. The compiler has the last word, so a false alarm costs only time.
  */
 static bool looks_newer(anycl_span word) {
@@ -54,12 +52,13 @@ static char *compile_as_1_2(const anycl_program *program, anycl_error *err) {
 /* A program that came as a binary is not compiled just for this. */
 static char *find_warning(const anycl_program *program, anycl_error *err) {
     size_t size = 0;
-    char *warning = anycl_cache_load(&program->ctx->cache, CACHE_KIND, program->key, &size);
+    char *warning = anycl_cache_load(&program->ctx->cache, ANYCL_CACHE_WARNING, program->key, &size);
     if (warning) return warning;
     if (program->precompiled || !is_worth_checking(program)) return anycl_duplicate("", err);
     warning = compile_as_1_2(program, err);
     if (warning && *warning)
-        anycl_cache_store(&program->ctx->cache, CACHE_KIND, program->key, warning, strlen(warning), &(anycl_error){0});
+        anycl_cache_store(&program->ctx->cache, ANYCL_CACHE_WARNING, program->key, warning, strlen(warning),
+                          &(anycl_error){0});
     return warning;
 }
 
