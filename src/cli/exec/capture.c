@@ -65,8 +65,8 @@ static void prepare(exec_run *run) {
     char text[PATH_MAX + 16];
     snprintf(text, sizeof text, "%" PRIu64, cli_count(call, "capture-limit", DEFAULT_LIMIT_MIB, 1, 1 << 30) << 20);
     exec_set(run, "capture-bytes", text);
-    snprintf(text, sizeof text, "%s/recipes", run->folder);
-    exec_set(run, "capture-recipes", text);
+    snprintf(text, sizeof text, "%s/origins", run->folder);
+    exec_set(run, "capture-origins", text);
     exec_ask_for_source(run);
     if (!call->err->code) prepare_folder(run, cli_value(call, "capture"));
 }

@@ -13,17 +13,17 @@ extern cl_icd_dispatch capture_next;
 /* programs.c */
 
 /* What builds a program again, with no other file. */
-typedef struct capture_recipe {
+typedef struct capture_origin {
     anycl_text source;  /* with its includes written out */
     anycl_text defines; /* NAME or NAME=VALUE, each on a line */
     anycl_text options; /* the rest of the compiler's options */
     anycl_hash key;     /* of those three */
-} capture_recipe;
+} capture_origin;
 
 void capture_install_programs(cl_icd_dispatch *table);
 
 /* NULL if the program's source is not known. */
-const capture_recipe *capture_recipe_of(const layer_object *program);
+const capture_origin *capture_origin_of(const layer_object *program);
 
 /* snapshot.c */
 

@@ -75,14 +75,14 @@ static void append_device_text(anycl_text *json, const char *key, cl_device_id d
     append_text(json, key, text);
 }
 
-static void append_build(anycl_text *json, const capture_recipe *recipe) {
+static void append_build(anycl_text *json, const capture_origin *origin) {
     anycl_text_print(json, "  \"defines\": [");
-    for (const char *at = recipe->defines.data; *at; at += strcspn(at, "\n") + 1) {
-        if (at != recipe->defines.data) anycl_text_print(json, ", ");
+    for (const char *at = origin->defines.data; *at; at += strcspn(at, "\n") + 1) {
+        if (at != origin->defines.data) anycl_text_print(json, ", ");
         append_string(json, at, strcspn(at, "\n"));
     }
     anycl_text_print(json, "],\n");
-    append_text(json, "options", recipe->options.data);
+    append_text(json, "options", origin->options.data);
 }
 
 /* These return why the argument cannot be saved, or NULL. */
@@ -142,7 +142,7 @@ bool capture_describe(capture_snapshot *snapshot, const layer_launch *launch, co
     append_text(json, "kernel", kernel->kernel.name);
     append_device_text(json, "device", device, CL_DEVICE_NAME);
     append_device_text(json, "driver", device, CL_DRIVER_VERSION);
-    append_build(json, capture_recipe_of(kernel->parent));
+    append_build(json, capture_origin_of(kernel->parent));
     append_range(json, "global", launch->global, launch->dimensions);
     append_range(json, "local", launch->local, launch->dimensions);
     append_range(json, "offset", launch->offset, launch->dimensions);

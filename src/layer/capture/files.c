@@ -32,7 +32,7 @@ static bool write_argument(capture_snapshot *snapshot, cl_uint index, const char
 
 /* It counts on every buffer being changed. RESULTS_LENGTH covers what one argument adds to the description. */
 static bool reserve(capture_snapshot *snapshot, const layer_object *kernel, anycl_error *err) {
-    uint64_t bytes = snapshot->description.length + capture_recipe_of(kernel->parent)->source.length + RESULTS_LENGTH;
+    uint64_t bytes = snapshot->description.length + capture_origin_of(kernel->parent)->source.length + RESULTS_LENGTH;
     for (cl_uint i = 0; i < snapshot->argument_count; i++) {
         const layer_argument *given = &kernel->kernel.arguments[i];
         bytes += given->kind == LAYER_ARGUMENT_VALUE ? given->size : 2 * snapshot->arguments[i].held.size;
@@ -56,7 +56,7 @@ bool capture_create_folder(capture_snapshot *snapshot, const layer_object *kerne
         anycl_fail(err, ANYCL_ERROR_IO, "cannot create %s: %s", snapshot->folder, strerror(errno));
         *snapshot->folder = '\0';
     }
-    const anycl_text *source = &capture_recipe_of(kernel->parent)->source;
+    const anycl_text *source = &capture_origin_of(kernel->parent)->source;
     write_file(snapshot, "source.cl", source->data, source->length, err);
     for (cl_uint i = 0; i < snapshot->argument_count; i++) {
         const layer_argument *given = &kernel->kernel.arguments[i];

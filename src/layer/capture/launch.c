@@ -26,8 +26,8 @@ static bool is_named(const char *kernel, uint64_t number) {
 static _Atomic uint64_t *launch_count(layer_object *kernel) {
     layer_attachment *kept = &kernel->attached[LAYER_SLOT_CAPTURE];
     if (kept->data) return kept->data;
-    const capture_recipe *recipe = layer_setting("capture-choice") ? NULL : capture_recipe_of(kernel->parent);
-    kept->data = (void *)layer_counter("launches of %" PRIx64 " %s", recipe ? recipe->key.low : 0, kernel->kernel.name);
+    const capture_origin *origin = layer_setting("capture-choice") ? NULL : capture_origin_of(kernel->parent);
+    kept->data = (void *)layer_counter("launches of %" PRIx64 " %s", origin ? origin->key.low : 0, kernel->kernel.name);
     return kept->data;
 }
 
@@ -97,7 +97,7 @@ static capture_snapshot *prepare(const layer_launch *launch, const layer_object 
                                  anycl_error *err) {
     const layer_object *queue = layer_find(launch->queue, LAYER_QUEUE);
     if (!queue) return anycl_fail(err, ANYCL_ERROR_UNSUPPORTED, "its queue is an extension's"), NULL;
-    if (!capture_recipe_of(kernel->parent))
+    if (!capture_origin_of(kernel->parent))
         return anycl_fail(err, ANYCL_ERROR_UNSUPPORTED, "its source is not known, as with SPIR-V or a cached binary"),
                NULL;
     capture_snapshot *snapshot = capture_plan(kernel, err);

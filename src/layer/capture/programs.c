@@ -1,4 +1,5 @@
-/* Keeping a recipe for each program. It is made at the build, since included files may be gone by the launch. */
+/* Keeping the origin of each program: its source and options. They are taken at the build, since included files may be
+ * gone by the launch. */
 #include "base/array.h"
 #include "base/cache.h"
 #include "layer/capture/capture.h"
@@ -8,36 +9,35 @@
 #include <string.h>
 
 #define SPACES " \t\r\n"
-#define RECIPE_KIND "recipe"
 
-enum { RECIPES_LIMIT = 256 << 20 };
+enum { ORIGINS_LIMIT = 256 << 20 };
 
-const capture_recipe *capture_recipe_of(const layer_object *program) {
+const capture_origin *capture_origin_of(const layer_object *program) {
     return program ? program->attached[LAYER_SLOT_CAPTURE].data : NULL;
 }
 
-static void free_recipe(void *data) {
-    capture_recipe *recipe = data;
-    if (!recipe) return;
-    anycl_text_free(&recipe->source);
-    anycl_text_free(&recipe->defines);
-    anycl_text_free(&recipe->options);
-    free(recipe);
+static void free_origin(void *data) {
+    capture_origin *origin = data;
+    if (!origin) return;
+    anycl_text_free(&origin->source);
+    anycl_text_free(&origin->defines);
+    anycl_text_free(&origin->options);
+    free(origin);
 }
 
-/* Takes over the recipe, which may be NULL or unfinished. */
-static void attach(layer_object *program, capture_recipe *recipe, bool finished) {
-    anycl_text *parts[] = {recipe ? &recipe->source : NULL, recipe ? &recipe->defines : NULL,
-                           recipe ? &recipe->options : NULL};
-    for (size_t i = 0; recipe && i < ANYCL_COUNT_OF(parts); i++) {
+/* Takes over the origin, which may be NULL or unfinished. */
+static void attach(layer_object *program, capture_origin *origin, bool finished) {
+    anycl_text *parts[] = {origin ? &origin->source : NULL, origin ? &origin->defines : NULL,
+                           origin ? &origin->options : NULL};
+    for (size_t i = 0; origin && i < ANYCL_COUNT_OF(parts); i++) {
         anycl_text_print(parts[i], "%s", "");
         finished &= !parts[i]->failed;
-        recipe->key = anycl_hash_string(recipe->key, finished ? parts[i]->data : NULL);
+        origin->key = anycl_hash_string(origin->key, finished ? parts[i]->data : NULL);
     }
-    if (!program || !finished) free_recipe(recipe);
+    if (!program || !finished) free_origin(origin);
     if (!program) return;
-    free_recipe(program->attached[LAYER_SLOT_CAPTURE].data);
-    program->attached[LAYER_SLOT_CAPTURE] = (layer_attachment){finished ? recipe : NULL, free_recipe};
+    free_origin(program->attached[LAYER_SLOT_CAPTURE].data);
+    program->attached[LAYER_SLOT_CAPTURE] = (layer_attachment){finished ? origin : NULL, free_origin};
 }
 
 /* From source */
@@ -51,7 +51,7 @@ static anycl_string next_word(const char **rest) {
 }
 
 /* Drivers differ on quotes, so a define that has any stays among the options, for the driver to read. */
-static void sort_options(capture_recipe *recipe, const char *options) {
+static void sort_options(capture_origin *origin, const char *options) {
     for (anycl_string word; (word = next_word(&options)).length;) {
         bool takes_value = word.length >= 2 && word.bytes[0] == '-' && strchr("DI", word.bytes[1]);
         anycl_string value = !takes_value       ? word
@@ -59,9 +59,9 @@ static void sort_options(capture_recipe *recipe, const char *options) {
                                                 : (anycl_string){word.bytes + 2, word.length - 2};
         if (takes_value && word.bytes[1] == 'I') continue;
         if (takes_value && strcspn(value.bytes, "\"'\\") >= value.length)
-            anycl_text_print(&recipe->defines, "%.*s\n", (int)value.length, value.bytes);
+            anycl_text_print(&origin->defines, "%.*s\n", (int)value.length, value.bytes);
         else
-            anycl_text_print(&recipe->options, "%s%s%.*s", recipe->options.length ? " " : "", takes_value ? "-D" : "",
+            anycl_text_print(&origin->options, "%s%s%.*s", origin->options.length ? " " : "", takes_value ? "-D" : "",
                              (int)value.length, value.bytes);
     }
 }
@@ -82,7 +82,7 @@ static void keep_source(cl_program handle, const char *options, cl_uint header_c
     layer_object *program = layer_find(handle, LAYER_PROGRAM);
     if (!program || !program->program.source) return;
     anycl_error err = {0};
-    capture_recipe *recipe = anycl_allocate(1, sizeof *recipe, &err);
+    capture_origin *origin = anycl_allocate(1, sizeof *origin, &err);
     ANYCL_ARRAY(anycl_source) sources = {0};
     (void)ANYCL_APPEND(&sources, ((anycl_source){"<source>", program->program.source, false}), &err);
     for (cl_uint i = 0; headers && header_names && i < header_count; i++) {
@@ -92,11 +92,11 @@ static void keep_source(cl_program handle, const char *options, cl_uint header_c
     }
     anycl_program_options search = {.struct_size = sizeof search, .build_options = options};
     anycl_text expanded = {0}, folders = {0};
-    if (recipe && anycl_expand_sources(&expanded, &folders, sources.items, sources.count, &search, &err)) {
-        append_unmarked(&recipe->source, expanded.data);
-        sort_options(recipe, options ? options : "");
+    if (origin && anycl_expand_sources(&expanded, &folders, sources.items, sources.count, &search, &err)) {
+        append_unmarked(&origin->source, expanded.data);
+        sort_options(origin, options ? options : "");
     }
-    attach(program, recipe, !err.code);
+    attach(program, origin, !err.code);
     anycl_text_free(&expanded);
     anycl_text_free(&folders);
     free(sources.items);
@@ -131,7 +131,7 @@ static void append_defines(anycl_text *source, const char *defines, bool remove)
     }
 }
 
-static bool append_part(capture_recipe *whole, const capture_recipe *part) {
+static bool append_part(capture_origin *whole, const capture_origin *part) {
     if (!part) return false;
     append_defines(&whole->source, part->defines.data, false);
     anycl_text_append(&whole->source, part->source.data, part->source.length);
@@ -147,26 +147,26 @@ static cl_program link_program(cl_context context, cl_uint count, const cl_devic
     cl_program program =
         capture_next.clLinkProgram(context, count, devices, options, input_count, inputs, callback, data, status);
     if (*status != CL_SUCCESS) return program;
-    capture_recipe *recipe = calloc(1, sizeof *recipe);
-    bool finished = recipe != NULL;
+    capture_origin *origin = calloc(1, sizeof *origin);
+    bool finished = origin != NULL;
     for (cl_uint i = 0; finished && i < input_count; i++)
-        finished = append_part(recipe, capture_recipe_of(layer_find(inputs[i], LAYER_PROGRAM)));
-    attach(layer_record(program, LAYER_PROGRAM), recipe, finished);
+        finished = append_part(origin, capture_origin_of(layer_find(inputs[i], LAYER_PROGRAM)));
+    attach(layer_record(program, LAYER_PROGRAM), origin, finished);
     return program;
 }
 
-/* From a binary: its recipe is known if any process of this run took that binary from a driver. */
+/* From a binary: its origin is known if any process of this run took that binary from a driver. */
 
-static anycl_cache recipes_by_binary(void) {
-    return (anycl_cache){.folder = (char *)layer_setting("capture-recipes"), .limit = RECIPES_LIMIT};
+static anycl_cache origins_by_binary(void) {
+    return (anycl_cache){.folder = (char *)layer_setting("capture-origins"), .limit = ORIGINS_LIMIT};
 }
 
-static void store_recipe(const capture_recipe *recipe, const unsigned char *binary, size_t size) {
+static void store_origin(const capture_origin *origin, const unsigned char *binary, size_t size) {
     anycl_text entry = {0};
-    anycl_cache cache = recipes_by_binary();
-    anycl_text_print(&entry, "%s%c%s%c%s", recipe->defines.data, 0, recipe->options.data, 0, recipe->source.data);
+    anycl_cache cache = origins_by_binary();
+    anycl_text_print(&entry, "%s%c%s%c%s", origin->defines.data, 0, origin->options.data, 0, origin->source.data);
     if (!entry.failed)
-        anycl_cache_store(&cache, RECIPE_KIND, anycl_hash_bytes((anycl_hash){0}, binary, size), entry.data,
+        anycl_cache_store(&cache, ANYCL_CACHE_ORIGIN, anycl_hash_bytes((anycl_hash){0}, binary, size), entry.data,
                           entry.length, &(anycl_error){0});
     anycl_text_free(&entry);
 }
@@ -176,12 +176,12 @@ static cl_int get_program_info(cl_program program, cl_program_info question, siz
     enum { MOST_DEVICES = 64 };
     cl_int status = capture_next.clGetProgramInfo(program, question, room, answer, size_out);
     if (status != CL_SUCCESS || question != CL_PROGRAM_BINARIES || !answer) return status;
-    const capture_recipe *recipe = capture_recipe_of(layer_find(program, LAYER_PROGRAM));
+    const capture_origin *origin = capture_origin_of(layer_find(program, LAYER_PROGRAM));
     size_t sizes[MOST_DEVICES] = {0};
     unsigned char *const *binaries = (unsigned char *const *)answer;
-    if (recipe) capture_next.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, NULL);
-    for (size_t i = 0; recipe && i < anycl_min(room / sizeof *binaries, MOST_DEVICES); i++)
-        if (binaries[i] && sizes[i]) store_recipe(recipe, binaries[i], sizes[i]);
+    if (origin) capture_next.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, NULL);
+    for (size_t i = 0; origin && i < anycl_min(room / sizeof *binaries, MOST_DEVICES); i++)
+        if (binaries[i] && sizes[i]) store_origin(origin, binaries[i], sizes[i]);
     return status;
 }
 
@@ -191,16 +191,16 @@ static cl_program create_with_binary(cl_context context, cl_uint count, const cl
     cl_program program =
         capture_next.clCreateProgramWithBinary(context, count, devices, sizes, binaries, binary_statuses, status);
     if (!program) return NULL;
-    anycl_cache cache = recipes_by_binary();
-    char *entry =
-        anycl_cache_load(&cache, RECIPE_KIND, anycl_hash_bytes((anycl_hash){0}, binaries[0], sizes[0]), &(size_t){0});
-    capture_recipe *recipe = entry ? calloc(1, sizeof *recipe) : NULL;
-    if (recipe) {
+    anycl_cache cache = origins_by_binary();
+    char *entry = anycl_cache_load(&cache, ANYCL_CACHE_ORIGIN, anycl_hash_bytes((anycl_hash){0}, binaries[0], sizes[0]),
+                                   &(size_t){0});
+    capture_origin *origin = entry ? calloc(1, sizeof *origin) : NULL;
+    if (origin) {
         const char *options = entry + strlen(entry) + 1;
-        anycl_text_print(&recipe->defines, "%s", entry);
-        anycl_text_print(&recipe->options, "%s", options);
-        anycl_text_print(&recipe->source, "%s", options + strlen(options) + 1);
-        attach(layer_record(program, LAYER_PROGRAM), recipe, true);
+        anycl_text_print(&origin->defines, "%s", entry);
+        anycl_text_print(&origin->options, "%s", options);
+        anycl_text_print(&origin->source, "%s", options + strlen(options) + 1);
+        attach(layer_record(program, LAYER_PROGRAM), origin, true);
     }
     free(entry);
     return program;
