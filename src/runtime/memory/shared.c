@@ -12,7 +12,8 @@ enum { EXEC_INFO_SVM_POINTERS = 0x11B6 };
 struct anycl_shared_blocks {
     anycl_owned owned;
     anycl_context *ctx;
-    ANYCL_ARRAY(void *) addresses;
+    ANYCL_ARRAY(void *)
+    addresses; /* the first is a spare block: not every driver accepts an empty list from a kernel */
     void *(CL_API_CALL *allocate)(cl_context, cl_bitfield flags, size_t bytes, cl_uint alignment);
     void(CL_API_CALL *release)(cl_context, void *address);
     cl_int(CL_API_CALL *set_exec_info)(cl_kernel, cl_uint name, size_t size, const void *value);
@@ -29,6 +30,7 @@ static void destroy_blocks(anycl_owned *owned) {
     struct anycl_shared_blocks *blocks = (struct anycl_shared_blocks *)owned;
     anycl_disown(owned);
     blocks->ctx->shared_blocks = NULL;
+    if (blocks->addresses.count) blocks->release(blocks->ctx->cl, blocks->addresses.items[0]);
     free((void *)blocks->addresses.items);
     free(blocks);
 }
@@ -54,7 +56,12 @@ cl_mem anycl_shared_create(anycl_context *ctx, uint64_t bytes, void **address, c
     struct anycl_shared_blocks *blocks = ctx->shared_blocks;
     anycl_error no_room = {0};
     *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    if (!ANYCL_RESERVE(&blocks->addresses, blocks->addresses.count + 1, &no_room)) return NULL;
+    if (!ANYCL_RESERVE(&blocks->addresses, blocks->addresses.count + 2, &no_room)) return NULL;
+    if (!blocks->addresses.count) {
+        blocks->addresses.items[0] = blocks->allocate(ctx->cl, CL_MEM_READ_WRITE, 1, 0);
+        if (!blocks->addresses.items[0]) return NULL;
+        blocks->addresses.count = 1;
+    }
     *address = blocks->allocate(ctx->cl, CL_MEM_READ_WRITE, (size_t)bytes, 0);
     if (!*address) return NULL;
     cl_mem memory = clCreateBuffer(ctx->cl, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, (size_t)bytes, *address, status);
@@ -77,9 +84,8 @@ void anycl_shared_release(anycl_context *ctx, cl_mem memory, void *address) {
 
 bool anycl_shared_declare(const anycl_context *ctx, cl_kernel kernel, anycl_error *err) {
     const struct anycl_shared_blocks *blocks = ctx->shared_blocks;
-    if (!blocks || !blocks->addresses.items) return true;
+    if (!blocks || !blocks->addresses.count) return true;
     size_t size = blocks->addresses.count * sizeof(void *);
     cl_int status = blocks->set_exec_info(kernel, EXEC_INFO_SVM_POINTERS, size, (const void *)blocks->addresses.items);
-    /* An empty list replaces one of blocks that are now freed, but not every driver accepts it. */
-    return !size || anycl_check_status(status, "declaring shared virtual memory", err);
+    return anycl_check_status(status, "declaring shared virtual memory", err);
 }
