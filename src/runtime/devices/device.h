@@ -19,6 +19,7 @@ typedef struct anycl_device {
     bool reports_faults_late;  /* a failed kernel shows in the next wait, so launches need no event of their own */
     bool single_threaded;      /* the driver crashes if two threads call it at once */
     bool exact_f32_divide;     /* -cl-fp32-correctly-rounded-divide-sqrt is accepted */
+    bool unlisted_halves;      /* it compiles code that enables cl_khr_fp16, which it neither lists nor defines */
     bool garbles_odd_structs;  /* it copies structs by words, and rounds local and private addresses down to one */
     bool garbles_lone_halves;  /* it accepts an image with one channel of halves, and gives wrong pixels */
     bool garbles_typedefs;     /* it passes an image or a sampler wrongly if the parameter's type is a typedef */

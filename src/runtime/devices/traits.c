@@ -30,6 +30,8 @@ static void learn_nvidia(anycl_device *device) {
     device->understates_group = true;
     /* A fault poisons the whole context, so the next wait fails; and each event makes a launch dearer. */
     device->reports_faults_late = true;
+    /* Many kernels that are written for it rely on this. */
+    device->unlisted_halves = true;
 }
 
 static void learn_amd(anycl_device *device) {

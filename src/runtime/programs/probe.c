@@ -42,6 +42,7 @@ static void enable_extensions(anycl_text *text, bool doubles) {
 void anycl_probe_begin(anycl_text *text, const anycl_context *ctx) {
     bool doubles = anycl_has_extension(&ctx->device->info, "cl_khr_fp64");
     anycl_text_print(text, "\n#line 1 \"<the types of parameters>\"\n");
+    if (ctx->device->unlisted_halves) anycl_text_print(text, "#undef cl_khr_fp16\n#define cl_khr_fp16 1\n");
     enable_extensions(text, doubles);
     for (size_t number = 0; number < ANYCL_BUILTIN_TYPES; number++) {
         char name[ANYCL_BUILTIN_NAME_LENGTH];
