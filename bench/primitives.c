@@ -210,8 +210,8 @@ static void report(const session *run, const char *row, const bench_job *job, co
     snprintf(title, sizeof title, "%s %s %zu", row, anycl_type_name(job->type), job->count);
     bench_report(title, entrants, count);
     for (size_t i = 0; run->table && i < count; i++)
-        fprintf(run->table, "%s,%s,%zu,\"%s\",%.5g\n", row, anycl_type_name(job->type), job->count, entrants[i].name,
-                entrants[i].ms);
+        fprintf(run->table, "%s,%s,random,%zu,\"%s\",%.5g\n", row, anycl_type_name(job->type), job->count,
+                entrants[i].name, entrants[i].ms);
 }
 
 static void race(const session *run, const char *row, const bench_job *job, data *made) {
@@ -302,7 +302,7 @@ int main(int argc, char **argv) {
         if (strchr(argv[i], '=')) add_context(&run, argv[i]);
         if (!strstr(argv[i], ".csv") || run.table) continue;
         bench_require((run.table = fopen(argv[i], "w")) != NULL, "creating the table");
-        fputs("row,type,count,entrant,ms\n", run.table);
+        fputs("operation,type,input,count,entrant,ms\n", run.table);
     }
     bool any_count = false;
     for (int i = 1; i < argc; i++) {

@@ -1,6 +1,6 @@
-"""Draws the table that bench-sort_gpu writes as an SVG: each cell is anycl's time divided by CUB's.
+"""Draws a table from bench-primitives or bench-sort_gpu as an SVG: each cell is anycl's time divided by CUB's.
 
-python bench/sort_picture.py TABLE.csv "NAME OF THE CARD" > PICTURE.svg
+python bench/grid_picture.py TABLE.csv "NAME OF THE CARD" > PICTURE.svg
 """
 
 import csv
@@ -56,7 +56,9 @@ def draw_band(top: int, title: str, ratios: dict[Cell, float]) -> tuple[list[str
             x = left + column * CELL_WIDTH
             shapes.append(label(x + CELL_WIDTH // 2, first_row - 6, name_of(count)))
             for row, keys in enumerate(rows):
-                ratio, y = ratios[operation, keys, count], first_row + row * CELL_HEIGHT
+                ratio, y = ratios.get((operation, keys, count)), first_row + row * CELL_HEIGHT
+                if ratio is None:
+                    continue
                 size = f'width="{CELL_WIDTH - 1}" height="{CELL_HEIGHT - 1}"'
                 shapes.append(f'<rect x="{x}" y="{y}" {size} fill="{colour(ratio)}"/>')
                 shapes.append(label(x + CELL_WIDTH // 2, y + 13, f"{ratio:.2f}"))
@@ -74,8 +76,9 @@ def main() -> None:
     width = height = 0
     for entrant, own in times.items():
         title = f"Time \N{DIVISION SIGN} CUB's on {sys.argv[2]}: {entrant}"
-        band, width, height = draw_band(height, title, {cell: ms / peer[cell] for cell, ms in own.items()})
+        band, right, height = draw_band(height, title, {cell: ms / peer[cell] for cell, ms in own.items()})
         shapes += band
+        width = max(width, right)
     print(f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" font-family="sans-serif" ', end="")
     print('font-size="11"><rect width="100%" height="100%" fill="white"/>' + "".join(shapes) + "</svg>")
 
