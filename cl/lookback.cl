@@ -8,7 +8,7 @@
  * epoch, a number that the host raises for each launch. What an earlier launch left behind has another epoch, and so
  * counts as not yet published: the state never needs to be cleared. */
 
-enum { LOOKBACK_WORDS = sizeof(LOOKBACK_TYPE) / 4, LOOKBACK_HEADER_WORDS = 16 };
+enum { LOOKBACK_WORDS = sizeof(LOOKBACK_TYPE) / 4, LOOKBACK_HEADER_WORDS = 16, LOOKBACK_STRIPE = 32 };
 enum { LOOKBACK_NOTHING, LOOKBACK_OWN_TOTAL, LOOKBACK_PREFIX };
 
 typedef union {
@@ -46,22 +46,28 @@ ANYCL_INLINE void lookback_store(global ulong *word, ulong value) {
 }
 #endif
 
+/* Word `i` of a slot. The same words of neighbouring slots lie side by side, so that reading a run of slots coalesces.
+ */
+ANYCL_INLINE global ulong *lookback_word(global ulong *state, uint slot, uint i) {
+    ulong stripe = (ulong)(slot / LOOKBACK_STRIPE) * LOOKBACK_WORDS + i;
+    return state + LOOKBACK_HEADER_WORDS + stripe * LOOKBACK_STRIPE + slot % LOOKBACK_STRIPE;
+}
+
 ANYCL_INLINE void lookback_publish(global ulong *state, uint epoch, uint slot, uint kind, LOOKBACK_TYPE value) {
     lookback_parts parts = {value};
-    global ulong *words = state + LOOKBACK_HEADER_WORDS + (ulong)slot * LOOKBACK_WORDS;
 #pragma unroll
-    for (uint i = 0; i < LOOKBACK_WORDS; i++) lookback_store(words + i, upsample(epoch * 4 + kind, parts.words[i]));
+    for (uint i = 0; i < LOOKBACK_WORDS; i++)
+        lookback_store(lookback_word(state, slot, i), upsample(epoch * 4 + kind, parts.words[i]));
 }
 
 /* The kind of value that a slot holds so far. Words with different tags are from one that is still being written. */
 ANYCL_INLINE uint lookback_peek(global ulong *state, uint epoch, uint slot, LOOKBACK_TYPE *value) {
     lookback_parts parts;
-    global ulong *words = state + LOOKBACK_HEADER_WORDS + (ulong)slot * LOOKBACK_WORDS;
     uint tag = 0;
     bool whole = true;
 #pragma unroll
     for (uint i = 0; i < LOOKBACK_WORDS; i++) {
-        ulong word = lookback_load(words + i);
+        ulong word = lookback_load(lookback_word(state, slot, i));
         parts.words[i] = (uint)word;
         if (i == 0) tag = (uint)(word >> 32);
         whole &= tag == (uint)(word >> 32);

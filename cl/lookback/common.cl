@@ -19,7 +19,8 @@ typedef struct {
     uint epoch;
     uint tile, wanted;
     LOOKBACK_TYPE offered, prefix;
-    uint position; /* in the GPU shape, the tile whose prefix is being looked for */
+    uint goal;     /* in the GPU shape, the tile whose prefix is wanted in the end */
+    uint position; /* the one whose prefix is being looked for on the way */
     uint polls;    /* and how often to read a slot before giving up on it */
     bool in_place;
 } lookback;

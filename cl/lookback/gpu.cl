@@ -17,7 +17,7 @@
  */
 
 enum { LOOKBACK_BLOCK = ANYCL_GROUP >= 128 ? 32 : ANYCL_GROUP >= 8 ? ANYCL_GROUP / 4 : 2 };
-enum { LOOKBACK_POLLS = 64 }; /* with 8, an H100 gives up on tiles that are merely slow, and takes twice as long */
+enum { LOOKBACK_POLLS = 256 }; /* with 8, an H100 gives up on tiles that are merely slow, and takes twice as long */
 #define LOOKBACK_NO_TILE (~0u)
 
 typedef struct {
@@ -39,6 +39,7 @@ ANYCL_INLINE lookback lookback_begin(global ulong *state, uint epoch, local look
                       .epoch = epoch,
                       .tile = tile,
                       .wanted = tile,
+                      .goal = tile,
                       .position = tile,
                       .polls = LOOKBACK_POLLS,
                       .in_place = in_place};
@@ -129,9 +130,18 @@ ANYCL_INLINE bool lookback_resolve(lookback *walk, local lookback_window *window
     if (late_tile != LOOKBACK_NO_TILE) return false;
     if (!lookback_combine_window(walk, window))
         walk->position = block_start - LOOKBACK_BLOCK;
-    else if (walk->position != walk->tile)
-        walk->position = walk->tile - block_start < 2 * LOOKBACK_BLOCK ? walk->tile : block_start + LOOKBACK_BLOCK;
+    else if (walk->position != walk->goal)
+        walk->position = walk->goal - block_start < 2 * LOOKBACK_BLOCK ? walk->goal : block_start + LOOKBACK_BLOCK;
     else
         return true;
     return false;
+}
+
+/* After a walk has ended, this starts another whose prefix will be the total of all the tiles. Later groups then have
+ * to be waited for, which is quick only if the whole launch runs at once. */
+ANYCL_INLINE void lookback_turn_to_end(lookback *walk) {
+    barrier(CLK_LOCAL_MEM_FENCE); /* the window is read before it is filled again */
+    walk->goal = walk->position = (uint)get_num_groups(0);
+    walk->wanted = LOOKBACK_NO_TILE;
+    walk->polls = LOOKBACK_POLLS;
 }

@@ -3,9 +3,8 @@
  * have two algorithms:
  *
  * - Look-back, with SINGLE_PASS. `select_elements` does all the work, and its `counts` are the look-back's state.
- * - Count-then-write. `select_count` runs first, and the host gives `select_elements` the inclusive scan of its counts,
- *   or the counts themselves if there are at most FEW_TILES. A partition always works this way, since it needs the
- * grand total to place the elements that it rejects.
+ * - Count-then-write. `select_count` runs first, and the host gives `select_elements` the inclusive scan of its counts.
+ *   All but short partitions work this way, since they need the grand total to place the elements that they reject.
  *
  * Defines: SINGLE_PASS, PARTITION, POSITION (uint or ulong, whichever holds the count), BY_FLAGS and UNIQUE. If the
  * last two are both 0, there is a function `bool anycl_user_predicate(element x, ulong index)`. With COMPUTED, it

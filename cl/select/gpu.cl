@@ -141,16 +141,6 @@ ANYCL_KERNEL void select_count(INPUT_AND(ulong count), global const uchar *flags
     uint kept_in_tile = anycl_sum_uint_reduce(own, scratch);
     if (anycl_item() == 0) counts[counts_first + tile] = kept_in_tile;
 }
-
-/* How many elements the first `tiles` tiles keep. Up to FEW_TILES, adding their counts here is quicker than a launch
- * that scans them. */
-ANYCL_INLINE ulong kept_in_first(global const ulong *counts, uint tiles, local uint *scratch) {
-    bool scanned = get_num_groups(0) > FEW_TILES;
-    uint own = 0;
-    for (uint i = anycl_item(); !scanned && i < tiles; i += ANYCL_GROUP) own += (uint)counts[i];
-    uint added = anycl_sum_uint_reduce(own, scratch);
-    return scanned && tiles ? counts[tiles - 1] : added;
-}
 #endif
 
 ANYCL_KERNEL void select_elements(INPUT_AND(ulong count), global const uchar *flags, ulong flags_first,
@@ -175,14 +165,19 @@ ANYCL_KERNEL void select_elements(INPUT_AND(ulong count), global const uchar *fl
     stage_tile(&shared, held, kept, kept_in_tile);
     while (!lookback_resolve(&walk, &window))
         lookback_offer(&walk, count_again(input, flags, walk.wanted, count, scratch));
-    ulong kept_before = walk.prefix, kept_in_all = 0;
+    ulong kept_before = walk.prefix;
+#if PARTITION
+    lookback_turn_to_end(&walk);
+    while (!lookback_resolve(&walk, &window))
+        lookback_offer(&walk, count_again(input, flags, walk.wanted, count, scratch));
+#endif
+    ulong kept_in_all = walk.prefix;
 #else
     ulong tile = get_group_id(0), first = tile * TILE;
-    ulong kept_before = kept_in_first(counts, (uint)tile, scratch);
-    ulong kept_in_all = PARTITION ? kept_in_first(counts, (uint)get_num_groups(0), scratch) : 0;
     kept_in_tile = count_tile(held, kept, input, flags, tile, count, &shared, scratch);
     stage_tile(&shared, held, kept, kept_in_tile);
     barrier(CLK_LOCAL_MEM_FENCE); /* the elements are staged before they are written out */
+    ulong kept_before = counts[tile] - kept_in_tile, kept_in_all = counts[get_num_groups(0) - 1];
 #endif
     uint length = tile_length(tile, count);
     write_staged(output, kept_before, shared.staged, kept_in_tile);

@@ -2,9 +2,6 @@
 #include "primitives/elements.h"
 #include "runtime/memory/lookback.h"
 
-/* Up to this many tiles, each group of the GPU shape adds up their counts for itself. */
-enum { FEW_TILES = 512 };
-
 /* Where flags decide, elements are only moved, so their size is all that matters: doubles need no fp64. */
 static bool only_moves(const anycl_input *input, const anycl_select_options *options) {
     return options->flags && !input->text;
@@ -44,13 +41,21 @@ static anycl_tiled get_module(const anycl_input *input, const anycl_select_optio
                      options->unique);
     anycl_text_print(&spec.preamble, "#define SINGLE_PASS %d\n#define PARTITION %d\n#define POSITION %s\n", single_pass,
                      options->partition, input->count > UINT32_MAX ? "ulong" : "uint");
-    anycl_text_print(&spec.preamble, "#define FEW_TILES %d\n", FEW_TILES);
     return anycl_tiled_get(input->ctx, &spec, err);
+}
+
+/* Whether the groups of a GPU will all be running together, so that each soon learns the grand total. A wrong guess
+ * costs only time. NVIDIA's compute units hold two tiles or more, and other vendors' may be a fraction of that size. */
+static bool runs_at_once(const anycl_input *input) {
+    const anycl_context *ctx = input->ctx;
+    uint64_t bytes_per_unit = ctx->traits->warps ? 64 << 10 : 8 << 10;
+    return ctx->traits->shape == ANYCL_SHAPE_GPU &&
+           input->count * anycl_max(input->element_size, 4) <= ctx->device->info.compute_units * bytes_per_unit;
 }
 
 static void run(anycl_context *ctx, const anycl_input *input, const anycl_buffer *output, const anycl_buffer *count,
                 const anycl_select_options *options, anycl_error *err) {
-    bool single_pass = anycl_can_look_back(ctx, false) && !options->partition;
+    bool single_pass = anycl_can_look_back(ctx, false) && (!options->partition || runs_at_once(input));
     anycl_tiled tiled = get_module(input, options, single_pass, err);
     uint64_t tiles = anycl_divide_up(input->count, tiled.tile);
     anycl_lookback lookback = {0};
@@ -61,7 +66,7 @@ static void run(anycl_context *ctx, const anycl_input *input, const anycl_buffer
         counts = anycl_scratch(ctx, ANYCL_U64, tiles, err);
         ANYCL_LAUNCH_ON(input, tiled.module, "select_count", tiles, err, ANYCL_BUFFER(options->flags),
                         ANYCL_BUFFER(counts));
-        if (tiles > FEW_TILES || ctx->traits->shape == ANYCL_SHAPE_CPU) anycl_scan(counts, counts, NULL, err);
+        anycl_scan(counts, counts, NULL, err);
     }
     ANYCL_LAUNCH_ON(input, tiled.module, "select_elements", tiles, err, ANYCL_BUFFER(options->flags),
                     ANYCL_BUFFER(single_pass ? lookback.state : counts), ANYCL_VALUE(uint32_t, lookback.epoch),

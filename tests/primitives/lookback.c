@@ -69,6 +69,24 @@ static void check_late(const check_family *family, size_t variant, const char *t
 Test(lookback, late_tiles_of_an_own_operator_keep_their_order) { check_late(&check_own_operator, 2, ALL_LATE); }
 Test(lookback, late_tiles_of_a_selection_are_counted) { check_late(&check_select, 0, ALL_LATE ",vendor=0"); }
 
+Test(lookback, a_short_partition_gets_the_grand_total_from_tiles_that_have_not_started) {
+    enum { LENGTH = 2048 }; /* the last tile ends a block */
+    anycl_context *ctx = test_open(SMALL_TILES ",lookback.late=3");
+    anycl_error err = {0};
+    uint32_t numbers[LENGTH], expected[LENGTH];
+    for (uint32_t i = 0; i < LENGTH; i++) numbers[i] = expected[i / 2 + (i % 2 ? 0 : LENGTH / 2)] = i;
+    anycl_buffer *input = anycl_buffer_from(ctx, ANYCL_U32, numbers, LENGTH, &err);
+    anycl_buffer *output = anycl_buffer_new(ctx, ANYCL_U32, LENGTH, &err),
+                 *kept = anycl_buffer_new(ctx, ANYCL_U64, 1, &err);
+    anycl_select_options options = ANYCL_SELECT_OPTIONS_INIT;
+    options.predicate = "x & 1";
+    options.partition = true;
+    anycl_select(input, output, kept, &options, &err);
+    ASSERT_OK(err);
+    ASSERT_HOLDS(output, expected);
+    anycl_close(ctx);
+}
+
 /* The state is cleared after 16,383 launches. Here the launch of the same epoch before that left other totals. */
 Test(lookback_large, totals_from_before_the_epochs_ran_out_are_not_taken) {
     enum { EPOCHS = 1 << 14, LENGTH = 100 };

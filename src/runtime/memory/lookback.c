@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 /* An epoch fits the 14 bits that a device without 64-bit atomics has for it. */
-enum { HEADER_WORDS = 16, MIN_WORDS = 1024, LAST_EPOCH = (1 << 14) - 1 };
+enum { HEADER_WORDS = 16, STRIPE = 32, MIN_WORDS = 1024, LAST_EPOCH = (1 << 14) - 1 };
 
 struct anycl_lookback_state {
     anycl_owned owned;
@@ -35,7 +35,7 @@ anycl_lookback anycl_lookback_next(anycl_context *ctx, uint64_t tiles, size_t va
     if (!ctx->lookback) ctx->lookback = anycl_part_new(ctx, sizeof *ctx->lookback, destroy, err);
     if (err->code) return (anycl_lookback){0};
     struct anycl_lookback_state *state = ctx->lookback;
-    uint64_t words = HEADER_WORDS + tiles * anycl_divide_up(value_bytes, 4);
+    uint64_t words = HEADER_WORDS + anycl_divide_up(tiles, STRIPE) * STRIPE * anycl_divide_up(value_bytes, 4);
     bool usable = state->epoch < LAST_EPOCH && state->failure_count == ctx->queue->failure_count;
     if (!usable || anycl_buffer_count(state->buffer) < words)
         renew(ctx, state, anycl_max(words + words / 4, MIN_WORDS), err);
