@@ -2,17 +2,19 @@
  * values from its last head on. A group surveys one tile, learns the number of heads and the tail of all the earlier
  * tiles, and then writes the keys of its own heads and the totals of the runs that they end.
  *
- * `survey_runs` stores what each tile comes to, `carry_runs` scans that in one group, and `reduce_runs` writes the
- * runs. The order of combining is fixed, so float sums repeat exactly.
+ * - With SINGLE_PASS, `reduce_runs` does all the work, and its `carries` are the look-back's state.
+ * - Without it, `survey_runs` first stores what each tile comes to, and `carry_runs` scans that in one group.
  *
- * Defines: `element` (the type of a total), KEY, VALUE, COUNTS (every value is 1), COMBINE(a, b), IDENTITY, and
- * POSITION (uint or ulong, whichever holds the count). */
+ * Defines: `element` (the type of a total), KEY, VALUE, COUNTS (every value is 1), COMBINE(a, b), IDENTITY,
+ * SINGLE_PASS, and POSITION (uint or ulong, whichever holds the count). */
 #include "anycl/elements/common.cl"
 
 /* Keys and values may differ in size, so they are moved one at a time, and a work-item has VECTORS of each. */
 enum { ITEMS = VECTORS, RUN_TILE = ANYCL_GROUP * ITEMS };
 
-ANYCL_INLINE bool differs(KEY a, KEY b) { return (a != b) & ((a == a) | (b == b)); }
+/* All NaNs are one key. This works on vectors too. */
+#define DIFFERS(a, b) (((a) != (b)) & (((a) == (a)) | ((b) == (b))))
+ANYCL_INLINE bool differs(KEY a, KEY b) { return DIFFERS(a, b); }
 
 /* What a range of the input comes to. */
 typedef struct {
@@ -36,6 +38,10 @@ typedef struct {
 ANYCL_INLINE tile_input input_of(global const KEY *keys, global const VALUE *values, uint tile, ulong count) {
     ulong first = (ulong)tile * RUN_TILE;
     return (tile_input){keys + first, COUNTS ? 0 : values + first, (uint)min((ulong)RUN_TILE, count - first), !tile};
+}
+
+ANYCL_INLINE bool is_head(tile_input input, uint at) {
+    return (input.opens && !at) || differs((input.keys + at)[-1], input.keys[at]);
 }
 
 ANYCL_INLINE element value_at(tile_input input, uint at) { return COUNTS ? 1 : (element)input.values[at]; }
@@ -70,6 +76,21 @@ ANYCL_INLINE void finish_tile(tile_input input, local workspace *shared, partial
     }
 }
 
+#if SINGLE_PASS
+#define LOOKBACK_TYPE partial
+#define LOOKBACK_COMBINE join
+#define LOOKBACK_IDENTITY NOTHING
+#include "anycl/lookback"
+
+/* What survey_tile returns, combined in the same order, but found with few registers and without the workspace. */
+ANYCL_INLINE partial survey_again(tile_input input, local partial *scratch) {
+    partial own = NOTHING;
+#pragma unroll 1
+    for (uint at = anycl_item() * ITEMS; at < (anycl_item() + 1) * ITEMS; at++)
+        own = join(own, at < input.length ? (partial){is_head(input, at), value_at(input, at)} : NOTHING);
+    return partials_reduce(own, scratch);
+}
+#else
 ANYCL_KERNEL void survey_runs(global const KEY *keys, ulong keys_first, global const VALUE *values, ulong values_first,
                               ulong count, global partial *carries, ulong carries_first) {
     local workspace shared;
@@ -94,18 +115,37 @@ ANYCL_KERNEL void carry_runs(global partial *carries, ulong carries_first, uint 
         before = next;
     }
 }
+#endif
 
-/* The first tile reads no carry, so an input of one tile needs only this kernel. */
 ANYCL_KERNEL void reduce_runs(global const KEY *keys, ulong keys_first, global const VALUE *values, ulong values_first,
-                              ulong count, global const partial *carries, ulong carries_first, global KEY *run_keys,
+                              ulong count, global void *carries, ulong carries_first, uint epoch, global KEY *run_keys,
                               ulong run_keys_first, global element *totals, ulong totals_first, global ulong *run_count,
                               ulong run_count_first) {
     local workspace shared;
     local partial scratch[ANYCL_SCRATCH];
-    uint tile = (uint)get_group_id(0);
-    tile_input input = input_of(keys + keys_first, values + values_first, tile, count);
-    partial before = tile ? carries[carries_first + tile] : NOTHING, own = survey_tile(input, &shared, scratch);
+    keys += keys_first;
+    values += values_first;
+#if SINGLE_PASS
+    local lookback_window window;
+    lookback walk = lookback_begin(carries, epoch, &window, false);
+    const uint tile = walk.tile, pair_bytes = sizeof(KEY) + (COUNTS ? 0 : sizeof(VALUE));
+    const ulong left = count - (ulong)tile * RUN_TILE;
+    tile_input input = input_of(keys, values, tile, count);
+    lookback_fetch_ahead(input.keys, RUN_TILE, left, sizeof(KEY), pair_bytes);
+    if (!COUNTS) lookback_fetch_ahead(input.values, RUN_TILE, left, sizeof(VALUE), pair_bytes);
+    partial own = survey_tile(input, &shared, scratch);
+    lookback_offer(&walk, own);
+    while (!lookback_resolve(&walk, &window))
+        lookback_offer(&walk, survey_again(input_of(keys, values, walk.wanted, count), scratch));
+    partial before = walk.prefix;
+#else
+    const uint tile = (uint)get_group_id(0);
+    tile_input input = input_of(keys, values, tile, count);
+    /* The first tile reads no carry, so an input of one tile needs only this kernel. */
+    partial before = tile ? ((global const partial *)carries)[carries_first + tile] : NOTHING;
+    partial own = survey_tile(input, &shared, scratch);
     barrier(CLK_LOCAL_MEM_FENCE); /* the workspace is written before it is read */
+#endif
     finish_tile(input, &shared, before, own, tile == get_num_groups(0) - 1, run_keys + run_keys_first,
                 totals + totals_first, run_count + run_count_first);
 }

@@ -1,14 +1,10 @@
 /* Runs in the CPU shape. One work-item goes over a tile twice: first to count its heads and to total its tail, then to
  * write its runs. */
 
-ANYCL_INLINE bool is_head(tile_input input, uint at) {
-    return (input.opens && !at) || differs((input.keys + at)[-1], input.keys[at]);
-}
-
 /* For each of 16 keys, -1 if it differs from the key before it, and otherwise 0. */
 ANYCL_INLINE int16 heads_among16(global const KEY *keys) {
     ANYCL_JOIN(KEY, 16) before = vload16(0, keys - 1), own = vload16(0, keys);
-    return convert_int16((before != own) & ((before == before) | (own == own)));
+    return convert_int16(DIFFERS(before, own));
 }
 
 ANYCL_INLINE uint count_heads(tile_input input) {

@@ -1,6 +1,7 @@
 /* The host's side of cl/runs/. */
 #include "primitives/checks.h"
 #include "primitives/elements.h"
+#include "runtime/memory/lookback.h"
 #include <anycl/runs.h>
 
 /* A call's arguments. Without `values`, each key counts as 1. */
@@ -20,19 +21,21 @@ static size_t partial_bytes(const run_job *job) {
     return job->keys->count > UINT32_MAX || job->totals->element_size == 8 ? 16 : 8;
 }
 
-static anycl_tiled get_module(anycl_context *ctx, const run_job *job, anycl_error *err) {
+static anycl_tiled get_module(anycl_context *ctx, const run_job *job, bool single_pass, anycl_error *err) {
     anycl_tiled_spec spec = {.file = "runs",
                              .type = job->op == ANYCL_SUM ? without_sign(job->totals->type) : job->totals->type,
                              .element_size = job->totals->element_size,
                              .group = ANYCL_TUNE_RUNS_GROUP,
                              .vectors = ANYCL_TUNE_RUNS_ITEMS,
+                             .registers = anycl_tuned(ctx, ANYCL_TUNE_RUNS_REGISTERS),
                              .local_per_vector = job->keys->element_size + job->totals->element_size,
-                             .local_per_item = partial_bytes(job) + 1};
+                             .local_per_item = (1 + single_pass) * partial_bytes(job)};
     anycl_define_op(&spec.preamble, job->op);
     anycl_text_print(&spec.preamble, "#define KEY %s\n#define VALUE %s\n#define COUNTS %d\n",
                      anycl_type_cl_name(without_sign(job->keys->type)),
                      anycl_type_cl_name(job->values ? job->values->type : ANYCL_U8), !job->values);
-    anycl_text_print(&spec.preamble, "#define POSITION %s\n", job->keys->count > UINT32_MAX ? "ulong" : "uint");
+    anycl_text_print(&spec.preamble, "#define SINGLE_PASS %d\n#define POSITION %s\n", single_pass,
+                     job->keys->count > UINT32_MAX ? "ulong" : "uint");
     anycl_tiled tiled = anycl_tiled_get(ctx, &spec, err);
     /* Each of this kernel's vectors is one pair. */
     ctx->last_tile = tiled.tile /= anycl_lanes(spec.element_size);
@@ -40,18 +43,25 @@ static anycl_tiled get_module(anycl_context *ctx, const run_job *job, anycl_erro
 }
 
 static void run(anycl_context *ctx, const run_job *job, anycl_error *err) {
-    anycl_tiled tiled = get_module(ctx, job, err);
+    /* Only the GPU shape's look-back combines in a fixed order, which float sums need in order to repeat exactly. */
+    bool rounds = job->op == ANYCL_SUM && anycl_type_is_float(job->totals->type);
+    bool single_pass = anycl_can_look_back(ctx, false) && (ctx->traits->shape == ANYCL_SHAPE_GPU || !rounds);
+    anycl_tiled tiled = get_module(ctx, job, single_pass, err);
     uint64_t length = job->keys->count, tiles = anycl_divide_up(length, tiled.tile);
     anycl_buffer *carries = NULL;
-    if (tiles > 1) {
+    anycl_lookback lookback = {0};
+    if (single_pass) {
+        lookback = anycl_lookback_for_scan(ctx, tiles, partial_bytes(job), err);
+    } else if (tiles > 1) {
         carries = anycl_scratch_records(ctx, partial_bytes(job), tiles, err);
         ANYCL_LAUNCH(tiled.module, "survey_runs", tiles, err, ANYCL_BUFFER(job->keys), ANYCL_BUFFER(job->values),
                      ANYCL_VALUE(uint64_t, length), ANYCL_BUFFER(carries));
         ANYCL_LAUNCH(tiled.module, "carry_runs", 1, err, ANYCL_BUFFER(carries), ANYCL_VALUE(uint32_t, (uint32_t)tiles));
     }
     ANYCL_LAUNCH(tiled.module, "reduce_runs", tiles, err, ANYCL_BUFFER(job->keys), ANYCL_BUFFER(job->values),
-                 ANYCL_VALUE(uint64_t, length), ANYCL_BUFFER(carries), ANYCL_BUFFER(job->run_keys),
-                 ANYCL_BUFFER(job->totals), ANYCL_BUFFER(job->count));
+                 ANYCL_VALUE(uint64_t, length), ANYCL_BUFFER(single_pass ? lookback.state : carries),
+                 ANYCL_VALUE(uint32_t, lookback.epoch), ANYCL_BUFFER(job->run_keys), ANYCL_BUFFER(job->totals),
+                 ANYCL_BUFFER(job->count));
     anycl_buffer_free(carries);
 }
 

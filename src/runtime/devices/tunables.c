@@ -45,6 +45,7 @@ static const struct tunable {
     [ANYCL_TUNE_TOP_ITEMS]            = {"top.items",            4096,  {32, 16},                 {16, 8, 32},     {2048, 512}},
     [ANYCL_TUNE_RUNS_GROUP]           = {"runs.group",           1024,  {256, 128, 384},          {256, 64, 128},  {1}},
     [ANYCL_TUNE_RUNS_ITEMS]           = {"runs.items",           65536, {15, 9, 11, 13, 19},      {9, 5, 7, 11},   {16384, 4096, 65536}},
+    [ANYCL_TUNE_RUNS_REGISTERS]       = {"runs.registers",       255,   {64, 48, 56, 80, 255},    {255},           {255}},
     /* clang-format on */
 };
 

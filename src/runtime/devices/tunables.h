@@ -40,6 +40,7 @@ typedef enum anycl_tunable {
     ANYCL_TUNE_TOP_ITEMS,
     ANYCL_TUNE_RUNS_GROUP,
     ANYCL_TUNE_RUNS_ITEMS,
+    ANYCL_TUNE_RUNS_REGISTERS,
     ANYCL_TUNABLE_COUNT
 } anycl_tunable;
 
