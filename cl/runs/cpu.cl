@@ -25,31 +25,56 @@ ANYCL_INLINE partial survey_tile(tile_input input, local workspace *shared, loca
     return own;
 }
 
+/* The next two write the runs from the head at `at` up to the tile's last head. This one suits long runs. */
+ANYCL_INLINE void write_by_branches(tile_input input, ulong at, uint heads, global KEY *run_keys,
+                                    global element *totals) {
+    for (uint run = 0; run + 1 < heads; run++) {
+        KEY key = run_keys[run] = input.keys[at];
+        element total = value_at(input, at);
+        while (!differs(key, input.keys[++at])) total = COMBINE(total, value_at(input, at));
+        totals[run] = total;
+    }
+    run_keys[heads - 1] = input.keys[at];
+}
+
+/* `total`, or at a head the identity. It uses a mask, because a choice between floats compiles to a branch. */
+ANYCL_INLINE element unless_head(element total, bool head) {
+    union {
+        element value;
+        ulong bits;
+    } kept = {.bits = 0}, fresh = {.bits = 0};
+    kept.value = total;
+    fresh.value = IDENTITY;
+    kept.bits ^= (kept.bits ^ fresh.bits) & -(ulong)head;
+    return kept.value;
+}
+
 /* Each step writes the current run's total so far, and its own key as that of the next run. Only a head moves the place
  * on, so there is no branch to mispredict. The loop ends at the last head, so it stays within this tile's share. */
-ANYCL_INLINE element write_tile(tile_input input, local workspace *shared, uint heads, global KEY *run_keys,
-                                global element *totals) {
-    if (!heads) return IDENTITY;
-    element lead = IDENTITY;
-    ulong at = 0, run = 0, last_head = shared->last_head;
-    for (; !is_head(input, at); at++) lead = COMBINE(lead, value_at(input, at));
+ANYCL_INLINE void write_without_branches(tile_input input, ulong at, ulong last_head, global KEY *run_keys,
+                                         global element *totals) {
     KEY previous = run_keys[0] = input.keys[at];
     element total = value_at(input, at);
-    while (++at <= last_head) {
+    for (ulong run = 0; ++at <= last_head;) {
         KEY key = input.keys[at];
         bool head = differs(previous, key);
         totals[run] = total;
         run_keys[run + 1] = previous = key;
         run += head;
-        /* A mask, because a choice between floats compiles to a branch. */
-        union {
-            element value;
-            ulong bits;
-        } kept = {.bits = 0}, fresh = {.bits = 0};
-        kept.value = total;
-        fresh.value = IDENTITY;
-        kept.bits ^= (kept.bits ^ fresh.bits) & -(ulong)head;
-        total = COMBINE(kept.value, value_at(input, at));
+        total = COMBINE(unless_head(total, head), value_at(input, at));
     }
+}
+
+ANYCL_INLINE element write_tile(tile_input input, local workspace *shared, uint heads, global KEY *run_keys,
+                                global element *totals) {
+    enum { LONG_RUN = 16 };
+    if (!heads) return IDENTITY;
+    element lead = IDENTITY;
+    uint at = 0;
+    for (; !is_head(input, at); at++) lead = COMBINE(lead, value_at(input, at));
+    if (heads < input.length / LONG_RUN)
+        write_by_branches(input, at, heads, run_keys, totals);
+    else
+        write_without_branches(input, at, shared->last_head, run_keys, totals);
     return lead;
 }
