@@ -4,32 +4,56 @@
 #include <math.h>
 #include <stdlib.h>
 
-Test(runs, float_sums_repeat_exactly_and_stay_near_the_true_sum) {
-    enum { COUNT = 1 << 20, RUN_LENGTH = 100003, RUN_COUNT = COUNT / RUN_LENGTH + 1, REPEATS = 10 };
-    anycl_context *ctx = test_open(NULL);
+enum { RUN_COUNT = 10 };
+
+/* Sums runs of floats that any change of order would round differently, and checks them against sums of doubles. */
+static void sum_runs(anycl_context *ctx, uint64_t run_length, float sums[RUN_COUNT]) {
     anycl_error err = {0};
-    int64_t *keys = malloc(COUNT * sizeof *keys);
-    float *values = malloc(COUNT * sizeof *values), first[RUN_COUNT], again[RUN_COUNT];
+    uint64_t length = RUN_COUNT * run_length;
+    int64_t *keys = malloc(length * sizeof *keys);
+    float *values = malloc(length * sizeof *values);
     double exact[RUN_COUNT] = {0};
-    for (uint64_t i = 0, state = 1; i < COUNT; i++) {
-        keys[i] = (int64_t)(i / RUN_LENGTH);
-        values[i] = (float)(anycl_random(&state) % 1000003) / 7;
+    for (uint64_t i = 0, state = 1; i < length; i++) {
+        keys[i] = (int64_t)(i / run_length);
+        values[i] = 1.0F / (float)(1 + anycl_random(&state) % 1000);
         exact[keys[i]] += values[i];
     }
-    anycl_buffer *key_buffer = anycl_buffer_from(ctx, ANYCL_I64, keys, COUNT, &err);
-    anycl_buffer *value_buffer = anycl_buffer_from(ctx, ANYCL_F32, values, COUNT, &err);
-    anycl_buffer *run_keys = anycl_buffer_new(ctx, ANYCL_I64, COUNT, &err);
-    anycl_buffer *sums = anycl_buffer_new(ctx, ANYCL_F32, COUNT, &err);
+    anycl_buffer *key_buffer = anycl_buffer_from(ctx, ANYCL_I64, keys, length, &err);
+    anycl_buffer *value_buffer = anycl_buffer_from(ctx, ANYCL_F32, values, length, &err);
+    anycl_buffer *run_keys = anycl_buffer_new(ctx, ANYCL_I64, length, &err);
+    anycl_buffer *results = anycl_buffer_new(ctx, ANYCL_F32, length, &err);
     anycl_buffer *count = anycl_buffer_new(ctx, ANYCL_U64, 1, &err);
-    for (int repeat = 0; repeat < REPEATS; repeat++) {
-        anycl_reduce_by_key(key_buffer, value_buffer, run_keys, sums, count, NULL, &err);
-        cr_assert_eq(anycl_read(sums, repeat ? again : first, RUN_COUNT, &err), ANYCL_OK, "%s", err.message);
-        if (repeat) cr_assert_arr_eq(again, first, sizeof first);
-    }
-    for (size_t run = 0; run < RUN_COUNT; run++) cr_assert_lt(fabs(first[run] / exact[run] - 1), 1e-4);
     free(values);
     free(keys);
+    anycl_reduce_by_key(key_buffer, value_buffer, run_keys, results, count, NULL, &err);
+    anycl_read(results, sums, RUN_COUNT, &err);
+    ASSERT_OK(err);
+    for (size_t run = 0; run < RUN_COUNT; run++) cr_assert_lt(fabs(sums[run] / exact[run] - 1), 1e-4);
+}
+
+Test(runs_large, float_sums_over_many_tiles_repeat_exactly) {
+    enum { RUN_LENGTH = 100003, REPEATS = 5 };
+    anycl_context *ctx = test_open(NULL);
+    float first[RUN_COUNT], again[RUN_COUNT];
+    sum_runs(ctx, RUN_LENGTH, first);
+    for (int repeat = 0; repeat < REPEATS; repeat++) {
+        sum_runs(ctx, RUN_LENGTH, again);
+        cr_assert_arr_eq(again, first, sizeof first);
+    }
     anycl_close(ctx);
+}
+
+Test(runs, float_sums_have_the_same_bits_however_late_their_tiles_are) {
+    enum { RUN_LENGTH = 131 };
+    static const char *const traits[] = {"shape=gpu,max_group=8,runs.items=3",
+                                         "shape=gpu,max_group=8,runs.items=3,lookback.late=65536"};
+    float sums[2][RUN_COUNT];
+    for (size_t i = 0; i < 2; i++) {
+        anycl_context *ctx = test_open(traits[i]);
+        sum_runs(ctx, RUN_LENGTH, sums[i]);
+        anycl_close(ctx);
+    }
+    cr_assert_arr_eq(sums[0], sums[1], sizeof sums[0]);
 }
 
 Test(runs, refuse_buffers_that_do_not_fit_together) {
