@@ -1,6 +1,6 @@
 /* The sort in the CPU shape against vqsort and IPS4o.
  *
- *     bench-sort_cpu [u32|f32|u64|f64]... [uniform|narrow|few|sorted]... [COUNT]... [FILE.csv]
+ *     bench-sort_cpu [u32|f32|u64|f64]... [uniform|narrow|few|sorted|zeros|skewed]... [COUNT]... [FILE.csv]
  *
  * Each list defaults to all of its kind, and the counts to 2^20 and 2^25. The file gets a row for every time. All three
  * sort in place, and the keys are put back before each run, off the clock. */
@@ -14,10 +14,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
-enum { MIN_ROUNDS = 3, MAX_ROUNDS = 101, BUDGET_MS = 200 };
-enum { UNIFORM, NARROW, FEW, SORTED };
-static const char *const inputs[] = {"uniform", "narrow", "few", "sorted", NULL};
+enum { MIN_ROUNDS = 3, MAX_ROUNDS = 101, BUDGET_MS = 300, LONG_MS = 100 };
+enum { UNIFORM, NARROW, FEW, SORTED, ZEROS, SKEWED };
+static const char *const inputs[] = {"uniform", "narrow", "few", "sorted", "zeros", "skewed", NULL};
 static const char *const type_names[] = {"u32", "f32", "u64", "f64", NULL};
 static const anycl_type types[] = {ANYCL_U32, ANYCL_F32, ANYCL_U64, ANYCL_F64};
 
@@ -51,17 +52,20 @@ static void run_ips4o(void *state) {
 #endif
 
 /* Uniform keys cover all of an integer type, and floats from -1 to 1. Narrow ones are whole numbers below a million.
- * Few are 100 uniform values. Sorted ones start as uniform. */
+ * Few are 100 uniform values. Sorted ones start as uniform. "Zeros" replaces half of uniform keys with 0.
+ * Skewed keys are uniform ones divided by a random power of two. */
 static void make_keys(const contest *on, size_t input) {
     uint64_t state = 1;
     for (uint64_t i = 0; i < on->count; i++) {
         uint64_t bits = anycl_random(&state);
         if (input == FEW) bits = anycl_random(&(uint64_t){bits % 100});
         if (input == NARROW) bits %= 1000000;
-        double real = (double)(int64_t)bits * (input == NARROW ? 1 : 0x1p-63);
-        if (on->type == ANYCL_U32) ((uint32_t *)on->original)[i] = (uint32_t)bits;
+        if (input == ZEROS && anycl_random(&state) % 2) bits = 0;
+        uint64_t shift = input == SKEWED ? anycl_random(&state) % (8 * anycl_type_size(on->type)) : 0;
+        double real = (double)(int64_t)bits * (input == NARROW ? 1 : 0x1p-63) / (double)(UINT64_C(1) << shift);
+        if (on->type == ANYCL_U32) ((uint32_t *)on->original)[i] = (uint32_t)bits >> shift;
         if (on->type == ANYCL_F32) ((float *)on->original)[i] = (float)real;
-        if (on->type == ANYCL_U64) ((uint64_t *)on->original)[i] = bits;
+        if (on->type == ANYCL_U64) ((uint64_t *)on->original)[i] = bits >> shift;
         if (on->type == ANYCL_F64) ((double *)on->original)[i] = real;
     }
 }
@@ -77,6 +81,8 @@ static double time_once(const contest *on, const bench_entrant *entrant) {
     double ms = anycl_now_ms() - start_ms;
     if (entrant->run == run_anycl) anycl_map(on->buffer, ANYCL_READ_WRITE, &err);
     bench_check(&err);
+    /* OpenMP's threads spin for a while after their work, which would slow the next entrant. */
+    if (strcmp(entrant->name, "IPS4o") == 0) nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
     return ms;
 }
 
@@ -85,13 +91,14 @@ static int ascending(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-/* The entrants take turns. A peer whose first run was long, and over twice the other peer's, is not run again. */
+/* The entrants take turns. A peer that takes over twice as long as the other drops out early. */
 static void race(const contest *on, bench_entrant entrants[3], size_t count) {
     double times[3][MAX_ROUNDS], end_ms = anycl_now_ms() + BUDGET_MS;
     size_t taken[3] = {0};
     for (size_t round = 0; round < MIN_ROUNDS || (round < MAX_ROUNDS && anycl_now_ms() < end_ms); round++) {
         for (size_t i = 0; i < count; i++) {
-            if (round && i && times[i][0] > BUDGET_MS && times[i][0] > 2 * times[3 - i][0]) continue;
+            bool has_had_its_turns = round >= MIN_ROUNDS || (round && times[i][0] > LONG_MS);
+            if (i && has_had_its_turns && times[i][taken[i] - 1] > 2 * times[3 - i][taken[3 - i] - 1]) continue;
             times[i][taken[i]++] = time_once(on, &entrants[i]);
             if (!round) bench_require(memcmp(on->keys, on->expected, on->bytes) == 0, "the sorts agree");
         }
@@ -106,7 +113,6 @@ static void compare(contest *on, const char *type_name, size_t input, FILE *tabl
     bench_entrant entrants[3] = {{"anycl", run_anycl, on, 0}};
     size_t count = 1;
 #ifdef HAVE_HOST_SORTS
-    /* OpenMP's threads spin for a while after IPS4o, so the sort that needs only one core comes next. */
     entrants[count++] = (bench_entrant){"IPS4o", run_ips4o, on, 0};
     entrants[count++] = (bench_entrant){"vqsort", run_vqsort, on, 0};
 #endif
@@ -146,7 +152,7 @@ static void compare_all(anycl_context *ctx, char **words, uint64_t count, FILE *
         on.buffer = anycl_buffer_wrap(ctx, on.type, on.keys, count, &err);
         anycl_map(on.buffer, ANYCL_READ_WRITE, &err);
         bench_check(&err);
-        for (size_t input = UNIFORM; input <= SORTED; input++)
+        for (size_t input = UNIFORM; input <= SKEWED; input++)
             if (is_chosen(words, inputs, input)) compare(&on, type_names[type], input, table);
         anycl_buffer_free(on.buffer);
     }
@@ -158,6 +164,7 @@ static void compare_all(anycl_context *ctx, char **words, uint64_t count, FILE *
 int main(int argc, char **argv) {
     anycl_context *ctx = bench_open();
     FILE *table = NULL;
+    if (anycl_context_device(ctx)->device_class != ANYCL_CPU) puts("# The peers run on the host, not on this device.");
     if (strstr(argv[argc - 1], ".csv")) {
         table = fopen(argv[argc - 1], "w");
         bench_require(table != NULL, "opening the table");

@@ -11,6 +11,7 @@
 #include "anycl/sort/cpu_arrays.cl"
 #include "anycl/sort/cpu_bucket.cl"
 #include "anycl/sort/cpu_plan.cl"
+#include "anycl/sort/cpu_sample.cl"
 #include "anycl/sort/cpu_tally.cl"
 
 /* Each group's tables are in global memory, because they are larger than some devices' private or local memory. */
@@ -132,7 +133,7 @@ ANYCL_KERNEL void sort_finish(global KEY *keys, ulong keys_first, global VALUE *
         if (!HAS_VALUES && method == BY_TALLY) {
             KEY key = plan->splitters[bucket];
             for (ulong at = part.first; at < part.end; at++) output.keys[at] = key;
-        } else if (method == BY_SEARCH && bucket % 2) {
+        } else if (!is_small && holds_equal_keys(plan, bucket)) {
             copy_pairs(spare, output, part);
         } else if (whole.first >= own.first && whole.first < part.end) {
             sort_bucket(spare, output, whole, &workspaces[workspaces_first + get_group_id(0)].counts);

@@ -42,6 +42,14 @@ static void skew(check_run *run, check_array *keys) {
     for (uint64_t i = 0; i < keys->count; i++) set_bits(keys, i, bits_at(keys, i) >> check_below(run, 8 * keys->size));
 }
 
+/* From a half to nearly all of the keys are one key, as where a value marks missing data. */
+static void spread_one_key(check_run *run, check_array *keys) {
+    uint64_t common = check_below(run, 2) ? 0 - check_below(run, 2) : bits_at(keys, keys->count / 2);
+    uint64_t rarity = UINT64_C(2) << check_below(run, 10);
+    for (uint64_t i = 0; i < keys->count; i++)
+        if (check_below(run, rarity)) set_bits(keys, i, common);
+}
+
 /* A few keys that a sample would miss. */
 static void add_strays(check_run *run, check_array *keys) {
     for (uint64_t strays = 1 + check_below(run, 3); strays && keys->count; strays--) {
@@ -66,6 +74,7 @@ static check_array new_keys(check_run *run) {
     void (*const reshapers[])(check_run *, check_array *) = {keep_fields, repeat_first_keys, skew};
     uint64_t choice = check_below(run, ANYCL_COUNT_OF(reshapers) + 2);
     if (choice < ANYCL_COUNT_OF(reshapers)) reshapers[choice](run, &keys);
+    if (!check_below(run, 4) && keys.count) spread_one_key(run, &keys);
     if (!check_below(run, 4)) presort(run, &keys);
     if (!check_below(run, 4)) add_strays(run, &keys);
     check_upload(run, &keys);
