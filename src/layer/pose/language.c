@@ -108,11 +108,10 @@ static void hide_optional_types(anycl_text *text, const pose *self) {
 
 /* An option that the device refuses is turned into one of these macros. The build then fails in the real compiler,
  * with a log, a status and a callback like any other. */
-static const char refusals[] =
-    "#ifdef ANYCL_POSE_REFUSES_STD\n"
-    "#error \"the device does not have the OpenCL C version that -cl-std names\"\n#endif\n"
-    "#ifdef ANYCL_POSE_REFUSES_DIVIDE\n"
-    "#error \"the device does not take -cl-fp32-correctly-rounded-divide-sqrt\"\n#endif\n";
+static const char refusals[] = "#ifdef ANYCL_POSE_REFUSES_STD\n"
+                               "#error \"the device does not have the OpenCL C version that -cl-std names\"\n#endif\n"
+                               "#ifdef ANYCL_POSE_REFUSES_DIVIDE\n"
+                               "#error \"the device does not take -cl-fp32-correctly-rounded-divide-sqrt\"\n#endif\n";
 
 /* The guard is for headers that are given to clCompileProgram, which are programs too. */
 void pose_write_preamble(anycl_text *text, const pose *self, const pose *real) {
