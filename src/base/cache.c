@@ -30,9 +30,10 @@ void *anycl_cache_load(const anycl_cache *cache, anycl_cache_kind kind, anycl_ha
     anycl_error miss = {0};
     anycl_text path = {0};
     anycl_hash stored;
-    char *entry = anycl_read_file(entry_path(cache, kind, key, &path, &miss), MAX_ENTRY_BYTES, size, &miss);
+    const char *file = entry_path(cache, kind, key, &path, &miss);
+    char *entry = file ? anycl_read_file(file, MAX_ENTRY_BYTES, size, &miss) : NULL;
     /* Most file systems are mounted so that reading seldom updates the time of access. */
-    if (entry) utimensat(AT_FDCWD, path.data, (struct timespec[]){{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_OMIT}}, 0);
+    if (entry) utimensat(AT_FDCWD, file, (struct timespec[]){{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_OMIT}}, 0);
     anycl_text_free(&path);
     if (entry && *size >= sizeof stored) {
         *size -= sizeof stored;

@@ -17,4 +17,4 @@ anycl_hash anycl_hash_string(anycl_hash hash, const char *text) {
 
 uint64_t anycl_hash_key(const void *bytes, size_t size) { return XXH3_64bits(size ? bytes : "", size); }
 
-uint64_t anycl_checksum(const void *bytes, size_t size) { return XXH64(bytes, size, 0); }
+uint64_t anycl_checksum(const void *bytes, size_t size) { return bytes ? XXH64(bytes, size, 0) : XXH64("", 0, 0); }

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char build_options[] =
     /* The optimiser would remove some faults, such as a read of an uninitialised variable. */
@@ -24,7 +25,7 @@ bool check_oclgrind_write_header(int file, anycl_error *err) {
     anycl_text text = {0};
     const char *header =
         anycl_source_append_embedded(&text, "oclgrind/header.cl", err) ? anycl_text_get(&text, err) : NULL;
-    if (header && (file < 0 || dprintf(file, "%s", header) < 0))
+    if (header && (file < 0 || write(file, header, text.length) != (ssize_t)text.length))
         anycl_fail(err, ANYCL_ERROR_IO, "cannot write a header for Oclgrind: %s", strerror(errno));
     anycl_text_free(&text);
     return !err->code;

@@ -34,7 +34,7 @@ static inline FILE *fuzz_stream(const uint8_t *data, size_t size) {
 /* Makes `device` a GPU that has every feature. */
 static inline void fuzz_pose(anycl_device *device) {
     *device = (anycl_device){.traits = {ANYCL_SHAPE_GPU, 1024, 128, 49152, 1 << 30, UINT64_C(1) << 32, true, true, true,
-                                        true, true, true, true, true},
+                                        true, true, true, true, true, true, 32},
                              .info = {0, 0, ANYCL_DISCRETE, "Card 4090", "Advanced Micro Devices",
                                       "Portable Computing Language", "1", "2", "3",
                                       "cl_khr_int64_base_atomics cl_khr_int64_extended_atomics", "ab-12",

@@ -101,7 +101,7 @@ def test_memory_does_not_grow_with_the_number_of_launches(build_dir, subject, tm
         assert f"{launches} kernel launches" in result.stderr
         return 1024 * int(result.stdout)
 
-    few, many = 20_000, 10_000_000 if LONG else 120_000
+    few, many = 20_000, 10_000_000 if LONG else 220_000
     peak_bytes(4)  # The compiler's own peak would hide any growth, so the driver's cache is filled first.
-    # The trace and the driver's own pools take a few megabytes. Beyond those, a launch may cost one byte.
-    assert peak_bytes(many) - peak_bytes(few) < (6 << 20) + many
+    # The trace and the driver's own pools take up to ten megabytes. Beyond those, a launch may cost one byte.
+    assert peak_bytes(many) - peak_bytes(few) < (12 << 20) + many

@@ -109,13 +109,7 @@ def test_with_no_device_only_auto_runs_and_says_so(anycl, tmp_path, no_devices):
 
 def start(build_dir, folder, *arguments, **streams):
     environment = {**os.environ, "ANYCL_CACHE_DIR": os.devnull}
-    return subprocess.Popen(
-        [build_dir / "anycl", *arguments],
-        cwd=folder,
-        env=environment,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        **streams,
-    )
+    return subprocess.Popen([build_dir / "anycl", *arguments], cwd=folder, env=environment, **streams)
 
 
 def test_scan_streams_a_file_through_memory_that_does_not_grow(anycl, build_dir, tmp_path):

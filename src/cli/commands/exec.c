@@ -21,7 +21,7 @@ static const cli_option options[] = {
     {"capture-kernel", "NAME[:N]", "save this launch instead; N may also be FIRST-LAST or all", 0},
     {"capture-limit", "MIB", "the most that a capture may take (default 256)", 0},
     {"device", "SELECTOR", "let the program see this device alone", 'd'},
-    {"pose", "NAME", "present the device as a GPU, with its limits: minimal, clvk, intel-igpu, amd-rdna or a file", 0},
+    {"pose", "NAME", "present the device as a GPU of this kind: minimal, clvk, intel-igpu, amd-rdna or a file", 0},
     {"fail", "CALL[:N]", "make an OpenCL call fail, every time or the Nth; may be repeated", 0},
     {"junit", "FILE", "write the findings as JUnit XML, for a CI system", 0},
     {0},

@@ -54,8 +54,8 @@ static void destroy_modules(anycl_owned *owned) {
 /* Sub-group instructions need whole sub-groups. */
 static uint32_t fit_group(const anycl_context *ctx, uint64_t wanted) {
     uint32_t group = (uint32_t)anycl_max(1, anycl_min(wanted, ctx->traits->max_group));
-    uint32_t lanes = ctx->traits->sub_group;
-    return ctx->traits->sub_groups && group > lanes ? group / lanes * lanes : group;
+    uint32_t lanes = ctx->traits->sub_group; /* a power of two */
+    return ctx->traits->sub_groups && group > lanes ? group & ~(lanes - 1) : group;
 }
 
 const char *anycl_register_options(const anycl_context *ctx, uint32_t registers, uint32_t group,
