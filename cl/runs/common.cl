@@ -6,7 +6,8 @@
  * - Without it, `survey_runs` first stores what each tile comes to, and `carry_runs` scans that in one group.
  *
  * Defines: `element` (the type of a total), KEY, VALUE, COUNTS (every value is 1), COMBINE(a, b), IDENTITY,
- * SINGLE_PASS, and POSITION (uint or ulong, whichever holds the count). */
+ * SINGLE_PASS, POSITION (uint or ulong, which holds the count and is no smaller than `element`), and PADDING_BYTES (the
+ * difference between their sizes). */
 #include "anycl/elements/common.cl"
 
 /* Keys and values may differ in size, so they are moved one at a time, and a work-item has VECTORS of each. */
@@ -16,10 +17,13 @@ enum { ITEMS = VECTORS, RUN_TILE = ANYCL_GROUP * ITEMS };
 #define DIFFERS(a, b) (((a) != (b)) & (((a) == (a)) | ((b) == (b))))
 ANYCL_INLINE bool differs(KEY a, KEY b) { return DIFFERS(a, b); }
 
-/* What a range of the input comes to. */
+/* What a range of the input comes to. It is passed between groups word by word, so no byte may be undefined. */
 typedef struct {
     POSITION heads;
     element tail;
+#if PADDING_BYTES
+    uchar zeros[PADDING_BYTES];
+#endif
 } partial;
 ANYCL_INLINE partial join(partial a, partial b) {
     return (partial){a.heads + b.heads, b.heads ? b.tail : (element)COMBINE(a.tail, b.tail)};

@@ -34,8 +34,9 @@ static anycl_tiled get_module(anycl_context *ctx, const run_job *job, bool singl
     anycl_text_print(&spec.preamble, "#define KEY %s\n#define VALUE %s\n#define COUNTS %d\n",
                      anycl_type_cl_name(without_sign(job->keys->type)),
                      anycl_type_cl_name(job->values ? job->values->type : ANYCL_U8), !job->values);
-    anycl_text_print(&spec.preamble, "#define SINGLE_PASS %d\n#define POSITION %s\n", single_pass,
-                     job->keys->count > UINT32_MAX ? "ulong" : "uint");
+    size_t position_bytes = partial_bytes(job) / 2;
+    anycl_text_print(&spec.preamble, "#define SINGLE_PASS %d\n#define POSITION %s\n#define PADDING_BYTES %zu\n",
+                     single_pass, position_bytes == 8 ? "ulong" : "uint", position_bytes - job->totals->element_size);
     anycl_tiled tiled = anycl_tiled_get(ctx, &spec, err);
     /* Each of this kernel's vectors is one pair. */
     ctx->last_tile = tiled.tile /= anycl_lanes(spec.element_size);
