@@ -108,7 +108,7 @@ BREAKS = {
     "old options read past their end": (
         "programs -k options",
         [start_function_with("anycl_sort", r"if (\3 && \3->appended) return ANYCL_ERROR_ARGUMENT;")],
-        r"assert -11 == 0",
+        r"exit status -11",
     ),
     "Python example with another result": (
         "programs -k python",
@@ -116,12 +116,12 @@ BREAKS = {
         r"test_the_python_example.*least",
     ),
     "renamed flag": (
-        "some-tool -k descending=1",
+        "some-tool -k 'descending and takes'",
         [edit(r'"descending"', '"reversed"')],
         "FAILED tests/python/" + re.escape(TOOL_TEST),
     ),
     "listed test that passes": (
-        "some-tool -k descending=1",
+        "some-tool -k 'descending and takes'",
         [list_difference(f"{TOOL_TEST}\n    A planted reason.")],
         r"XPASS\(strict\)\] listed as a difference: A planted reason",
     ),
