@@ -1,6 +1,6 @@
 # Each NAME.c here is a program, build/bench/bench-NAME. Peers in other languages are built if their tools are found.
 
-add_library(bench_harness STATIC harness/harness.c harness/plain.c)
+add_library(bench_harness STATIC harness/grid.c harness/harness.c harness/plain.c)
 anycl_use_internals(bench_harness)
 target_include_directories(bench_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(bench_harness PUBLIC anycl_static)

@@ -10,6 +10,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "base/types.h"
+#include "harness/grid.h"
 #include "peers/cub_keyed.h"
 #include <inttypes.h>
 #include <stdio.h>
@@ -23,21 +24,13 @@
 #define bench_cub_keyed_fetch(peer, keys, count, results, result_bytes) ((void)(peer))
 #endif
 
-enum { MAX_CONTEXTS = 4, BUDGET_MS = 15 };
+enum { BUDGET_MS = 15 };
 enum { UNIFORM, FEW, SHORT_RUNS, LONG_RUNS };
 static const char *const inputs[] = {"uniform", "few", "runs4", "runs1000", NULL};
 static const char *const type_names[] = {"u32", "f32", "u64", "f64", NULL};
 static const anycl_type types[] = {ANYCL_U32, ANYCL_F32, ANYCL_U64, ANYCL_F64};
 static const uint64_t default_counts[] = {1 << 10, 1 << 14, 1 << 17, 1 << 20, 100000000};
 static const uint64_t top_counts[] = {10, 100, 1000, 10000, 1000000};
-
-typedef struct session {
-    char **words;
-    anycl_context *contexts[MAX_CONTEXTS];
-    const char *names[MAX_CONTEXTS];
-    size_t context_count;
-    FILE *table;
-} session;
 
 /* The input on the host, and the job that is being timed on it. */
 typedef struct workload {
@@ -201,8 +194,8 @@ static void check_results(const workload *work, const ours *own, size_t own_coun
     free(keys), free(results), free(top);
 }
 
-static void race(const session *run, workload *work, ours *own, const char *operation) {
-    bench_entrant entrants[MAX_CONTEXTS + 2];
+static void race(const bench_grid *run, workload *work, ours *own, const char *operation) {
+    bench_entrant entrants[BENCH_MAX_CONTEXTS + 2];
     size_t count = run->context_count;
     for (size_t i = 0; i < count; i++) entrants[i] = (bench_entrant){run->names[i], run_ours, &own[i], 0};
     if (work->cub) entrants[count++] = (bench_entrant){"CUB", run_cub, work, 0};
@@ -216,23 +209,18 @@ static void race(const session *run, workload *work, ours *own, const char *oper
         run_ours(&own[i]);
     }
     check_results(work, own, run->context_count);
-    char title[64];
-    const char *type = type_names[work->type], *input = inputs[work->input];
-    snprintf(title, sizeof title, "%s %s %s %" PRIu64, operation, type, input, work->count);
-    bench_report(title, entrants, count);
-    for (size_t i = 0; run->table && i < count; i++)
-        fprintf(run->table, "%s,%s,%s,%" PRIu64 ",\"%s\",%.5g\n", operation, type, input, work->count, entrants[i].name,
-                entrants[i].ms);
+    bench_report_cell(run, (bench_cell){operation, type_names[work->type], inputs[work->input], work->count}, entrants,
+                      count);
 }
 
-static void race_on_input(const session *run, workload work) {
+static void race_on_input(const bench_grid *run, workload work) {
     bool has_runs = work.input >= SHORT_RUNS;
     void **arrays[] = {&work.keys, &work.values, &work.run_keys, &work.sums};
     for (size_t i = 0; i < (has_runs ? ANYCL_COUNT_OF(arrays) : 1); i++)
         *arrays[i] = bench_allocate(work.count * work.size);
     work.lengths = has_runs ? bench_allocate(work.count * sizeof *work.lengths) : NULL;
     (has_runs ? make_runs : make_keys)(&work);
-    ours own[MAX_CONTEXTS] = {0};
+    ours own[BENCH_MAX_CONTEXTS] = {0};
     for (size_t i = 0; i < run->context_count; i++) own[i] = prepare_ours(run->contexts[i], &work);
     work.cub = bench_cub_keyed_new(anycl_context_device(run->contexts[0]), types[work.type], work.keys, work.values,
                                    work.count);
@@ -249,53 +237,22 @@ static void race_on_input(const session *run, workload work) {
     free(work.lengths);
 }
 
-static bool is_given(char **words, const char *word) {
-    while (*words && strcmp(*words, word) != 0) words++;
-    return *words != NULL;
-}
-
-/* Whether the arguments name this one of the choices, or none of them. */
-static bool is_chosen(const session *run, const char *const *choices, size_t which) {
-    bool any_named = false;
-    for (const char *const *choice = choices; *choice; choice++) any_named |= is_given(run->words, *choice);
-    return !any_named || is_given(run->words, choices[which]);
-}
-
-static void race_all(const session *run, uint64_t count) {
+static void race_all(const bench_grid *run, uint64_t count) {
     bench_require(count > 0 && count <= 1 << 30, "a count is from 1 to 2^30");
     for (size_t type = 0; type < ANYCL_COUNT_OF(types); type++)
         for (size_t input = UNIFORM; input <= LONG_RUNS; input++)
-            if (is_chosen(run, type_names, type) && is_chosen(run, inputs, input))
+            if (bench_is_chosen(run, type_names, type) && bench_is_chosen(run, inputs, input))
                 race_on_input(run, (workload){type, input, anycl_type_size(types[type]), .count = count});
 }
 
-static void take_argument(session *run, const char *word) {
-    if (strchr(word, '=')) {
-        anycl_error err = {0};
-        anycl_options options = ANYCL_OPTIONS_INIT;
-        options.traits = word;
-        bench_require(run->context_count < MAX_CONTEXTS, "at most three strings of traits");
-        run->names[run->context_count] = word;
-        run->contexts[run->context_count++] = anycl_open(NULL, &options, &err);
-        bench_check(&err);
-    } else if (strstr(word, ".csv")) {
-        run->table = fopen(word, "w");
-        bench_require(run->table != NULL, "opening the table");
-        setvbuf(run->table, NULL, _IOLBF, 0);
-        fputs("operation,type,input,count,entrant,ms\n", run->table);
-    }
-}
-
 int main(int argc, char **argv) {
-    session run = {argv, {bench_open()}, {"anycl"}, .context_count = 1};
-    for (int i = 1; i < argc; i++) take_argument(&run, argv[i]);
+    bench_grid run = bench_grid_open(argv);
     bool any_count = false;
     for (int i = 1; i < argc; i++) {
         uint64_t count = 0;
         if (anycl_parse_size(argv[i], &count)) race_all(&run, count), any_count = true;
     }
     for (size_t i = 0; !any_count && i < ANYCL_COUNT_OF(default_counts); i++) race_all(&run, default_counts[i]);
-    bench_require(!run.table || fclose(run.table) == 0, "writing the table");
-    for (size_t i = 0; i < run.context_count; i++) anycl_close(run.contexts[i]);
+    bench_grid_close(&run);
     return 0;
 }

@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "base/random.h"
 #include "base/types.h"
+#include "harness/grid.h"
 #include "harness/plain.h"
 #include "peers/peer.h"
 #include "runtime/contexts/context.h"
@@ -14,7 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_CONTEXTS = 4, MAX_ENTRANTS = MAX_CONTEXTS + 5, PER_THREAD = 1 << 16, GPU_RACE_MS = 80 };
+enum { MAX_ENTRANTS = BENCH_MAX_CONTEXTS + 5, PER_THREAD = 1 << 16, GPU_RACE_MS = 80 };
 
 /* Selections keep half of the elements. Floats are small whole numbers, so that every order of adding them is exact. */
 typedef enum data_kind { RANDOM, RUNS_OF_FOUR, BINS, ONE_BIN } data_kind;
@@ -191,32 +192,17 @@ static size_t finish_ours(void *state, void *result) {
 
 /* ---- The races ---- */
 
-typedef struct session {
-    char **words;
-    anycl_context *contexts[MAX_CONTEXTS];
-    const char *names[MAX_CONTEXTS];
-    size_t context_count;
-    FILE *table;
-} session;
-
-static bool is_given(char **words, const char *word) {
-    while (*words && strcmp(*words, word) != 0) words++;
-    return *words != NULL;
-}
-
-static void report(const session *run, const char *row, const bench_job *job, const bench_entrant *entrants,
+static void report(const bench_grid *run, const char *row, const bench_job *job, const bench_entrant *entrants,
                    size_t count) {
     char title[64];
     snprintf(title, sizeof title, "%s %s %zu", row, anycl_type_name(job->type), job->count);
     bench_report(title, entrants, count);
-    for (size_t i = 0; run->table && i < count; i++)
-        fprintf(run->table, "%s,%s,random,%zu,\"%s\",%.5g\n", row, anycl_type_name(job->type), job->count,
-                entrants[i].name, entrants[i].ms);
+    bench_record_cell(run, (bench_cell){row, anycl_type_name(job->type), "random", job->count}, entrants, count);
 }
 
-static void race(const session *run, const char *row, const bench_job *job, data *made) {
+static void race(const bench_grid *run, const char *row, const bench_job *job, data *made) {
     enum { BANDWIDTH_MULTIPLE = 1 << 24 };
-    ours own[MAX_CONTEXTS];
+    ours own[BENCH_MAX_CONTEXTS];
     bench_entrant entrants[MAX_ENTRANTS];
     size_t (*finishers[MAX_ENTRANTS])(void *, void *), count = 0;
     do {
@@ -225,7 +211,7 @@ static void race(const session *run, const char *row, const bench_job *job, data
         finishers[count] = finish_ours;
     } while (++count < run->context_count);
     for (const bench_peer *const *peer = peers; *peer; peer++) {
-        bool left_out = is_given(run->words, "no-boost") && strncmp((*peer)->name, "Boost", 5) == 0;
+        bool left_out = bench_is_given(run, "no-boost") && strncmp((*peer)->name, "Boost", 5) == 0;
         void *state = left_out ? NULL : (*peer)->prepare(job);
         if (!state) continue;
         finishers[count] = (*peer)->finish;
@@ -252,11 +238,11 @@ static void race(const session *run, const char *row, const bench_job *job, data
     report(run, row, job, entrants, count);
 }
 
-static void race_rows(const session *run, data *made, size_t count) {
+static void race_rows(const bench_grid *run, data *made, size_t count) {
     bool any_named = false, has_data = false;
-    for (size_t i = 0; i < ANYCL_COUNT_OF(rows); i++) any_named |= is_given(run->words, rows[i].name);
+    for (size_t i = 0; i < ANYCL_COUNT_OF(rows); i++) any_named |= bench_is_given(run, rows[i].name);
     for (const struct row *row = rows; row < rows + ANYCL_COUNT_OF(rows); row++) {
-        if (any_named && !is_given(run->words, row->name)) continue;
+        if (any_named && !bench_is_given(run, row->name)) continue;
         if (row->kind == BENCH_HISTOGRAM && anycl_type_is_float(made->type)) continue;
         has_data &= made->kind == row->data;
         made->kind = row->data;
@@ -270,7 +256,7 @@ static void race_rows(const session *run, data *made, size_t count) {
     }
 }
 
-static void race_types(const session *run, size_t count) {
+static void race_types(const bench_grid *run, size_t count) {
     static const anycl_type types[] = {ANYCL_U32, ANYCL_F32, ANYCL_U64, ANYCL_F64};
     size_t bytes = (count + BENCH_BINS) * sizeof(uint64_t);
     data made = {.input = bench_allocate(bytes),
@@ -278,32 +264,17 @@ static void race_types(const session *run, size_t count) {
                  .result = bench_allocate(bytes),
                  .flags = bench_allocate(count)};
     bool any_named = false;
-    for (size_t i = 0; i < ANYCL_COUNT_OF(types); i++) any_named |= is_given(run->words, anycl_type_name(types[i]));
+    for (size_t i = 0; i < ANYCL_COUNT_OF(types); i++) any_named |= bench_is_given(run, anycl_type_name(types[i]));
     for (size_t i = 0; i < ANYCL_COUNT_OF(types); i++) {
         made.type = types[i];
-        if (!any_named || is_given(run->words, anycl_type_name(made.type))) race_rows(run, &made, count);
+        if (!any_named || bench_is_given(run, anycl_type_name(made.type))) race_rows(run, &made, count);
     }
     void *blocks[] = {made.input, made.expected, made.result, made.flags};
     for (size_t i = 0; i < ANYCL_COUNT_OF(blocks); i++) free(blocks[i]);
 }
 
-static void add_context(session *run, const char *traits) {
-    bench_require(run->context_count < MAX_CONTEXTS, "there are at most three strings of traits");
-    anycl_error err = {0};
-    anycl_options options = ANYCL_OPTIONS_INIT;
-    options.traits = run->names[run->context_count] = traits;
-    run->contexts[run->context_count++] = anycl_open(NULL, &options, &err);
-    bench_check(&err);
-}
-
 int main(int argc, char **argv) {
-    session run = {.words = argv + 1, .contexts = {bench_open()}, .names = {"anycl"}, .context_count = 1};
-    for (int i = 1; i < argc; i++) {
-        if (strchr(argv[i], '=')) add_context(&run, argv[i]);
-        if (!strstr(argv[i], ".csv") || run.table) continue;
-        bench_require((run.table = fopen(argv[i], "w")) != NULL, "creating the table");
-        fputs("operation,type,input,count,entrant,ms\n", run.table);
-    }
+    bench_grid run = bench_grid_open(argv);
     bool any_count = false;
     for (int i = 1; i < argc; i++) {
         double number = strtod(argv[i], NULL);
@@ -313,7 +284,6 @@ int main(int argc, char **argv) {
     }
     if (!any_count)
         race_types(&run, anycl_context_device(run.contexts[0])->device_class == ANYCL_CPU ? 1 << 26 : 100000000);
-    bench_require(!run.table || fclose(run.table) == 0, "writing the table");
-    for (size_t i = 0; i < run.context_count; i++) anycl_close(run.contexts[i]);
+    bench_grid_close(&run);
     return 0;
 }

@@ -9,9 +9,9 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "base/types.h"
+#include "harness/grid.h"
 #include "harness/harness.h"
 #include "peers/host_sort.h"
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -109,7 +109,7 @@ static void race(const contest *on, bench_entrant entrants[3], size_t count) {
     }
 }
 
-static void compare(contest *on, const char *type_name, size_t input, FILE *table) {
+static void compare(const bench_grid *run, contest *on, const char *type_name, size_t input) {
     bench_entrant entrants[3] = {{"anycl", run_anycl, on, 0}};
     size_t count = 1;
 #ifdef HAVE_HOST_SORTS
@@ -121,31 +121,17 @@ static void compare(contest *on, const char *type_name, size_t input, FILE *tabl
     memcpy(on->expected, on->keys, on->bytes);
     if (input == SORTED) memcpy(on->original, on->expected, on->bytes);
     race(on, entrants, count);
-    char title[64];
-    snprintf(title, sizeof title, "keys %s %s %" PRIu64, type_name, inputs[input], on->count);
-    bench_report(title, entrants, count);
-    for (size_t i = 0; table && i < count; i++)
-        fprintf(table, "keys,%s,%s,%" PRIu64 ",%s,%.5g\n", type_name, inputs[input], on->count, entrants[i].name,
-                entrants[i].ms);
+    bench_report_cell(run, (bench_cell){"keys", type_name, inputs[input], on->count}, entrants, count);
 }
 
-/* Whether the arguments name this one of the choices, or none of them. */
-static bool is_chosen(char **words, const char *const *choices, size_t which) {
-    bool any_named = false;
-    for (; *words; words++) {
-        if (strcmp(*words, choices[which]) == 0) return true;
-        for (const char *const *choice = choices; *choice; choice++) any_named |= strcmp(*words, *choice) == 0;
-    }
-    return !any_named;
-}
-
-static void compare_all(anycl_context *ctx, char **words, uint64_t count, FILE *table) {
+static void compare_all(const bench_grid *run, uint64_t count) {
+    anycl_context *ctx = run->contexts[0];
     bench_require(count > 0 && count <= 1 << 30, "a count is from 1 to 2^30");
     size_t room = count * sizeof(uint64_t);
     contest on = {ctx, .count = count, .original = bench_allocate(room), .keys = bench_allocate(room),
                   .expected = bench_allocate(room)};
     for (size_t type = 0; type < ANYCL_COUNT_OF(types); type++) {
-        if (!is_chosen(words, type_names, type)) continue;
+        if (!bench_is_chosen(run, type_names, type)) continue;
         anycl_error err = {0};
         on.type = types[type];
         on.bytes = count * anycl_type_size(on.type);
@@ -153,7 +139,7 @@ static void compare_all(anycl_context *ctx, char **words, uint64_t count, FILE *
         anycl_map(on.buffer, ANYCL_READ_WRITE, &err);
         bench_check(&err);
         for (size_t input = UNIFORM; input <= SKEWED; input++)
-            if (is_chosen(words, inputs, input)) compare(&on, type_names[type], input, table);
+            if (bench_is_chosen(run, inputs, input)) compare(run, &on, type_names[type], input);
         anycl_buffer_free(on.buffer);
     }
     free(on.expected);
@@ -162,19 +148,13 @@ static void compare_all(anycl_context *ctx, char **words, uint64_t count, FILE *
 }
 
 int main(int argc, char **argv) {
-    anycl_context *ctx = bench_open();
-    FILE *table = NULL;
-    if (anycl_context_device(ctx)->device_class != ANYCL_CPU) puts("# The peers run on the host, not on this device.");
-    if (strstr(argv[argc - 1], ".csv")) {
-        table = fopen(argv[argc - 1], "w");
-        bench_require(table != NULL, "opening the table");
-        fputs("operation,type,input,count,entrant,ms\n", table);
-    }
+    bench_grid run = bench_grid_open(argv);
+    if (anycl_context_device(run.contexts[0])->device_class != ANYCL_CPU)
+        puts("# The peers run on the host, not on this device.");
     uint64_t count = 0;
     for (int i = 1; i < argc; i++)
-        if (anycl_parse_size(argv[i], &count)) compare_all(ctx, argv, count, table);
-    for (int bits = 20; !count && bits <= 25; bits += 5) compare_all(ctx, argv, UINT64_C(1) << bits, table);
-    bench_require(!table || fclose(table) == 0, "writing the table");
-    anycl_close(ctx);
+        if (anycl_parse_size(argv[i], &count)) compare_all(&run, count);
+    for (int bits = 20; !count && bits <= 25; bits += 5) compare_all(&run, UINT64_C(1) << bits);
+    bench_grid_close(&run);
     return 0;
 }

@@ -8,14 +8,14 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/types.h"
+#include "harness/grid.h"
 #include "peers/cub_sort.h"
 #include <anycl/transform.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_CONTEXTS = 4, BUDGET_MS = 15 };
+enum { BUDGET_MS = 15 };
 enum { UNIFORM, NARROW, FEW, SORTED };
 static const char *const inputs[] = {"uniform", "narrow", "few", "sorted", NULL};
 static const char *const kinds[] = {"keys", "pairs", "argsort", NULL};
@@ -165,39 +165,9 @@ static void spoil_outputs(const ours *on) {
     bench_check(&err);
 }
 
-typedef struct session {
-    char **words;
-    anycl_context *contexts[MAX_CONTEXTS];
-    const char *names[MAX_CONTEXTS];
-    size_t context_count;
-    FILE *table; /* or NULL */
-} session;
-
-static bool is_given(char **words, const char *word) {
-    while (*words && strcmp(*words, word) != 0) words++;
-    return *words != NULL;
-}
-
-/* Whether the arguments name this one of the choices, or none of them. */
-static bool is_chosen(const session *run, const char *const *choices, size_t which) {
-    bool any_named = false;
-    for (const char *const *choice = choices; *choice; choice++) any_named |= is_given(run->words, *choice);
-    return !any_named || is_given(run->words, choices[which]);
-}
-
-static void report(const session *run, const char *const cell[3], uint64_t count, const bench_entrant *entrants,
-                   size_t entrant_count) {
-    char title[64];
-    snprintf(title, sizeof title, "%s %s %s %" PRIu64, cell[0], cell[1], cell[2], count);
-    bench_report(title, entrants, entrant_count);
-    for (size_t i = 0; run->table && i < entrant_count; i++)
-        fprintf(run->table, "%s,%s,%s,%" PRIu64 ",\"%s\",%.5g\n", cell[0], cell[1], cell[2], count, entrants[i].name,
-                entrants[i].ms);
-}
-
-static void race(const session *run, size_t type, uint32_t input, uint64_t count) {
-    ours own[MAX_CONTEXTS] = {0};
-    bench_entrant entrants[MAX_CONTEXTS + 1];
+static void race(const bench_grid *run, size_t type, uint32_t input, uint64_t count) {
+    ours own[BENCH_MAX_CONTEXTS] = {0};
+    bench_entrant entrants[BENCH_MAX_CONTEXTS + 1];
     size_t contexts = run->context_count;
     for (size_t i = 0; i < contexts; i++) {
         own[i] = prepare_ours(run->contexts[i], types[type], input, count);
@@ -206,51 +176,33 @@ static void race(const session *run, size_t type, uint32_t input, uint64_t count
     theirs peer = prepare_theirs(&own[0]);
     entrants[contexts] = (bench_entrant){"CUB", run_theirs, &peer, 0};
     for (peer.kind = BENCH_KEYS; peer.kind <= BENCH_ARGSORT; peer.kind++) {
-        if (!is_chosen(run, kinds, peer.kind)) continue;
+        if (!bench_is_chosen(run, kinds, peer.kind)) continue;
         for (size_t i = 0; i < contexts; i++) own[i].kind = peer.kind, spoil_outputs(&own[i]);
         bench_race_for(entrants, contexts + (peer.cub != NULL), BUDGET_MS);
         for (size_t i = 0; i < contexts; i++) bench_require(is_right(&own[i], &peer), run->names[i]);
-        const char *cell[] = {kinds[peer.kind], type_names[type], inputs[input]};
-        report(run, cell, count, entrants, contexts + (peer.cub != NULL));
+        bench_cell cell = {kinds[peer.kind], type_names[type], inputs[input], count};
+        bench_report_cell(run, cell, entrants, contexts + (peer.cub != NULL));
     }
     bench_cub_sort_free(peer.cub);
     for (size_t i = 0; i < contexts; i++) free_ours(&own[i]);
 }
 
-static void race_all(const session *run, uint64_t count) {
+static void race_all(const bench_grid *run, uint64_t count) {
     bench_require(count > 0 && count <= 1 << 30, "a count is from 1 to 2^30");
     for (size_t type = 0; type < ANYCL_COUNT_OF(types); type++)
         for (uint32_t input = UNIFORM; input <= SORTED; input++)
-            if (is_chosen(run, type_names, type) && is_chosen(run, inputs, input)) race(run, type, input, count);
-}
-
-static void take_argument(session *run, const char *word) {
-    if (strchr(word, '=')) {
-        anycl_error err = {0};
-        anycl_options options = ANYCL_OPTIONS_INIT;
-        options.traits = word;
-        bench_require(run->context_count < MAX_CONTEXTS, "at most three strings of traits");
-        run->names[run->context_count] = word;
-        run->contexts[run->context_count++] = anycl_open(NULL, &options, &err);
-        bench_check(&err);
-    } else if (strstr(word, ".csv")) {
-        run->table = fopen(word, "w");
-        bench_require(run->table != NULL, "opening the table");
-        setvbuf(run->table, NULL, _IOLBF, 0);
-        fputs("operation,type,input,count,entrant,ms\n", run->table);
-    }
+            if (bench_is_chosen(run, type_names, type) && bench_is_chosen(run, inputs, input))
+                race(run, type, input, count);
 }
 
 int main(int argc, char **argv) {
-    session run = {argv, {bench_open()}, {"anycl"}, .context_count = 1};
-    for (int i = 1; i < argc; i++) take_argument(&run, argv[i]);
+    bench_grid run = bench_grid_open(argv);
     bool any_count = false;
     for (int i = 1; i < argc; i++) {
         uint64_t count = 0;
         if (anycl_parse_size(argv[i], &count)) race_all(&run, count), any_count = true;
     }
     for (size_t i = 0; !any_count && i < ANYCL_COUNT_OF(default_counts); i++) race_all(&run, default_counts[i]);
-    bench_require(!run.table || fclose(run.table) == 0, "writing the table");
-    for (size_t i = 0; i < run.context_count; i++) anycl_close(run.contexts[i]);
+    bench_grid_close(&run);
     return 0;
 }
