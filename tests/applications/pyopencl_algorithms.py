@@ -13,11 +13,13 @@ import pyopencl.array
 
 
 def main(count: int, rounds: int, sorts: bool) -> None:
-    queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+    # Intel's runtime invalidates a context that only its queue still holds.
+    context = cl.create_some_context(interactive=False)
+    queue = cl.CommandQueue(context)
     numbers = np.random.default_rng(1).integers(0, 1000, count, dtype=np.int32)
     expected = {"scaled": 3 * numbers + 1, "sum": numbers.sum(dtype=np.int32), "scan": numbers.cumsum(dtype=np.int32)}
     if sorts:
-        sort = cl.algorithm.RadixSort(queue.context, "int *keys", key_expr="keys[i]", sort_arg_names=["keys"])
+        sort = cl.algorithm.RadixSort(context, "int *keys", key_expr="keys[i]", sort_arg_names=["keys"])
         expected |= {"filter": numbers[numbers > 500], "sort": np.sort(numbers)}
     for _ in range(rounds):
         array = cl.array.to_device(queue, numbers)

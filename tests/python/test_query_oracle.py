@@ -148,7 +148,7 @@ def test_the_interpreter_gives_duckdbs_types_and_values(context, seed):
     comparison.require_most_compared()
 
 
-@pytest.mark.parametrize("seed", range(40 if LONG else 2))
+@pytest.mark.parametrize("seed", range(40 if LONG else 3))
 def test_kernels_give_duckdbs_rows(context, seed):
     comparison = Comparison(context, f"rows {seed}")
     comparison.check_rows(

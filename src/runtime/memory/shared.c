@@ -12,8 +12,8 @@ enum { EXEC_INFO_SVM_POINTERS = 0x11B6 };
 struct anycl_shared_blocks {
     anycl_owned owned;
     anycl_context *ctx;
-    ANYCL_ARRAY(void *)
-    addresses; /* the first is a spare block: not every driver accepts an empty list from a kernel */
+    /* The first is a spare block, because not every driver accepts an empty list from a kernel. */
+    ANYCL_ARRAY(void *) addresses;
     void *(CL_API_CALL *allocate)(cl_context, cl_bitfield flags, size_t bytes, cl_uint alignment);
     void(CL_API_CALL *release)(cl_context, void *address);
     cl_int(CL_API_CALL *set_exec_info)(cl_kernel, cl_uint name, size_t size, const void *value);
