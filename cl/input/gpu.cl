@@ -30,21 +30,20 @@ typedef struct {
     ulong first;
 } row_vector;
 
-ANYCL_INLINE row_vector load_whole_vector(source at) {
-#define LOAD_WHOLE(type, name) loaded.name.whole = *(global const VECTOR_OF(type) *)at.name;
-    row_vector loaded = {.first = at.first};
+/* These and load_rows store field by field, because Mesa 22 loses a struct that is copied into a private array. */
+ANYCL_INLINE void load_whole_vector(row_vector *loaded, source at) {
+#define LOAD_WHOLE(type, name) loaded->name.whole = *(global const VECTOR_OF(type) *)at.name;
+    loaded->first = at.first;
     EACH_ARRAY(LOAD_WHOLE)
-    return loaded;
 }
 
-ANYCL_INLINE row_vector load_lanes(source at, int lanes) {
-#define LOAD_LANE(type, name) loaded.name.lanes[lane] = lane < lanes ? at.name[lane] : 0;
-    row_vector loaded = {.first = at.first};
+ANYCL_INLINE void load_lanes(row_vector *loaded, source at, int lanes) {
+#define LOAD_LANE(type, name) loaded->name.lanes[lane] = lane < lanes ? at.name[lane] : 0;
+    loaded->first = at.first;
 #pragma unroll
     for (int lane = 0; lane < LANES; lane++) {
         EACH_ARRAY(LOAD_LANE)
     }
-    return loaded;
 }
 
 /* The rows of this work-item's vectors from `first_vector` on. Those past `length` hold zeros. */
@@ -57,15 +56,17 @@ ANYCL_INLINE void load_rows(row rows[ROW_VECTORS * LANES], source input, uint fi
 #define PLACE(v) ((first_vector + (v) < VECTORS ? first_vector + (v) : VECTORS - 1) * STRIDE)
     if (reads_in_vectors(input, length)) {
 #pragma unroll
-        for (uint v = 0; v < ROW_VECTORS; v++) loaded[v] = load_whole_vector(input_from(own, PLACE(v)));
+        for (uint v = 0; v < ROW_VECTORS; v++) load_whole_vector(&loaded[v], input_from(own, PLACE(v)));
     } else {
 #pragma unroll
-        for (uint v = 0; v < ROW_VECTORS; v++) loaded[v] = load_lanes(input_from(own, PLACE(v)), left - (int)PLACE(v));
+        for (uint v = 0; v < ROW_VECTORS; v++) load_lanes(&loaded[v], input_from(own, PLACE(v)), left - (int)PLACE(v));
     }
-#define FROM_LANE(type, name) loaded[i / LANES].name.lanes[i % LANES],
+#define FROM_LANE(type, name) rows[i].name = loaded[i / LANES].name.lanes[i % LANES];
 #pragma unroll
-    for (uint i = 0; i < ROW_VECTORS * LANES; i++)
-        rows[i] = (row){EACH_ARRAY(FROM_LANE) loaded[i / LANES].first + i % LANES};
+    for (uint i = 0; i < ROW_VECTORS * LANES; i++) {
+        EACH_ARRAY(FROM_LANE)
+        rows[i].index = loaded[i / LANES].first + i % LANES;
+    }
 }
 
 ANYCL_INLINE void read_whole_tile(pack held[VECTORS], source input) {

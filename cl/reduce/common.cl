@@ -10,14 +10,15 @@
 /* A `partial` is the result for a part of the input. */
 #if FINDS_INDEX
 #define NO_INDEX ULONG_MAX
+/* It is passed between groups word by word, so no byte may be undefined. A value of 4 bytes is followed by a zero. */
 typedef struct {
     ulong index;
-    element value;
+    ACCUMULATOR value[8 / sizeof(ACCUMULATOR)];
 } partial;
-ANYCL_INLINE partial partial_of(element value, ulong index) { return (partial){index, value}; }
+ANYCL_INLINE partial partial_of(element value, ulong index) { return (partial){index, {value}}; }
 ANYCL_INLINE RESULT result_of(partial best) { return best.index; }
 ANYCL_INLINE partial join(partial a, partial b) {
-    return BEATS(b.value, a.value) || (!BEATS(a.value, b.value) && b.index < a.index) ? b : a;
+    return BEATS(b.value[0], a.value[0]) || (!BEATS(a.value[0], b.value[0]) && b.index < a.index) ? b : a;
 }
 #else
 #define NO_INDEX 0

@@ -40,7 +40,7 @@ ANYCL_INLINE ACCUMULATOR combine_run(source run, uint length) {
 /* A tile is searched for the place of its best value only if that value is the best so far. */
 ANYCL_INLINE partial take_tile(partial total, source input, ulong first, uint length) {
     element best = (element)combine_run(input_from(input, first), length);
-    if (total.index != NO_INDEX && !BEATS(best, total.value)) return total;
+    if (total.index != NO_INDEX && !BEATS(best, total.value[0])) return total;
     uint at = 0;
     while (at + 1 < length && BEATS(best, input_at(input, first + at))) at++;
     return partial_of(best, first + at);

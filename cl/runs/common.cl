@@ -5,9 +5,9 @@
  * - With SINGLE_PASS, `reduce_runs` does all the work, and its `carries` are the look-back's state.
  * - Without it, `survey_runs` first stores what each tile comes to, and `carry_runs` scans that in one group.
  *
- * Defines: `element` (the type of a total), KEY, VALUE, COUNTS (every value is 1), COMBINE(a, b), IDENTITY,
- * SINGLE_PASS, POSITION (uint or ulong, which holds the count and is no smaller than `element`), and PADDING_BYTES (the
- * difference between their sizes). */
+ * Defines: KEY, VALUE, TOTAL, `element` (TOTAL, widened to at least 4 bytes), COUNTS (every value is 1), COMBINE(a, b),
+ * IDENTITY, SINGLE_PASS, POSITION (uint or ulong, which holds the count and is no smaller than `element`), and PADDED
+ * (whether it is larger). */
 #include "anycl/elements/common.cl"
 
 /* Keys and values may differ in size, so they are moved one at a time, and a work-item has VECTORS of each. */
@@ -21,8 +21,8 @@ ANYCL_INLINE bool differs(KEY a, KEY b) { return DIFFERS(a, b); }
 typedef struct {
     POSITION heads;
     element tail;
-#if PADDING_BYTES
-    uchar zeros[PADDING_BYTES];
+#if PADDED
+    uint zero;
 #endif
 } partial;
 ANYCL_INLINE partial join(partial a, partial b) {
@@ -65,11 +65,11 @@ typedef struct {
  * head, if there is one. */
 ANYCL_INLINE partial survey_tile(tile_input input, local workspace *shared, local partial *scratch);
 ANYCL_INLINE element write_tile(tile_input input, local workspace *shared, uint heads, global KEY *run_keys,
-                                global element *totals);
+                                global TOTAL *totals);
 
 /* Writes a surveyed tile's runs. The last tile also ends the last run. */
 ANYCL_INLINE void finish_tile(tile_input input, local workspace *shared, partial before, partial own, bool is_last,
-                              global KEY *run_keys, global element *totals, global ulong *run_count) {
+                              global KEY *run_keys, global TOTAL *totals, global ulong *run_count) {
     element lead = write_tile(input, shared, (uint)own.heads, run_keys + before.heads, totals + before.heads);
     if (anycl_item() != 0) return;
     if (own.heads && before.heads) totals[before.heads - 1] = COMBINE(before.tail, lead);
@@ -123,7 +123,7 @@ ANYCL_KERNEL void carry_runs(global partial *carries, ulong carries_first, uint 
 
 ANYCL_KERNEL void reduce_runs(global const KEY *keys, ulong keys_first, global const VALUE *values, ulong values_first,
                               ulong count, global void *carries, ulong carries_first, uint epoch, global KEY *run_keys,
-                              ulong run_keys_first, global element *totals, ulong totals_first, global ulong *run_count,
+                              ulong run_keys_first, global TOTAL *totals, ulong totals_first, global ulong *run_count,
                               ulong run_count_first) {
     local workspace shared;
     local partial scratch[ANYCL_SCRATCH];

@@ -27,7 +27,7 @@ ANYCL_INLINE partial survey_tile(tile_input input, local workspace *shared, loca
 
 /* The next two write the runs from the head at `at` up to the tile's last head. This one suits long runs. */
 ANYCL_INLINE void write_by_branches(tile_input input, ulong at, uint heads, global KEY *run_keys,
-                                    global element *totals) {
+                                    global TOTAL *totals) {
     for (uint run = 0; run + 1 < heads; run++) {
         KEY key = run_keys[run] = input.keys[at];
         element total = value_at(input, at);
@@ -52,7 +52,7 @@ ANYCL_INLINE element unless_head(element total, bool head) {
 /* Each step writes the current run's total so far, and its own key as that of the next run. Only a head moves the place
  * on, so there is no branch to mispredict. The loop ends at the last head, so it stays within this tile's share. */
 ANYCL_INLINE void write_without_branches(tile_input input, ulong at, ulong last_head, global KEY *run_keys,
-                                         global element *totals) {
+                                         global TOTAL *totals) {
     KEY previous = run_keys[0] = input.keys[at];
     element total = value_at(input, at);
     for (ulong run = 0; ++at <= last_head;) {
@@ -66,7 +66,7 @@ ANYCL_INLINE void write_without_branches(tile_input input, ulong at, ulong last_
 }
 
 ANYCL_INLINE element write_tile(tile_input input, local workspace *shared, uint heads, global KEY *run_keys,
-                                global element *totals) {
+                                global TOTAL *totals) {
     enum { LONG_RUN = 16 };
     if (!heads) return IDENTITY;
     element lead = IDENTITY;

@@ -60,7 +60,7 @@ ANYCL_INLINE partial survey_tile(tile_input input, local workspace *shared, loca
 }
 
 ANYCL_INLINE element write_tile(tile_input input, local workspace *shared, uint heads, global KEY *run_keys,
-                                global element *totals) {
+                                global TOTAL *totals) {
     for (uint head = anycl_item(); head < heads; head += ANYCL_GROUP) {
         run_keys[head] = shared->keys[head];
         if (head + 1 < heads) totals[head] = shared->totals[head + 1];

@@ -1,4 +1,5 @@
 /* The host's side of cl/runs/. */
+#include "base/types.h"
 #include "primitives/checks.h"
 #include "primitives/elements.h"
 #include "runtime/memory/lookback.h"
@@ -22,21 +23,27 @@ static size_t partial_bytes(const run_job *job) {
 }
 
 static anycl_tiled get_module(anycl_context *ctx, const run_job *job, bool single_pass, anycl_error *err) {
+    anycl_type total = job->op == ANYCL_SUM ? without_sign(job->totals->type) : job->totals->type;
+    /* Narrow totals are combined in 32 bits. Mesa 22 miscompiles 8-bit identities. */
+    anycl_type element = anycl_type_size(total) < 4 ? ANYCL_U32 : total;
+    if (anycl_type_size(total) < 4 && job->op != ANYCL_SUM) element = ANYCL_I32;
     anycl_tiled_spec spec = {.file = "runs",
-                             .type = job->op == ANYCL_SUM ? without_sign(job->totals->type) : job->totals->type,
-                             .element_size = job->totals->element_size,
+                             .type = element,
+                             .element_size = anycl_type_size(element),
                              .group = ANYCL_TUNE_RUNS_GROUP,
                              .vectors = ANYCL_TUNE_RUNS_ITEMS,
                              .registers = anycl_tuned(ctx, ANYCL_TUNE_RUNS_REGISTERS),
-                             .local_per_vector = job->keys->element_size + job->totals->element_size,
+                             .local_per_vector = job->keys->element_size + anycl_type_size(element),
                              .local_per_item = (1 + single_pass) * partial_bytes(job)};
     anycl_define_op(&spec.preamble, job->op);
     anycl_text_print(&spec.preamble, "#define KEY %s\n#define VALUE %s\n#define COUNTS %d\n",
                      anycl_type_cl_name(without_sign(job->keys->type)),
                      anycl_type_cl_name(job->values ? job->values->type : ANYCL_U8), !job->values);
     size_t position_bytes = partial_bytes(job) / 2;
-    anycl_text_print(&spec.preamble, "#define SINGLE_PASS %d\n#define POSITION %s\n#define PADDING_BYTES %zu\n",
-                     single_pass, position_bytes == 8 ? "ulong" : "uint", position_bytes - job->totals->element_size);
+    anycl_text_print(&spec.preamble,
+                     "#define TOTAL %s\n#define SINGLE_PASS %d\n#define POSITION %s\n#define PADDED %d\n",
+                     anycl_type_cl_name(total), single_pass, position_bytes == 8 ? "ulong" : "uint",
+                     position_bytes > spec.element_size);
     anycl_tiled tiled = anycl_tiled_get(ctx, &spec, err);
     /* Each of this kernel's vectors is one pair. */
     ctx->last_tile = tiled.tile /= anycl_lanes(spec.element_size);

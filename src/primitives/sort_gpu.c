@@ -3,8 +3,10 @@
 
 enum { GROUP = 512, BLOCK = 32, MOST_RUNS = 32, MOST_RUN_BYTES = 24 << 10 };
 
+/* A run and its places take at most half of the local memory, since Mesa 22 counts it twice. */
 static uint32_t longest_run(const anycl_sort_job *job) {
-    uint64_t bytes = anycl_min(job->ctx->traits->local_mem / 2, MOST_RUN_BYTES);
+    uint64_t half = job->ctx->traits->local_mem / 2, places = BLOCK * sizeof(uint32_t);
+    uint64_t bytes = anycl_min(half - anycl_min(half, places), MOST_RUN_BYTES);
     return (uint32_t)(bytes / job->input.keys->element_size / BLOCK * BLOCK);
 }
 
