@@ -17,6 +17,7 @@ typedef struct anycl_device {
     size_t max_items[3];       /* in a group, along each dimension */
     bool understates_group;    /* a kernel runs at its required group size whatever limit the driver reports */
     bool reports_faults_late;  /* a failed kernel shows in the next wait, so launches need no event of their own */
+    bool forgets_flushed_work; /* clFinish waits only if a command was queued since the last flush */
     bool single_threaded;      /* the driver crashes if two threads call it at once */
     bool exact_f32_divide;     /* -cl-fp32-correctly-rounded-divide-sqrt is accepted */
     bool unlisted_halves;      /* it compiles code that enables cl_khr_fp16, which it neither lists nor defines */

@@ -82,6 +82,8 @@ static void learn_pocl(anycl_device *device) {
 }
 
 static void learn_rusticl(anycl_device *device) {
+    /* Mesa 22.3 does. Later versions have not been tried. */
+    device->forgets_flushed_work = true;
     if (device->info.device_class != ANYCL_CPU) return;
     device->loop_limit = 65535; /* its guard against endless shaders */
     device->garbles_odd_structs = true;

@@ -153,6 +153,7 @@ cl_event anycl_queue_mark(anycl_queue *queue, anycl_error *err) {
 }
 
 void anycl_queue_settle(anycl_queue *queue) {
+    if (queue->device->forgets_flushed_work) clEnqueueMarkerWithWaitList(queue->cl, 0, NULL, NULL);
     cl_int status = clFinish(queue->cl);
     /* The caller's memory may be in use until the commands really end. */
     if (status != CL_SUCCESS) clFinish(queue->cl);
