@@ -86,7 +86,7 @@ ANYCL_INLINE uint lookback_ticket(global ulong *state, uint tickets) {
 /* A ticket for the group, in a launch where each draws one. Every work-item calls it. If that is the group's tile, then
  * the groups of all earlier tiles have started, and with ANYCL_LOOKBACK it is safe to wait for them. */
 ANYCL_INLINE uint lookback_tile(global ulong *state, local uint *shared) {
-    if (anycl_item() == 0) *shared = lookback_ticket(state, (uint)get_num_groups(0));
+    if (anycl_item() == 0) *shared = lookback_ticket(state, (uint)anycl_group_count());
     barrier(CLK_LOCAL_MEM_FENCE); /* the ticket is written before it is read */
     return *shared;
 }

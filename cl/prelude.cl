@@ -25,7 +25,12 @@ ANYCL_INLINE uint anycl_item(void) {
 }
 #endif
 
+/* Whether an address is known to be aligned. Vulkan's pointers have no value as a number, so there none is. */
+#ifdef ANYCL_HIDDEN_ADDRESSES
+ANYCL_INLINE bool anycl_is_aligned(global const void *address, uint bytes) { return false; }
+#else
 ANYCL_INLINE bool anycl_is_aligned(global const void *address, uint bytes) { return (size_t)address % bytes == 0; }
+#endif
 
 /* A store that bypasses the cache, for output that is not read again soon. It spares a CPU from fetching the line
  * that it is about to overwrite. The address must be aligned to the value's size, and the work-item must call

@@ -26,14 +26,14 @@ ANYCL_KERNEL void query_compact(global uint *status, ulong status_first, global 
     while (!lookback_resolve(&walk, &window))
         lookback_offer(&walk,
                        anycl_sum_uint_reduce(count_run(&arguments, run_of(walk.wanted, rows, run_rows)), scratch));
-    if (walk.tile == get_num_groups(0) - 1 && anycl_item() == 0) status[STATUS_ROWS_KEPT] = walk.prefix + total;
+    if (walk.tile == anycl_group_count() - 1 && anycl_item() == 0) status[STATUS_ROWS_KEPT] = walk.prefix + total;
     report_failure(status, write_run(&arguments, own, walk.prefix + in_tile, limit));
 }
 #else
 ANYCL_KERNEL void query_count(global uint *counts, ulong counts_first, ulong rows, ulong run_rows, QUERY_PARAMETERS) {
     local uint scratch[ANYCL_SCRATCH];
     const query_arguments arguments = QUERY_ARGUMENTS;
-    const uint tile = (uint)get_group_id(0);
+    const uint tile = (uint)anycl_group_id();
     const uint total = anycl_sum_uint_reduce(count_run(&arguments, run_of(tile, rows, run_rows)), scratch);
     if (anycl_item() == 0) counts[counts_first + tile] = total;
 }
@@ -44,12 +44,12 @@ ANYCL_KERNEL void query_compact(global uint *status, ulong status_first, global 
     local uint scratch[ANYCL_SCRATCH];
     const query_arguments arguments = QUERY_ARGUMENTS;
     status += status_first;
-    const uint tile = (uint)get_group_id(0);
+    const uint tile = (uint)anycl_group_id();
     const run own = run_of(tile, rows, run_rows);
     uint total;
     const uint in_tile = anycl_sum_uint_scan(count_run(&arguments, own), scratch, &total);
     const uint before = ((global const uint *)tiles)[tiles_first + tile];
-    if (tile == get_num_groups(0) - 1 && anycl_item() == 0) status[STATUS_ROWS_KEPT] = before + total;
+    if (tile == anycl_group_count() - 1 && anycl_item() == 0) status[STATUS_ROWS_KEPT] = before + total;
     report_failure(status, write_run(&arguments, own, before + in_tile, limit));
 }
 #endif

@@ -161,56 +161,7 @@ DEFINE_DIVISION(uint, 0, DIVIDE_32_BITS)
 DEFINE_DIVISION(long, LONG_MIN, DIVIDE_64_BITS)
 DEFINE_DIVISION(ulong, 0, DIVIDE_64_BITS)
 
-/* fmod of two floats as bits, by long division. pocl's own gives wrong remainders, and for some operands never ends. */
-static ulong remainder_of_bits(ulong a, ulong b, uint fraction_bits, ulong sign) {
-    const ulong infinity = sign - (1ul << fraction_bits), dividend = a & (sign - 1), divisor = b & (sign - 1);
-    if (dividend >= infinity || divisor > infinity || divisor == 0) return sign - 1; /* a NaN */
-    if (dividend < divisor) return a;
-    const ulong scale = max(divisor >> fraction_bits, 1ul) - 1, room = 63 - fraction_bits;
-    const ulong modulus = divisor - (scale << fraction_bits);
-    ulong exponent = max(dividend >> fraction_bits, 1ul) - 1, digits = dividend - (exponent << fraction_bits);
-    do {
-        const ulong shift = min(exponent - scale, room);
-        digits = (digits << shift) % modulus;
-        exponent -= shift;
-    } while (exponent > scale);
-    const ulong shift = min(clz(digits) - room, scale);
-    return (a & sign) | (digits ? (digits << shift) + ((scale - shift) << fraction_bits) : 0);
-}
-
-/* NaN equals NaN, and is greater than everything else. */
-#define DEFINE_FLOAT(type, selector, sign, digits)                                                                     \
-    DEFINE_HELD(type, selector)                                                                                        \
-    ANYCL_INLINE intv equal_##type(type##v a, type##v b) { return MASK((a == b) | ((a != a) & (b != b))); }            \
-    ANYCL_INLINE intv less_##type(type##v a, type##v b) { return MASK(~(a >= b) & (a == a)); }                         \
-    ANYCL_INLINE intv less_equal_##type(type##v a, type##v b) { return MASK((a <= b) | (b != b)); }                    \
-    ANYCL_INLINE intv infinite_##type(type##v a) { return MASK(fabs(a) == (type)INFINITY); }                           \
-    ANYCL_INLINE type##v remainder_##type(type##v a, type##v b) {                                                      \
-        u##selector##_lanes left = {BITS_AS(u##selector, a)}, right = {BITS_AS(u##selector, b)};                       \
-        for (uint lane = 0; lane < QUERY_LANES; lane++)                                                                \
-            left.at[lane] =                                                                                            \
-                (u##selector)remainder_of_bits(left.at[lane], right.at[lane], digits - 1, (u##selector)sign);          \
-        return BITS_AS(type, left.whole);                                                                              \
-    }                                                                                                                  \
-    ANYCL_INLINE ulongv rank_##type(type##v a) {                                                                       \
-        selector##v bits = BITS_AS(selector, a);                                                                       \
-        return CONVERT(ulong, BITS_AS(u##selector, (bits ^ ((bits < 0) | sign)) | (a != a)));                          \
-    }
-
-DEFINE_FLOAT(float, int, INT_MIN, FLT_MANT_DIG)
-#if ANYCL_FP64
-DEFINE_FLOAT(double, long, LONG_MIN, DBL_MANT_DIG)
-
-/* With AVX-512, pocl's pow is wrong for vectors of more than four doubles. */
-static doublev power(doublev a, doublev b) {
-    union {
-        doublev whole;
-        double4 at[QUERY_LANES / 4];
-    } bases = {a}, exponents = {b};
-    for (uint i = 0; i < QUERY_LANES / 4; i++) bases.at[i] = pow(bases.at[i], exponents.at[i]);
-    return bases.whole;
-}
-#endif
+#include "anycl/query_floats.cl"
 
 /* Whether each rank is among `count` sorted ranks in `pool`, the buffer of the query's constants. This is a binary
  * search that takes the same number of steps in all lanes. */
@@ -258,9 +209,11 @@ ANYCL_INLINE intv key_position(intv offset, intv valid, ulong last) {
     return BITS_AS(int, min(BITS_AS(uint, offset | ~valid), (uintv)((uint)last)));
 }
 
-/* 32 bits of a key, marked so that its slot is never zero and a NULL differs from every value. */
+/* 32 bits of a key as a slot, with 16 in each of its words. Marks above those bits keep both words from being zero, so
+ * that either can be claimed by an atomic, and make a NULL differ from every value. */
 ANYCL_INLINE ulongv key_slot(ulongv bits, intv valid) {
-    return pick_ulong(valid, (bits & UINT_MAX) | (1ul << 32), (ulongv)(2ul << 32));
+    const ulong mark = 0x0001000000010000ul;
+    return pick_ulong(valid, (bits & 0xFFFF) | (bits & 0xFFFF0000) << 16 | mark, (ulongv)(2 * mark));
 }
 
 /* What a kernel tells the host, in fields that start as zero. src/query/codegen/kernel.h has the same layout. */

@@ -10,7 +10,7 @@
 /* Returns the first row of the first vector that fails, or NO_ROW. */
 ANYCL_INLINE uint walk(const query_arguments *arguments, ulong rows, ulong span, visitor *state) {
     const uint step = ANYCL_GROUP * QUERY_LANES;
-    ulong start = get_group_id(0) * span;
+    ulong start = anycl_group_id() * span;
     const ulong end = min(start + span, rows);
     uint failure = NO_ROW;
 #if QUERY_VECTORS

@@ -55,7 +55,7 @@ ANYCL_INLINE void store_block(block made, global element *place) {
 ANYCL_KERNEL void fill_random(global element *output, ulong output_first, ulong count, ulong first_block, uint skipped,
                               ulong stream, ulong seed) {
     output += output_first;
-    ulong tile_start = get_group_id(0) * (ulong)(ANYCL_GROUP * ITEMS), own = tile_start + anycl_item();
+    ulong tile_start = anycl_group_id() * (ulong)(ANYCL_GROUP * ITEMS), own = tile_start + anycl_item();
     if (!skipped && anycl_is_aligned(output, sizeof(block)) &&
         (tile_start + ANYCL_GROUP * ITEMS) * PER_BLOCK <= count) {
 #if ANYCL_SHAPE_CPU

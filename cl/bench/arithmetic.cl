@@ -30,7 +30,7 @@ ANYCL_KERNEL void bench_multiply_add(global const words *starts, ulong starts_fi
                                      ulong ends_first, uint rounds, uint whole_multiplier, uint whole_addend) {
     const vector multiplier = (SCALAR)whole_multiplier, addend = (SCALAR)whole_addend;
     for (uint first = 0; first < ITEM_VECTORS; first += CHAINS) {
-        const size_t at = (get_group_id(0) * ITEM_VECTORS + first) * ANYCL_GROUP + anycl_item();
+        const size_t at = (anycl_group_id() * ITEM_VECTORS + first) * ANYCL_GROUP + anycl_item();
         vector chains[CHAINS];
 #pragma unroll
         for (uint i = 0; i < CHAINS; i++) chains[i] = CONVERT(SCALAR, starts[at + i * ANYCL_GROUP] >> START_SHIFT);

@@ -24,7 +24,7 @@ ANYCL_INLINE uint sum_of(uint16 lanes) {
 #define WRITE_RUNS 2
 
 ANYCL_INLINE size_t place(uint vector_count, uint run_count, uint run, uint step) {
-    return (get_group_id(0) * vector_count + run * (vector_count / run_count) + step) * ANYCL_GROUP + anycl_item();
+    return (anycl_group_id() * vector_count + run * (vector_count / run_count) + step) * ANYCL_GROUP + anycl_item();
 }
 
 ANYCL_KERNEL void bench_read(global const vector *input, ulong input_first, global uint *sums, ulong sums_first) {

@@ -36,7 +36,7 @@ ANYCL_KERNEL void bench_local_read(global const vector *input, ulong input_first
 ANYCL_KERNEL void bench_global_atomics(global const uint *addends, ulong addends_first, global uint *counters,
                                        ulong counters_first, uint rounds, uint mask, uint step) {
     const uint addend = addends[get_global_id(0)];
-    uint place = addends[get_group_id(0) * ANYCL_GROUP] * ANYCL_GROUP + anycl_item();
+    uint place = addends[anycl_group_id() * ANYCL_GROUP] * ANYCL_GROUP + anycl_item();
     for (uint round = 0; round < rounds; round++, place += step * ANYCL_GROUP)
         atomic_add(counters + (place & mask), addend);
 }

@@ -9,8 +9,8 @@
 /* The first odd value for which 3n + 1 does not fit. */
 #define TOO_LARGE ((NUMBER)0x5555555555555555ul)
 
-ANYCL_INLINE NUMBER number_at(global const NUMBER *numbers, ulong index) {
-    return numbers ? numbers[index] : (NUMBER)(2 * index + 1);
+ANYCL_INLINE NUMBER number_at(global const NUMBER *numbers, ulong numbers_first, ulong index) {
+    return anycl_is_given(numbers_first) ? numbers[numbers_first + index] : (NUMBER)(2 * index + 1);
 }
 
 /* The whole count for a trajectory that stopped at the value `odd` after `taken` steps. */

@@ -42,15 +42,15 @@ ANYCL_INLINE void count_batch(NUMBER values[BATCH], NUMBER taken[BATCH], uint kn
 
 ANYCL_KERNEL void collatz(global const NUMBER *numbers, ulong numbers_first, global uint *steps, ulong steps_first,
                           global const uint *known, ulong known_first, uint known_below, ulong count) {
-    numbers += numbers_first;
     steps += steps_first;
     known += known_first;
     ulong index = get_global_id(0) * (ulong)RUN, end = min(index + RUN, count);
     for (; index + BATCH <= end; index += BATCH) {
         NUMBER values[BATCH], taken[BATCH];
-        for (uint i = 0; i < BATCH; i++) values[i] = number_at(numbers, index + i);
+        for (uint i = 0; i < BATCH; i++) values[i] = number_at(numbers, numbers_first, index + i);
         count_batch(values, taken, known_below);
         for (uint i = 0; i < BATCH; i++) steps[index + i] = finish(values[i], (uint)taken[i], known);
     }
-    for (; index < end; index++) steps[index] = count_steps(number_at(numbers, index), known, known_below);
+    for (; index < end; index++)
+        steps[index] = count_steps(number_at(numbers, numbers_first, index), known, known_below);
 }

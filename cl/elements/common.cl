@@ -10,8 +10,19 @@
 
 enum { TILE = ANYCL_GROUP * VECTORS * LANES };
 
+/* An integer that orders as the float does, with both zeros equal and all NaNs equal and greatest. A device that
+ * flushes denormals would take them for zero in a comparison, so there floats are compared by this. Such a device has
+ * only the GPU shape, which compares no vectors. */
+ANYCL_INLINE int float_order(float value) {
+    const int magnitude = as_int(value) & INT_MAX;
+    return magnitude > as_int(INFINITY) ? INT_MAX : as_int(value) < 0 ? -magnitude : magnitude;
+}
+#define IS_FLUSHED(type) (ANYCL_FLUSHES_DENORMALS && sizeof(type) == sizeof(float) && (type)0.5f != 0)
+
 /* These work on vectors too. NaN is the largest value, and of two equal values the first is kept. */
-#if IS_FLOAT
+#if IS_FLOAT && ANYCL_FLUSHES_DENORMALS
+#define IS_LESS(a, b) (IS_FLUSHED(element) ? float_order(a) < float_order(b) : (a) < (b) || ((a) == (a) && (b) != (b)))
+#elif IS_FLOAT
 #define IS_LESS(a, b) (((a) < (b)) | (((a) == (a)) & ((b) != (b))))
 #else
 #define IS_LESS(a, b) ((a) < (b))

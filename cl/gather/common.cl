@@ -7,7 +7,7 @@
 enum { TILE = ANYCL_GROUP * ITEMS, BATCH = 4, PREFETCH_TURNS = 64 };
 
 /* Where the index of this work-item's turn `turn` lies. */
-ANYCL_INLINE ulong position_of(uint turn) { return get_group_id(0) * (ulong)TILE + turn * ANYCL_GROUP + anycl_item(); }
+ANYCL_INLINE ulong position_of(uint turn) { return anycl_group_id() * (ulong)TILE + turn * ANYCL_GROUP + anycl_item(); }
 
 /* `wrap` is added to a negative index. What is still negative becomes too large for any buffer. */
 ANYCL_INLINE ulong place_of(index_type index, ulong wrap) { return (ulong)index + (index < 0 ? wrap : 0); }
@@ -48,7 +48,7 @@ ANYCL_INLINE bool gather_batch(global const word *input, ulong length, global co
     return in_range;
 }
 
-/* `fault` may be null. */
+/* `fault` is optional. */
 ANYCL_KERNEL void gather(global const word *input, ulong input_first, global const index_type *indices,
                          ulong indices_first, ulong count, ulong length, ulong wrap, global word *output,
                          ulong output_first, global uint *fault, ulong fault_first) {
@@ -56,7 +56,7 @@ ANYCL_KERNEL void gather(global const word *input, ulong input_first, global con
     for (uint turn = 0; turn < ITEMS && position_of(turn) < count; turn += BATCH)
         in_range &= gather_batch(input + input_first * WORDS, length, indices + indices_first, count, wrap,
                                  output + output_first * WORDS, turn);
-    if (!in_range && fault) atomic_or(fault + fault_first, 1);
+    if (!in_range && anycl_is_given(fault_first)) atomic_or(fault + fault_first, 1);
 }
 
 /* How many of this work-item's turns have an index. */

@@ -8,8 +8,8 @@ ANYCL_KERNEL void scatter_in_order(global const word *input, ulong input_first, 
                                    uint discarded_bytes) {
     indices += indices_first;
     output += output_first * WORDS;
-    discarded += (discarded_first + get_group_id(0)) * (discarded_bytes / sizeof(word));
-    ulong lowest = get_group_id(0) * share;
+    discarded += (discarded_first + anycl_group_id()) * (discarded_bytes / sizeof(word));
+    ulong lowest = anycl_group_id() * share;
     for (ulong i = 0; i < count; i++) {
         ulong place = place_of(indices[i], wrap), later = place_of(indices[min(i + PREFETCH_TURNS, count - 1)], wrap);
         anycl_prefetch(later - lowest < share ? output + later * WORDS : discarded);

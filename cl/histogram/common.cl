@@ -24,11 +24,15 @@ ANYCL_INLINE uint bin_of(binning bins, element value) {
     return counts ? min((uint)(distance >> bins.shift), bins.last_bin) : bins.last_bin + 1;
 }
 #else
+ANYCL_INLINE bool is_at_most(element a, element b) {
+    return IS_FLUSHED(element) ? float_order(a) <= float_order(b) : a <= b;
+}
+
 ANYCL_INLINE uint search_bin(binning bins, element value) {
     uint low = 0, high = bins.last_bin;
     while (low < high) {
         uint middle = high - (high - low) / 2;
-        if (bins.edges[middle] <= value)
+        if (is_at_most(bins.edges[middle], value))
             low = middle;
         else
             high = middle - 1;
@@ -38,10 +42,11 @@ ANYCL_INLINE uint search_bin(binning bins, element value) {
 
 ANYCL_INLINE uint bin_of(binning bins, element value) {
     DISTANCE distance = (DISTANCE)value - (DISTANCE)bins.lowest;
-    if (!(value >= bins.lowest && value <= bins.highest)) return bins.last_bin + 1;
+    if (!(is_at_most(bins.lowest, value) && is_at_most(value, bins.highest))) return bins.last_bin + 1;
     float estimate = (float)distance * bins.scale;
     uint bin = estimate < (float)bins.last_bin ? min((uint)estimate, bins.last_bin) : bins.last_bin;
-    bool right = bins.edges[bin] <= value && (bin == bins.last_bin || value < bins.edges[bin + 1]);
+    bool right =
+        is_at_most(bins.edges[bin], value) && (bin == bins.last_bin || !is_at_most(bins.edges[bin + 1], value));
     return right ? bin : search_bin(bins, value);
 }
 #endif
@@ -93,7 +98,7 @@ ANYCL_INLINE void flush(local uint *counters, global ulong *counts, binning bins
 ANYCL_INLINE void count_tile(local uint *counters, global ulong *counts, binning bins, source tile, uint length);
 
 ANYCL_KERNEL void histogram_clear(global ulong *counts, ulong counts_first, ulong bin_count) {
-    for (ulong bin = get_global_id(0); bin < bin_count; bin += get_global_size(0)) counts[counts_first + bin] = 0;
+    for (ulong bin = get_global_id(0); bin < bin_count; bin += anycl_global_size()) counts[counts_first + bin] = 0;
 }
 
 /* There must be enough groups that none sees 2^32 elements. */
@@ -106,7 +111,7 @@ ANYCL_KERNEL void histogram(INPUT_AND(ulong count), global ulong *counts, ulong 
     uint used = COPIES ? (last_bin + 2) * COPIES : COUNTERS;
     for (uint i = anycl_item(); i < used; i += ANYCL_GROUP) counters[i] = 0;
     barrier(CLK_LOCAL_MEM_FENCE); /* the counters are cleared before any is raised */
-    for (ulong tile = get_group_id(0); tile * TILE < count; tile += get_num_groups(0))
+    for (ulong tile = anycl_group_id(); tile * TILE < count; tile += anycl_group_count())
         count_tile(counters, counts, bins, input_from(INPUT, tile * TILE), tile_length(tile, count));
     barrier(CLK_LOCAL_MEM_FENCE); /* all are raised before any is read */
     flush(counters, counts, bins);

@@ -30,9 +30,10 @@ typedef struct {
 } lookback_window;
 
 ANYCL_INLINE lookback lookback_begin(global ulong *state, uint epoch, local lookback_window *window, bool in_place) {
-    uint group = (uint)get_group_id(0), run = group / ANYCL_LOOKBACK_LATE * ANYCL_LOOKBACK_LATE;
-    uint tile =
-        ANYCL_LOOKBACK_LATE == 1 ? group : min(run + ANYCL_LOOKBACK_LATE, (uint)get_num_groups(0)) - 1 - (group - run);
+    uint group = (uint)anycl_group_id(), run = group / ANYCL_LOOKBACK_LATE * ANYCL_LOOKBACK_LATE;
+    uint tile = ANYCL_LOOKBACK_LATE == 1
+                    ? group
+                    : min(run + ANYCL_LOOKBACK_LATE, (uint)anycl_group_count()) - 1 - (group - run);
     if (anycl_item() == 0) window->first_late = LOOKBACK_NO_TILE;
     if (in_place) tile = lookback_tile(state, &window->ticket);
     return (lookback){.state = state,
@@ -53,7 +54,7 @@ ANYCL_INLINE uint lookback_await(const lookback *walk, uint slot, uint polls, bo
     return kind;
 }
 
-ANYCL_INLINE uint lookback_block_slot(uint block) { return (uint)get_num_groups(0) + block; }
+ANYCL_INLINE uint lookback_block_slot(uint block) { return (uint)anycl_group_count() + block; }
 
 /* Both fill place `i` of their part of the window. Places before the first tile hold the identity. */
 ANYCL_INLINE void lookback_read_tile(const lookback *walk, local lookback_window *window, uint i) {
@@ -141,7 +142,7 @@ ANYCL_INLINE bool lookback_resolve(lookback *walk, local lookback_window *window
  * to be waited for, which is quick only if the whole launch runs at once. */
 ANYCL_INLINE void lookback_turn_to_end(lookback *walk) {
     barrier(CLK_LOCAL_MEM_FENCE); /* the window is read before it is filled again */
-    walk->goal = walk->position = (uint)get_num_groups(0);
+    walk->goal = walk->position = (uint)anycl_group_count();
     walk->wanted = LOOKBACK_NO_TILE;
     walk->polls = LOOKBACK_POLLS;
 }

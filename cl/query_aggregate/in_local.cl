@@ -33,7 +33,7 @@ ANYCL_KERNEL void query_aggregate(global ulong *memory, ulong memory_first, ulon
                                   ulong table_slots, uint entries, uint second_run, QUERY_PARAMETERS) {
     const query_arguments arguments = QUERY_ARGUMENTS;
     global uint *status = (global uint *)(memory + memory_first);
-    global ulong *table = memory + memory_first + STATUS_SLOTS + (uint)get_group_id(0) % tables * table_slots;
+    global ulong *table = memory + memory_first + STATUS_SLOTS + (uint)anycl_group_id() % tables * table_slots;
     local ulong slots[QUERY_LOCAL_SLOTS * ANYCL_GROUP];
     visitor state = {slots + anycl_item()};
     for (uint slot = 0; slot < entries * QUERY_ACCUMULATORS; slot++) state.own[slot * ANYCL_GROUP] = 0;

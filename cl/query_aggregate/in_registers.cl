@@ -34,7 +34,7 @@ ANYCL_KERNEL void query_aggregate(global ulong *memory, ulong memory_first, ulon
                                   ulong table_slots, uint entries, uint second_run, QUERY_PARAMETERS) {
     const query_arguments arguments = QUERY_ARGUMENTS;
     global uint *status = (global uint *)(memory + memory_first);
-    global ulong *table = memory + memory_first + STATUS_SLOTS + (uint)get_group_id(0) % tables * table_slots;
+    global ulong *table = memory + memory_first + STATUS_SLOTS + (uint)anycl_group_id() % tables * table_slots;
     local ulong scratch[ANYCL_SCRATCH];
     visitor state = {0};
     report_failure(status, walk(&arguments, rows, span, &state));

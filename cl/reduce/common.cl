@@ -37,7 +37,8 @@ ANYCL_INLINE partial take_tile(partial total, source input, ulong first, uint le
 /* This work-item's share of the group's tiles. */
 ANYCL_INLINE partial take_tiles(source input, ulong count, uint tiles_per_group) {
     partial total = NOTHING;
-    ulong tile = get_group_id(0) * (ulong)tiles_per_group, end = min(tile + tiles_per_group, (count + TILE - 1) / TILE);
+    ulong tile = anycl_group_id() * (ulong)tiles_per_group,
+          end = min(tile + tiles_per_group, (count + TILE - 1) / TILE);
     for (; tile < end; tile++) total = take_tile(total, input, tile * TILE, tile_length(tile, count));
     return total;
 }
@@ -70,11 +71,11 @@ ANYCL_KERNEL void reduce(INPUT_AND(ulong count), uint tiles_per_group, global ul
                          uint epoch, global RESULT *result, ulong result_first) {
     local partial scratch[ANYCL_SCRATCH];
     local uint ticket;
-    uint groups = (uint)get_num_groups(0);
+    uint groups = (uint)anycl_group_count();
     partial total = partials_reduce(take_tiles(INPUT, count, tiles_per_group), scratch);
     if (anycl_item() == 0 && groups == 1) result[result_first] = result_of(total);
     if (groups == 1) return;
-    if (anycl_item() == 0) lookback_publish(partials, epoch, (uint)get_group_id(0), LOOKBACK_OWN_TOTAL, total);
+    if (anycl_item() == 0) lookback_publish(partials, epoch, (uint)anycl_group_id(), LOOKBACK_OWN_TOTAL, total);
     if (lookback_tile(partials, &ticket) != groups - 1) return;
     total = partials_reduce(take_partials(partials, epoch, groups), scratch);
     if (anycl_item() == 0) result[result_first] = result_of(total);
@@ -84,10 +85,10 @@ ANYCL_KERNEL void reduce(INPUT_AND(ulong count), uint tiles_per_group, global ul
 ANYCL_INLINE void write_total(partial total, local partial *scratch, global partial *partials, global RESULT *result) {
     total = partials_reduce(total, scratch);
     if (anycl_item() != 0) return;
-    if (get_num_groups(0) == 1)
+    if (anycl_group_count() == 1)
         *result = result_of(total);
     else
-        partials[get_group_id(0)] = total;
+        partials[anycl_group_id()] = total;
 }
 
 ANYCL_KERNEL void reduce(INPUT_AND(ulong count), uint tiles_per_group, global partial *partials, ulong partials_first,
@@ -100,7 +101,7 @@ ANYCL_KERNEL void reduce_partials(global const partial *input, ulong input_first
                                   ulong partials_first, global RESULT *result, ulong result_first) {
     local partial scratch[ANYCL_SCRATCH];
     partial total = NOTHING;
-    ulong first = get_group_id(0) * (ulong)(ANYCL_GROUP * PARTIALS_PER_ITEM) + anycl_item();
+    ulong first = anycl_group_id() * (ulong)(ANYCL_GROUP * PARTIALS_PER_ITEM) + anycl_item();
 #pragma unroll 16
     for (uint i = 0; i < PARTIALS_PER_ITEM; i++) {
         ulong index = first + i * ANYCL_GROUP;

@@ -15,7 +15,7 @@ enum { ITEMS = VECTORS, RUN_TILE = ANYCL_GROUP * ITEMS };
 
 /* All NaNs are one key. This works on vectors too. */
 #define DIFFERS(a, b) (((a) != (b)) & (((a) == (a)) | ((b) == (b))))
-ANYCL_INLINE bool differs(KEY a, KEY b) { return DIFFERS(a, b); }
+ANYCL_INLINE bool differs(KEY a, KEY b) { return IS_FLUSHED(KEY) ? float_order(a) != float_order(b) : DIFFERS(a, b); }
 
 /* What a range of the input comes to. It is passed between groups word by word, so no byte may be undefined. */
 typedef struct {
@@ -99,7 +99,7 @@ ANYCL_KERNEL void survey_runs(global const KEY *keys, ulong keys_first, global c
                               ulong count, global partial *carries, ulong carries_first) {
     local workspace shared;
     local partial scratch[ANYCL_SCRATCH];
-    uint tile = (uint)get_group_id(0);
+    uint tile = (uint)anycl_group_id();
     partial own = survey_tile(input_of(keys + keys_first, values + values_first, tile, count), &shared, scratch);
     if (anycl_item() == 0) carries[carries_first + tile] = own;
 }
@@ -143,13 +143,13 @@ ANYCL_KERNEL void reduce_runs(global const KEY *keys, ulong keys_first, global c
         lookback_offer(&walk, survey_again(input_of(keys, values, walk.wanted, count), scratch));
     partial before = walk.prefix;
 #else
-    const uint tile = (uint)get_group_id(0);
+    const uint tile = (uint)anycl_group_id();
     tile_input input = input_of(keys, values, tile, count);
     /* The first tile reads no carry, so an input of one tile needs only this kernel. */
     partial before = tile ? ((global const partial *)carries)[carries_first + tile] : NOTHING;
     partial own = survey_tile(input, &shared, scratch);
     barrier(CLK_LOCAL_MEM_FENCE); /* the workspace is written before it is read */
 #endif
-    finish_tile(input, &shared, before, own, tile == get_num_groups(0) - 1, run_keys + run_keys_first,
+    finish_tile(input, &shared, before, own, tile == anycl_group_count() - 1, run_keys + run_keys_first,
                 totals + totals_first, run_count + run_count_first);
 }

@@ -67,6 +67,6 @@ ANYCL_KERNEL void scan_carries(global partial *totals, ulong totals_first, uint 
             before = join(before, own[i]);
         }
     }
-    if (result && anycl_item() == 0) result[result_first] = value_of(total);
+    if (anycl_is_given(result_first) && anycl_item() == 0) result[result_first] = value_of(total);
 }
 #endif

@@ -130,7 +130,7 @@ ANYCL_KERNEL void scan(INPUT_AND(ulong count), global const uchar *heads, ulong 
     uint tiles = (uint)((count + TILE - 1) / TILE), next = 0, held = 0, held_length = 0, tile = 0, length = 0;
     partial carry = NOTHING, held_total = NOTHING;
     do {
-        if (next < tiles) next = lookback_ticket(carries, tiles + (uint)get_num_groups(0));
+        if (next < tiles) next = lookback_ticket(carries, tiles + (uint)anycl_group_count());
         uint next_length = next < tiles ? tile_length(next, count) : 0;
         partial total = scan_run(input, heads, output, (ulong)tile * TILE, length, carry, exclusive, streams,
                                  (ulong)next * TILE, next_length);
@@ -150,7 +150,7 @@ ANYCL_KERNEL void scan_totals(INPUT_AND(ulong count), global const uchar *heads,
                               global partial *totals, ulong totals_first) {
     source input = INPUT;
     heads += heads_first;
-    ulong tile = get_group_id(0);
+    ulong tile = anycl_group_id();
     partial total = scan_run(input, heads, 0, 0, 0, NOTHING, false, false, tile * TILE, tile_length(tile, count));
     if (anycl_item() == 0) totals[totals_first + tile] = total;
 }
@@ -164,7 +164,7 @@ ANYCL_KERNEL void scan(INPUT_AND(ulong count), global const uchar *heads, ulong 
     output += output_first;
     partial start = has_initial ? partial_of(initial, false) : NOTHING;
     bool streams = should_stream(input, output, count);
-    ulong tile = get_group_id(0);
+    ulong tile = anycl_group_id();
     scan_run(input, heads, output, tile * TILE, tile_length(tile, count), join(start, carries[tile]), exclusive,
              streams, 0, 0);
     anycl_end_streaming();

@@ -51,7 +51,7 @@ ANYCL_INLINE partial total_again(source input, global const uchar *heads, ulong 
 #else
 ANYCL_KERNEL void scan_totals(INPUT_AND(ulong count), global const uchar *heads, ulong heads_first,
                               global partial *totals, ulong totals_first) {
-    ulong tile = get_group_id(0);
+    ulong tile = anycl_group_id();
     local partial slots[VECTORS * ANYCL_GROUP], scratch[ANYCL_SCRATCH];
     pack held[VECTORS];
     uint held_heads[VECTORS];
@@ -80,7 +80,7 @@ ANYCL_KERNEL void scan(INPUT_AND(ulong count), global const uchar *heads, ulong 
         lookback_offer(&walk, total_again(input, heads, walk.wanted, count, scratch));
     partial carry = walk.prefix;
 #else
-    ulong tile = get_group_id(0);
+    ulong tile = anycl_group_id();
     partial carry = ((global const partial *)carries)[carries_first + tile];
     load_and_total(held, held_heads, input, heads, tile, count, slots, scratch);
     barrier(CLK_LOCAL_MEM_FENCE); /* the slots are written in runs before they are read in stripes */

@@ -55,7 +55,7 @@ ANYCL_KERNEL void select_elements(INPUT_AND(ulong count), global const uchar *fl
 /* Count-then-write, with a work-item for each tile in both kernels. */
 ANYCL_KERNEL void select_count(INPUT_AND(ulong count), global const uchar *flags, ulong flags_first,
                                global ulong *counts, ulong counts_first) {
-    ulong tile = get_group_id(0);
+    ulong tile = anycl_group_id();
     uint kept_in_tile = count_run(INPUT, flags + flags_first, tile * TILE, tile_length(tile, count));
     if (anycl_item() == 0) counts[counts_first + tile] = kept_in_tile;
 }
@@ -67,12 +67,12 @@ ANYCL_KERNEL void select_elements(INPUT_AND(ulong count), global const uchar *fl
     flags += flags_first;
     counts += counts_first;
     output += output_first;
-    uint tile = (uint)get_group_id(0);
+    uint tile = (uint)anycl_group_id();
     ulong first = (ulong)tile * TILE;
     uint length = tile_length(tile, count);
     uint kept_in_tile = (uint)(counts[tile] - (tile ? counts[tile - 1] : 0));
     ulong kept_before = counts[tile] - kept_in_tile;
-    ulong rejected_before = PARTITION ? counts[get_num_groups(0) - 1] + first - kept_before : 0;
+    ulong rejected_before = PARTITION ? counts[anycl_group_count() - 1] + first - kept_before : 0;
     compact_run(input, flags, first, output + kept_before, kept_in_tile, false);
     if (PARTITION) compact_run(input, flags, first, output + rejected_before, length - kept_in_tile, true);
     if (first + length == count && anycl_item() == 0) kept_count[kept_count_first] = kept_before + kept_in_tile;

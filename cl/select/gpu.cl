@@ -130,7 +130,7 @@ ANYCL_INLINE uint count_again(source input, global const uchar *flags, ulong til
 #else
 ANYCL_KERNEL void select_count(INPUT_AND(ulong count), global const uchar *flags, ulong flags_first,
                                global ulong *counts, ulong counts_first) {
-    ulong tile = get_group_id(0);
+    ulong tile = anycl_group_id();
     local workspace shared;
     local uint scratch[ANYCL_SCRATCH];
     pack held[VECTORS];
@@ -173,11 +173,11 @@ ANYCL_KERNEL void select_elements(INPUT_AND(ulong count), global const uchar *fl
 #endif
     ulong kept_in_all = walk.prefix;
 #else
-    ulong tile = get_group_id(0), first = tile * TILE;
+    ulong tile = anycl_group_id(), first = tile * TILE;
     kept_in_tile = count_tile(held, kept, input, flags, tile, count, &shared, scratch);
     stage_tile(&shared, held, kept, kept_in_tile);
     barrier(CLK_LOCAL_MEM_FENCE); /* the elements are staged before they are written out */
-    ulong kept_before = counts[tile] - kept_in_tile, kept_in_all = counts[get_num_groups(0) - 1];
+    ulong kept_before = counts[tile] - kept_in_tile, kept_in_all = counts[anycl_group_count() - 1];
 #endif
     uint length = tile_length(tile, count);
     write_staged(output, kept_before, shared.staged, kept_in_tile);

@@ -33,7 +33,7 @@ ANYCL_INLINE uint count_in_slice(local const key_vector *vectors, uint length, u
 
 /* Moves the group's keys to `first` plus their places. */
 ANYCL_INLINE void move_block(side from, side to, uint count, uint first, local const uint *places, uint flags) {
-    for (uint i = anycl_item(), index = get_group_id(0) * BLOCK + i; i < BLOCK && index < count;
+    for (uint i = anycl_item(), index = anycl_group_id() * BLOCK + i; i < BLOCK && index < count;
          i += ANYCL_GROUP, index += ANYCL_GROUP)
         put(to, first + places[i], from.keys[index], value_at(from, index, flags), flags);
 }
@@ -41,7 +41,7 @@ ANYCL_INLINE void move_block(side from, side to, uint count, uint first, local c
 ANYCL_KERNEL void sort_runs(SIDE_PARAMETERS(from), SIDE_PARAMETERS(to), uint count, uint run_length, uint flags) {
     local key_vector vectors[LONGEST_RUN / LANES];
     local uint places[BLOCK];
-    const uint block = get_group_id(0) * BLOCK, first = block / run_length * run_length;
+    const uint block = anycl_group_id() * BLOCK, first = block / run_length * run_length;
     const uint length = min(run_length, count - first), padded = (length + BLOCK - 1) / BLOCK * BLOCK;
     global const KEY *keys = SIDE(from).keys + first;
 #pragma unroll 4
@@ -72,7 +72,7 @@ ANYCL_INLINE uint count_in_run(global const KEY *run, uint length, KEY own, bool
 
 ANYCL_KERNEL void sort_merge(SIDE_PARAMETERS(from), SIDE_PARAMETERS(to), uint count, uint run_length, uint flags) {
     local uint places[BLOCK];
-    const uint block = get_group_id(0) * BLOCK, own_first = block / run_length * run_length;
+    const uint block = anycl_group_id() * BLOCK, own_first = block / run_length * run_length;
     global const KEY *keys = SIDE(from).keys;
     for (uint i = anycl_item(); i < BLOCK; i += ANYCL_GROUP) places[i] = block + i - own_first;
     barrier(CLK_LOCAL_MEM_FENCE); /* the places within the own run are written before others are added */

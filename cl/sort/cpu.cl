@@ -32,7 +32,7 @@ typedef char workspace_fills_its_room[sizeof(workspace) == WORKSPACE_BYTES ? 1 :
 ANYCL_KERNEL void sort_survey(global const KEY *keys, ulong keys_first, ulong count, ulong stretch,
                               global workspace *workspaces, ulong workspaces_first) {
     keys += keys_first;
-    global workspace *own = workspaces + workspaces_first + get_group_id(0);
+    global workspace *own = workspaces + workspaces_first + anycl_group_id();
     range part = own_stretch(count, stretch);
     ulong end = min(part.end + 1, count); /* the last key is compared with the next stretch's first */
     bool is_sorted = next_descent(keys, part.first, end) == end;
@@ -70,7 +70,7 @@ ANYCL_KERNEL void sort_count(global const KEY *keys, ulong keys_first, ulong cou
     plan += plan_first;
     if (plan->method < BY_RANGE) return;
     count_buckets(plan, keys + keys_first, own_stretch(count, stretch),
-                  workspaces[workspaces_first + get_group_id(0)].places);
+                  workspaces[workspaces_first + anycl_group_id()].places);
 }
 
 /* Turns each stretch's counts into its places within the buckets, and finds where the buckets start. */
@@ -104,7 +104,7 @@ ANYCL_KERNEL void sort_split(global KEY *keys, ulong keys_first, global VALUE *v
         block buckets;
         find_buckets(plan, input.keys, first, length, &buckets);
         prefetch_block(input, first + BLOCK);
-        scatter_block(input, spare, first, length, &buckets, workspaces[workspaces_first + get_group_id(0)].places,
+        scatter_block(input, spare, first, length, &buckets, workspaces[workspaces_first + anycl_group_id()].places,
                       true);
     }
 }
@@ -136,7 +136,7 @@ ANYCL_KERNEL void sort_finish(global KEY *keys, ulong keys_first, global VALUE *
         } else if (!is_small && holds_equal_keys(plan, bucket)) {
             copy_pairs(spare, output, part);
         } else if (whole.first >= own.first && whole.first < part.end) {
-            sort_bucket(spare, output, whole, &workspaces[workspaces_first + get_group_id(0)].counts);
+            sort_bucket(spare, output, whole, &workspaces[workspaces_first + anycl_group_id()].counts);
         }
     }
 }

@@ -42,7 +42,7 @@ typedef struct range {
 
 /* This group's share of `count` elements. */
 ANYCL_INLINE range own_stretch(ulong count, ulong stretch) {
-    ulong first = get_group_id(0) * stretch;
+    ulong first = anycl_group_id() * stretch;
     return (range){first, min(first + stretch, count)};
 }
 

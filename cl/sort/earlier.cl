@@ -32,7 +32,7 @@ ANYCL_INLINE void store_state(global uint *word, uint state) { atomic_xchg(word,
 
 /* All the work-items of a launch call this. The next launch must have the turn bit set. */
 ANYCL_INLINE void clear_states(global uint *states, uint tiles) {
-    for (uint i = get_global_id(0); i < tiles * DIGITS; i += get_global_size(0)) states[i] = 0;
+    for (uint i = get_global_id(0); i < tiles * DIGITS; i += anycl_global_size()) states[i] = 0;
 }
 
 typedef struct {
@@ -44,7 +44,7 @@ typedef struct {
 /* The next tile that no group has taken, so that a group waits only for groups that have started. */
 ANYCL_INLINE uint take_ticket(global uint *tickets) {
     uint tile = atomic_inc(tickets);
-    if (tile == get_num_groups(0) - 1) atomic_xchg(tickets, 0); /* ready for the next launch */
+    if (tile == anycl_group_count() - 1) atomic_xchg(tickets, 0); /* ready for the next launch */
     return tile;
 }
 

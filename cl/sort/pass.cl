@@ -153,7 +153,7 @@ ANYCL_INLINE void move_tile(local workspace *shared, local fallback *help, local
     stage_keys(shared, keys, &ranks);
     if (HAS_VALUES) load_values(step, first, length, values);
     find_offsets(tiles, help, step.from.keys + portion_first, count - portion_first, pass, counts, bases, offsets);
-    if (tiles.tile == get_num_groups(0) - 1)
+    if (tiles.tile == anycl_group_count() - 1)
         for (uint i = 0, digit = first_own_digit(); i < OWN_DIGITS && digit < DIGITS; i++, digit++)
             starts[PASSES * DIGITS + digit] = offsets[digit] + first_ranks[i] + counts[i];
     write_tile(shared, offsets, length, pass, step, values, &ranks);
@@ -170,8 +170,8 @@ ANYCL_KERNEL void sort_pass(SIDE_PARAMETERS(input), SIDE_PARAMETERS(output), SID
     local POSITION offsets[DIGITS];
     local uint ticket;
     global survey *found = (global survey *)(words + words_first);
-    const ulong portion_first = (ulong)portion * get_num_groups(0) * TILE;
-    const ulong nearby = portion_first + get_group_id(0) * TILE; /* a tile for work that needs no ticket */
+    const ulong portion_first = (ulong)portion * anycl_group_count() * TILE;
+    const ulong nearby = portion_first + anycl_group_id() * TILE; /* a tile for work that needs no ticket */
     const route way = find_route(found, flags);
     const bool unsorted = found->unsorted;
     if (!unsorted && pass == 0 && !(flags & STARTS_OVER)) copy_tile(SIDE(input), SIDE(output), nearby, count, flags);

@@ -64,7 +64,7 @@ ANYCL_KERNEL void sort_survey(global const KEY *keys, ulong keys_first, ulong co
     barrier(CLK_LOCAL_MEM_FENCE); /* the counters are cleared before any is raised */
     bool unsorted = false;
     KEY magnitudes = 0;
-    for (ulong first = get_group_id(0) * (ulong)STEP; first < count; first += get_num_groups(0) * (ulong)STEP) {
+    for (ulong first = anycl_group_id() * (ulong)STEP; first < count; first += anycl_group_count() * (ulong)STEP) {
         global const KEY *own = keys + keys_first + first + anycl_item();
         int left = (int)min((ulong)STEP + 1, count - first) - (int)anycl_item();
         KEY held[BATCH];
@@ -102,7 +102,7 @@ ANYCL_KERNEL void sort_starts(global uint *words, ulong words_first, ulong count
                               ulong starts_first) {
     local POSITION scratch[ANYCL_SCRATCH];
     global survey *found = (global survey *)(words + words_first);
-    const uint pass = get_group_id(0);
+    const uint pass = anycl_group_id();
     POSITION own_total = 0, total;
     for (uint digit = first_own_digit(); digit < end_own_digits(); digit++) own_total += count_of(found, pass, digit);
     POSITION start = SUM_POSITIONS(own_total, scratch, &total);

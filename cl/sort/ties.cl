@@ -64,8 +64,8 @@ ANYCL_KERNEL void sort_ties(SIDE_PARAMETERS(from), SIDE_PARAMETERS(to), ulong co
     const KEY low = ((KEY)1 << (32 - clz(found->left_out)) * DIGIT_BITS) - 1;
     global const KEY *keys = SIDE(from).keys;
     bool has_failed = false;
-    for (ulong first = get_group_id(0) * (ulong)STEP + anycl_item(); first < count;
-         first += get_num_groups(0) * (ulong)STEP) {
+    for (ulong first = anycl_group_id() * (ulong)STEP + anycl_item(); first < count;
+         first += anycl_group_count() * (ulong)STEP) {
         KEY held[BATCH], before[BATCH], after[BATCH];
         VALUE values[BATCH];
 #pragma unroll

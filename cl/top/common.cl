@@ -29,8 +29,8 @@ ANYCL_INLINE element key_of(element rank) {
     return rank < INFINITY_BITS ? SIGN_BIT | (INFINITY_BITS - rank) : rank - INFINITY_BITS;
 }
 
-/* What k keys are chosen from: all `count` keys, or if there are `chunks`, the keys of those chunks one after another.
- * A chunk is 2^chunk_bits keys. */
+/* What k keys are chosen from: all `count` keys, or if `chunk_bits` is not 0, the keys of the `chunks` one after
+ * another. A chunk is 2^chunk_bits keys. */
 typedef struct {
     global const element *keys;
     global const INDEX *chunks;
@@ -41,14 +41,14 @@ typedef struct {
 #define LIST_AND(parameter)                                                                                            \
     global const element *keys, ulong keys_first, global const INDEX *chunks, ulong chunks_first, ulong count,         \
         ulong length, uint chunk_bits, parameter
-#define LIST ((list){keys + keys_first, chunks ? chunks + chunks_first : 0, count, length, chunk_bits})
+#define LIST ((list){keys + keys_first, chunks + chunks_first, count, length, chunk_bits})
 
 /* A loop that loads ranks is inlined once for a list with chunks, and once for this. Neither copy then has a branch, so
  * all its loads are in flight together. */
-ANYCL_INLINE list without_chunks(list from) { return (list){from.keys, 0, from.count, from.length, 0}; }
+ANYCL_INLINE list without_chunks(list from) { return (list){from.keys, from.chunks, from.count, from.length, 0}; }
 
 ANYCL_INLINE POSITION position_at(list from, POSITION at) {
-    if (!from.chunks) return at;
+    if (!from.chunk_bits) return at;
     return (POSITION)from.chunks[at >> from.chunk_bits] << from.chunk_bits | (at & ((1u << from.chunk_bits) - 1));
 }
 
@@ -129,12 +129,12 @@ ANYCL_INLINE bool choose(progress *before, cut at, bool below, bool tied, POSITI
     return chosen;
 }
 
-/* Either output may be null. */
+/* Either output is optional. */
 #define OUTPUTS global element *top_keys, ulong top_keys_first, global INDEX *indices, ulong indices_first
 ANYCL_INLINE void write_chosen(list from, POSITION at, POSITION place, OUTPUTS) {
     POSITION position = position_at(from, at);
-    if (top_keys) top_keys[top_keys_first + place] = from.keys[position];
-    if (indices) indices[indices_first + place] = position;
+    if (anycl_is_given(top_keys_first)) top_keys[top_keys_first + place] = from.keys[position];
+    if (anycl_is_given(indices_first)) indices[indices_first + place] = position;
 }
 
 #include "anycl/top/many_groups.cl"

@@ -10,8 +10,8 @@ ANYCL_INLINE element least_lane(element16 ranks) {
 
 ANYCL_KERNEL void top_minima(global const element *keys, ulong keys_first, ulong count, uint chunk_bits,
                              global element *minima, ulong minima_first) {
-    const ulong first = get_group_id(0) * (ulong)TILE;
-    const uint length = tile_length(get_group_id(0), count);
+    const ulong first = anycl_group_id() * (ulong)TILE;
+    const uint length = tile_length(anycl_group_id(), count);
     keys += keys_first + first;
     minima += minima_first + (first >> chunk_bits);
     for (uint at = 0; at < length;) {

@@ -4,8 +4,8 @@
 ANYCL_KERNEL void top_minima(global const element *keys, ulong keys_first, ulong count, uint chunk_bits,
                              global element *minima, ulong minima_first) {
     local element slots[VECTORS * ANYCL_GROUP];
-    const ulong first = get_group_id(0) * (ulong)TILE;
-    const uint length = tile_length(get_group_id(0), count), chunk_slots = (1u << chunk_bits) / LANES;
+    const ulong first = anycl_group_id() * (ulong)TILE;
+    const uint length = tile_length(anycl_group_id(), count), chunk_slots = (1u << chunk_bits) / LANES;
     pack held[VECTORS];
     load_tile(held, keys + keys_first + first, length, key_of(LAST_RANK));
 #pragma unroll

@@ -19,7 +19,7 @@ ANYCL_INLINE void load_each(element ranks[BATCH], list from, POSITION first, uin
 
 /* The ranks of keys that lie `step` apart. Those past the end of the list mean nothing. */
 ANYCL_INLINE void load_batch(element ranks[BATCH], list from, POSITION first, uint step) {
-    if (from.chunks)
+    if (from.chunk_bits)
         load_each(ranks, from, first, step);
     else
         load_each(ranks, without_chunks(from), first, step);
@@ -45,7 +45,7 @@ ANYCL_KERNEL void top_count(LIST_AND(ulong k), uint pass, uint stretch, global u
     at = narrow(at, counts, &shared_cut, scratch);
     if (get_global_id(0) == 0) record->at = at;
 
-    const POSITION first = (POSITION)get_group_id(0) * stretch;
+    const POSITION first = (POSITION)anycl_group_id() * stretch;
     const uint end = at.settled ? 0 : (uint)min((POSITION)stretch, from.length - first);
     streak own = {0, 0};
     for (uint start = anycl_item(); start < end; start += BATCH * ANYCL_GROUP) {
@@ -87,8 +87,8 @@ ANYCL_KERNEL void top_tally(LIST_AND(global const ulong *state), ulong state_fir
     local uint scratch[ANYCL_SCRATCH];
     uint tally = anycl_sum_uint_reduce(tally_share(LIST, final_cut(state + state_first)), scratch);
     if (anycl_item() == 0) {
-        tallies[tallies_first + get_group_id(0)] = tally & LOW_HALF;
-        tallies[tallies_first + get_num_groups(0) + get_group_id(0)] = tally >> HALF_BITS;
+        tallies[tallies_first + anycl_group_id()] = tally & LOW_HALF;
+        tallies[tallies_first + anycl_group_count() + anycl_group_id()] = tally >> HALF_BITS;
     }
 }
 
@@ -98,10 +98,10 @@ ANYCL_KERNEL void top_write(LIST_AND(global const ulong *state), ulong state_fir
     local uint scratch[ANYCL_SCRATCH];
     const list from = LIST;
     const cut at = final_cut(state + state_first);
-    global const ulong *below_starts = starts + starts_first, *tied_starts = below_starts + get_num_groups(0);
+    global const ulong *below_starts = starts + starts_first, *tied_starts = below_starts + anycl_group_count();
     uint own = ANYCL_GROUP == 1 ? 0 : tally_share(from, at), total, tally = anycl_sum_uint_scan(own, scratch, &total);
-    progress before = {below_starts[get_group_id(0)] + (tally & LOW_HALF),
-                       tied_starts[get_group_id(0)] - tied_starts[0] + (tally >> HALF_BITS)};
+    progress before = {below_starts[anycl_group_id()] + (tally & LOW_HALF),
+                       tied_starts[anycl_group_id()] - tied_starts[0] + (tally >> HALF_BITS)};
     for (uint i = 0; i < share_length(from); i++) {
         element rank = rank_at(from, share_start() + i);
         POSITION place;

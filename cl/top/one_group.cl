@@ -86,7 +86,7 @@ ANYCL_KERNEL void top_choose(LIST_AND(uint k), uint sorts, OUTPUTS) {
     local element chosen_ranks[MAX_SORTED];
     const list from = LIST;
     element ranks[ITEMS];
-    if (from.chunks)
+    if (from.chunk_bits)
         load_held(ranks, from);
     else
         load_held(ranks, without_chunks(from));

@@ -6,7 +6,7 @@
 ANYCL_INLINE void transform_tile(source input, global element *output, uint length, ulong count);
 
 ANYCL_KERNEL void transform(INPUT_AND(ulong count), global element *output, ulong output_first) {
-    ulong tile = get_group_id(0);
+    ulong tile = anycl_group_id();
     transform_tile(input_from(INPUT, tile * TILE), output + output_first + tile * TILE, tile_length(tile, count),
                    count);
 }

@@ -39,8 +39,8 @@ ANYCL_API anycl_buffer *anycl_buffer_from(anycl_context *ctx, anycl_type type, c
                                           anycl_error *err);
 
 /* A buffer that borrows `data` until it, its views and the tables that have it as a column are freed. Where memory is
- * unified nothing is ever copied; elsewhere anycl keeps a device copy in step. Touch `data` only between anycl_map and
- * anycl_unmap. To keep results in `data`, map the buffer and then free it. */
+ * unified the device works on `data` itself if its driver can; otherwise anycl keeps a device copy in step. Touch
+ * `data` only between anycl_map and anycl_unmap. To keep results in `data`, map the buffer and then free it. */
 ANYCL_API anycl_buffer *anycl_buffer_wrap(anycl_context *ctx, anycl_type type, void *data, uint64_t count,
                                           anycl_error *err);
 

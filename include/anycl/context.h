@@ -50,7 +50,8 @@ typedef bool (*anycl_progress)(double fraction, void *user);
 
 /* Cuts collatz, mandelbrot, graph layout and independent kernels into launches of about `target_ms` each, so that a
  * display's watchdog does not kill them. A sliced call waits for each slice. With a target of 0, work is sliced at
- * 100 ms if the device has a watchdog or `progress` is set, and is otherwise launched whole, which is the default. */
+ * 100 ms if the device has a watchdog or `progress` is set, and is otherwise launched whole, which is the default.
+ * On a device with a watchdog, long primitives and queries are sliced too, but they report no progress. */
 ANYCL_API anycl_code anycl_set_slicing(anycl_context *ctx, double target_ms, anycl_progress progress, void *user,
                                        anycl_error *err);
 

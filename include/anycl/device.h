@@ -54,6 +54,7 @@ typedef struct anycl_device_info {
     uint32_t clock_mhz;
     uint64_t cache_bytes;
     const anycl_traits *traits;
+    const char *problem; /* why it cannot run the built-in kernels, or "" if it can; such devices rank last */
 } anycl_device_info;
 
 typedef struct anycl_device_list anycl_device_list;

@@ -37,7 +37,7 @@ anycl_hash internal_hash_sources(const anycl_context *ctx, const anycl_source *s
                                  const anycl_program_options *options) {
     anycl_text text = {0}, folders = {0};
     anycl_hash hash = {0};
-    anycl_traits_define(ctx->traits, &text);
+    anycl_traits_define(ctx->device, ctx->traits, &text);
     if (anycl_expand_sources(&text, &folders, sources, count, options, &(anycl_error){0}) &&
         !strstr(text.data, ANYCL_UNFOLLOWED_ERROR))
         hash = anycl_hash_string(anycl_device_fingerprint(ctx->device), text.data);

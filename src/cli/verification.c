@@ -1,6 +1,7 @@
 /* Choosing the cases, running each, and keeping the outcomes. */
 #include "cli/verification.h"
 #include "base/text.h"
+#include "cli/restart.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,8 +35,14 @@ static const char *describe_problem(cli_verification *run, const attempt *wanted
         anycl_text_print(&text, "\n  to reproduce: ");
         /* Opening the device has vetted the traits, so they hold no quote. */
         if (traits) anycl_text_print(&text, "ANYCL_TRAITS='%s' ", traits);
-        anycl_text_print(&text, "anycl verify --device %s --seed %" PRIu64 " --timeout %g --case '%s'",
-                         wanted->device->selector, wanted->seed, run->timeout_s, result->name);
+        anycl_text_print(&text, "anycl verify --device %s",
+                         run->posed_device ? run->posed_device : wanted->device->selector);
+        if (run->posed_device) {
+            anycl_text_print(&text, " --pose");
+            cli_append_shell_word(&text, cli_value(run->call, "pose"));
+        }
+        anycl_text_print(&text, " --seed %" PRIu64 " --timeout %g --case '%s'", wanted->seed, run->timeout_s,
+                         result->name);
     }
     const char *whole = anycl_text_get(&text, run->call->err);
     const char *kept = anycl_arena_copy(&run->problems, whole, text.length, run->call->err);

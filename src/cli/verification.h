@@ -20,6 +20,7 @@ typedef struct cli_outcome {
 typedef struct cli_verification {
     cli_call *call;
     double timeout_s;
+    const char *posed_device; /* under --pose, the selector of the real device */
     ANYCL_ARRAY(cli_outcome) outcomes;
     anycl_arena problems;
     size_t failed, skipped;

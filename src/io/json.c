@@ -67,5 +67,6 @@ void io_json_describe_device(cJSON *object, const anycl_device_info *device) {
     cJSON_AddStringToObject(object, "pci", device->pci);
     cJSON_AddNumberToObject(object, "compute_units", device->compute_units);
     cJSON_AddNumberToObject(object, "clock_mhz", device->clock_mhz);
+    if (*device->problem) cJSON_AddStringToObject(object, "problem", device->problem);
     describe_traits(cJSON_AddObjectToObject(object, "traits"), device->traits);
 }

@@ -93,7 +93,7 @@ void anycl_queue_gather(const anycl_buffer *input, const anycl_buffer *indices, 
 
 static void scatter_in_order(const indexing *job, anycl_error *err) {
     uint64_t count = job->indices->count;
-    uint64_t groups = anycl_min(job->ctx->device->info.compute_units, anycl_divide_up(count, job->tile));
+    uint64_t groups = anycl_min(job->ctx->device->units, anycl_divide_up(count, job->tile));
     anycl_buffer *discarded = anycl_scratch_records(job->ctx, ANYCL_MAX_RECORD_BYTES, groups, err);
     ANYCL_LAUNCH(job->module, "scatter_in_order", groups, err, ANYCL_BUFFER(job->listed), ANYCL_BUFFER(job->indices),
                  ANYCL_VALUE(uint64_t, count), ANYCL_VALUE(uint64_t, job->wrap),

@@ -146,7 +146,7 @@ static void run(anycl_context *ctx, const anycl_input *input, const anycl_buffer
                 anycl_error *err) {
     anycl_tiled tiled = get_module(input, plan, err);
     anycl_buffer *edges = plan->by_shift ? NULL : upload_edges(ctx, plan, err);
-    uint64_t busy = (uint64_t)ctx->device->info.compute_units *
+    uint64_t busy = (uint64_t)ctx->device->units *
                     (ctx->traits->shape == ANYCL_SHAPE_CPU ? CPU_GROUPS_PER_UNIT : GPU_GROUPS_PER_UNIT);
     ANYCL_LAUNCH(tiled.module, "histogram_clear",
                  ctx->traits->shape == ANYCL_SHAPE_CPU ? 1 : anycl_min(busy, anycl_divide_up(counts->count, 4096)), err,

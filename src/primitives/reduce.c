@@ -47,7 +47,7 @@ static anycl_buffer *partials_for(anycl_context *ctx, uint64_t groups, anycl_err
 
 static uint64_t tiles_per_group(const anycl_input *input, anycl_op op, anycl_tiled tiled) {
     const anycl_context *ctx = input->ctx;
-    uint64_t busy = anycl_max((uint64_t)ctx->device->info.compute_units * GROUPS_PER_UNIT,
+    uint64_t busy = anycl_max((uint64_t)ctx->device->units * GROUPS_PER_UNIT,
                               anycl_fewest_groups(ctx, 2 * input->count / anycl_module_group(tiled.module)));
     uint64_t tiles = anycl_max(1, anycl_divide_up(input->count, tiled.tile * busy));
     if (op != ANYCL_SUM || !anycl_type_is_float(input->type)) return tiles;

@@ -70,7 +70,7 @@ static void run(anycl_context *ctx, const anycl_input *input, const anycl_buffer
         lookback = anycl_lookback_for_scan(ctx, tiles, partial_bytes(input, options), err);
     else
         carries = find_carries(tiled, input, options, NULL, err);
-    if (single_pass && !on_gpu) groups = anycl_min(tiles, ctx->device->info.compute_units);
+    if (single_pass && !on_gpu) groups = anycl_min(tiles, ctx->device->units);
     ANYCL_LAUNCH_ON(input, tiled.module, "scan", groups, err, ANYCL_BUFFER(options->heads),
                     ANYCL_BUFFER(single_pass ? lookback.state : carries), ANYCL_VALUE(uint32_t, lookback.epoch),
                     ANYCL_BUFFER(output), ANYCL_VALUE(uint32_t, options->exclusive),

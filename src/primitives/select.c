@@ -50,7 +50,7 @@ static bool runs_at_once(const anycl_input *input) {
     const anycl_context *ctx = input->ctx;
     uint64_t bytes_per_unit = ctx->traits->warps ? 64 << 10 : 8 << 10;
     return ctx->traits->shape == ANYCL_SHAPE_GPU &&
-           input->count * anycl_max(input->element_size, 4) <= ctx->device->info.compute_units * bytes_per_unit;
+           input->count * anycl_max(input->element_size, 4) <= ctx->device->units * bytes_per_unit;
 }
 
 static void run(anycl_context *ctx, const anycl_input *input, const anycl_buffer *output, const anycl_buffer *count,

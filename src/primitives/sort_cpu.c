@@ -59,7 +59,7 @@ void anycl_sort_on_cpu(const anycl_sort_job *job, anycl_error *err) {
     const anycl_buffer *keys = job->input.keys, *values = job->output.values;
     uint32_t bucket_keys = anycl_tuned(ctx, ANYCL_TUNE_SORT_BUCKET);
     sorter sort = {get_module(job, bucket_keys, err), .input = job->input, .output = job->output, .count = keys->count};
-    share_out(&sort, ctx->device->info.compute_units, bucket_keys);
+    share_out(&sort, ctx->device->units, bucket_keys);
     ctx->last_tile = (uint64_t)SMALL_BUCKETS * bucket_keys;
     sort.spare.keys = anycl_scratch(ctx, keys->type, sort.count, err);
     if (values) sort.spare.values = anycl_scratch_records(ctx, values->element_size, sort.count, err);

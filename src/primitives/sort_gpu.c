@@ -15,7 +15,7 @@ static uint32_t longest_run(const anycl_sort_job *job) {
 static uint32_t choose_run(const anycl_sort_job *job, uint32_t flags) {
     const anycl_context *ctx = job->ctx;
     uint64_t count = job->input.keys->count, blocks = anycl_divide_up(count, BLOCK);
-    uint64_t comparisons = (uint64_t)anycl_tuned(ctx, ANYCL_TUNE_SORT_COMPARISONS) * ctx->device->info.compute_units *
+    uint64_t comparisons = (uint64_t)anycl_tuned(ctx, ANYCL_TUNE_SORT_COMPARISONS) * ctx->device->units *
                            anycl_min(ctx->traits->max_group, GROUP);
     if (!(flags & ANYCL_SORT_IN_PLACE) && count <= longest_run(job) && count * count <= comparisons)
         return (uint32_t)blocks * BLOCK;

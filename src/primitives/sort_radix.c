@@ -103,7 +103,7 @@ static void free_sorter(sorter *sort) {
 /* The groups for a kernel that strides over all the keys and the tiles' states. Each counts in 32 bits. */
 static uint64_t reading_groups(const sorter *sort) {
     enum { ITERATIONS_PER_KEY = 32 };
-    uint64_t busy = (uint64_t)sort->ctx->device->info.compute_units * READING_GROUPS_PER_UNIT;
+    uint64_t busy = (uint64_t)sort->ctx->device->units * READING_GROUPS_PER_UNIT;
     uint64_t iterations = sort->count * ITERATIONS_PER_KEY + (uint64_t)sort->tiles * DIGITS;
     uint64_t fewest = anycl_fewest_groups(sort->ctx, iterations / anycl_module_group(sort->module));
     return anycl_max(anycl_max(anycl_min(busy, sort->tiles), fewest), anycl_divide_up(sort->count, MAX_LAUNCH_KEYS));
@@ -144,7 +144,7 @@ void anycl_sort_by_radix(const anycl_sort_job *job, uint32_t flags, anycl_error 
     anycl_pairs output = job->output;
     if (!output.keys) output.keys = anycl_scratch(job->ctx, job->input.keys->type, sort.count, err);
     launch_survey(&sort, job->input.keys, err);
-    if (sort.passes == 8 && sort.tiles >= TIES_TILES_PER_UNIT * job->ctx->device->info.compute_units)
+    if (sort.passes == 8 && sort.tiles >= TIES_TILES_PER_UNIT * job->ctx->device->units)
         launch_with_ties(&sort, job->input, output, flags, err);
     else
         launch_passes(&sort, job->input, output, flags, err);

@@ -79,7 +79,7 @@ static chooser get_chooser(anycl_context *ctx, const anycl_buffer *keys, uint64_
 static void count_digits(const chooser *job, list from, const anycl_buffer *state, uint32_t passes, anycl_error *err) {
     enum { GROUPS_PER_UNIT = 4, MAX_STRETCH = 1 << 30, ITERATIONS_PER_KEY = 2 };
     uint64_t group = anycl_module_group(job->module);
-    uint64_t busy = anycl_max((uint64_t)job->ctx->device->info.compute_units * GROUPS_PER_UNIT,
+    uint64_t busy = anycl_max((uint64_t)job->ctx->device->units * GROUPS_PER_UNIT,
                               anycl_fewest_groups(job->ctx, from.length / group * ITERATIONS_PER_KEY));
     uint64_t stretch = anycl_min(anycl_max(anycl_divide_up(from.length, busy), group * job->item_share), MAX_STRETCH);
     /* A last launch, of one group, settles the cut by the counts of the last pass. */

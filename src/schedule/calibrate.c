@@ -14,7 +14,7 @@ static anycl_hash cache_key(const anycl_member *member) {
     const anycl_device *device = member->device;
     const anycl_options *options = &member->scheduler->context_options;
     anycl_text facts = {0};
-    anycl_traits_define(&device->traits, &facts);
+    anycl_traits_define(device, &device->traits, &facts);
     uint64_t more[] = {device->traits.unified,     device->traits.max_alloc, device->traits.global_mem,
                        device->info.compute_units, member->max_workers,      options->pinned_limit,
                        sizeof(anycl_calibration)};

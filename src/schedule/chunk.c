@@ -75,6 +75,7 @@ static anycl_buffer *buffer_for(const anycl_job *job, const anycl_chunk *chunk, 
     anycl_buffer_options options = ANYCL_BUFFER_OPTIONS_INIT;
     options.record_size = array->element_size;
     options.wrap = anycl_job_host(job, position, chunk->first);
+    options.uninitialized = !(array->access & ANYCL_READ);
     return anycl_buffer_create(chunk->ctx, array->type, elements, &options, err);
 }
 

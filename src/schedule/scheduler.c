@@ -114,8 +114,10 @@ static void find_members(anycl_scheduler *scheduler, const char *selector, anycl
     size_t count = anycl_device_count(scheduler->devices);
     scheduler->members = anycl_allocate(count + 1, sizeof *scheduler->members, err);
     if (!scheduler->members) return;
-    scheduler->device_count = count;
     if (count) qsort(scheduler->devices->devices, count, sizeof(anycl_device *), by_rank);
+    /* Devices that cannot run the built-ins come last. One stays if there is no other, so that its error is seen. */
+    while (count > !scheduler->may_run_plain && *scheduler->devices->devices[count - 1]->info.problem) count--;
+    scheduler->device_count = count;
     for (size_t i = 0; i <= count; i++)
         add_member(scheduler, &scheduler->members[i], i < count ? scheduler->devices->devices[i] : NULL, err);
     scheduler->members[count].open_error = unmatched;

@@ -56,7 +56,7 @@ static uint64_t items_that_fit(const anycl_member *member, const anycl_job *job)
 }
 
 static uint64_t items_for_work(const anycl_member *member, const anycl_job *job, double unit_work) {
-    uint32_t units = member->device ? member->device->info.compute_units : 1;
+    uint32_t units = member->device ? member->device->units : 1;
     return (uint64_t)ceil(unit_work * units / job->item_work);
 }
 

@@ -44,8 +44,7 @@ static void run(anycl_context *ctx, const anycl_buffer *numbers, const anycl_buf
     work.steps = known;
     if (known) launch(&work, 0, table_size, err);
     work = (collatz_work){work.module, work.per_group, numbers, steps, known};
-    anycl_run_sliced(ctx, numbers->count, (uint64_t)ctx->device->info.compute_units * ITEMS_PER_UNIT, launch, &work,
-                     err);
+    anycl_run_sliced(ctx, numbers->count, (uint64_t)ctx->device->units * ITEMS_PER_UNIT, launch, &work, err);
     anycl_buffer_free(known);
 }
 

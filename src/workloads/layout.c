@@ -70,8 +70,7 @@ static void divide_work(layout_job *job, const anycl_context *ctx) {
     job->group = group_for(job->forces, gpu ? anycl_min(GPU_GROUP, tile_limit) : 1);
     job->move_group = group_for(job->move, GPU_GROUP);
     job->lanes = gpu ? GPU_LANES : CPU_LANES;
-    job->filling_groups =
-        anycl_max(ctx->device->info.compute_units, 1) * (gpu ? GPU_GROUPS_PER_UNIT : CPU_GROUPS_PER_UNIT);
+    job->filling_groups = ctx->device->units * (gpu ? GPU_GROUPS_PER_UNIT : CPU_GROUPS_PER_UNIT);
     job->block_count = 1 + (job->node_count - 1) / (job->group * job->lanes);
     uint64_t parts =
         anycl_min(job->filling_groups / job->block_count, anycl_min(job->node_count / LEAST_PART, MOST_PARTS));

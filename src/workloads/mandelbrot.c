@@ -76,9 +76,8 @@ static void run(anycl_context *ctx, const anycl_buffer *counts, const anycl_mand
     mandelbrot_work work = {anycl_module_get(ctx, &spec, err), counts, view,
                             anycl_divide_up(view->columns, patch_columns), on_cpu ? 1 : patch_pixels};
     uint64_t patches = work.patches_across * anycl_divide_up(counts->count / view->columns, patch_rows);
-    anycl_run_sliced(ctx, patches,
-                     anycl_divide_up((uint64_t)ctx->device->info.compute_units * PIXELS_PER_UNIT, patch_pixels), launch,
-                     &work, err);
+    anycl_run_sliced(ctx, patches, anycl_divide_up((uint64_t)ctx->device->units * PIXELS_PER_UNIT, patch_pixels),
+                     launch, &work, err);
 }
 
 static bool check_band(const anycl_buffer *counts, const anycl_mandelbrot_options *view, anycl_error *err) {

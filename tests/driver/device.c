@@ -97,6 +97,8 @@ static cl_int get_device_info(cl_device_id device, cl_device_info what, size_t r
     cl_int status = device->mute ? CL_INVALID_DEVICE : STRIKE();
     if (status) return status;
     const cl_uint address[] = {0, device->number + 1, 0, 0};
+    /* cl_amd_device_attribute_query gives a type, and the bus in the last byte but two. */
+    const cl_uchar amd_topology[24] = {[0] = 1, [21] = (cl_uchar)(device->number + 1)};
     pose_answer found;
     if (pose_find_answer(with_extensions(device), what, &found))
         return answer(found.bytes, found.size, room, out, needed);
@@ -104,6 +106,7 @@ static cl_int get_device_info(cl_device_id device, cl_device_info what, size_t r
     case CL_DEVICE_PLATFORM: return ANSWER(cl_platform_id, device->platform);
     case CL_DEVICE_UUID_KHR:
     case CL_DEVICE_PCI_BUS_INFO_KHR: return answer(address, sizeof address, room, out, needed);
+    case CL_DEVICE_TOPOLOGY_AMD: return answer(amd_topology, sizeof amd_topology, room, out, needed);
     default: return pocl.call->clGetDeviceInfo(pocl.device, what, room, out, needed);
     }
 }

@@ -26,6 +26,8 @@
  *     skip_kernel=PATTERN                   kernels whose names match, as in a shell, are launched but do nothing
  *     binaries=refused|none                 it loads no binary, or gives none
  *     fail_command=N                        its Nth queued command fails, and all after it
+ *     watchdog=N                            a launch of more than N work-items fails, as if it had taken too long
+ *     CL_DEVICE_AVAILABLE=0, max_global_size=1M    any other text or number of a pose's file, by its name there
  *     late=1                                as on NVIDIA's driver, a failed command also fails the next clFinish
  *
  * So "broken;integrated+discrete,max_alloc=1M" is a broken platform, then one with two GPUs.
@@ -34,7 +36,8 @@
  * when it is unmapped. Borrowed host memory is copied too, unless the device is unified and the memory is whole cache
  * lines from the start of a page. Work that is polled for does not end until it is flushed. A program from a binary
  * has no argument names. What OpenCL leaves undefined aborts with a message: using or releasing a mapped buffer, using
- * a released object, or loading another driver's binary. It has the OpenCL 1.2 calls that anycl makes, and no more. */
+ * a released object, giving a GPU two buffers over the same host memory, or loading another driver's binary. It has the
+ * OpenCL 1.2 calls that anycl makes, and no more. */
 #ifndef ANYCL_TESTS_DRIVER_H
 #define ANYCL_TESTS_DRIVER_H
 
@@ -58,6 +61,7 @@ typedef struct driver_counts {
     uint64_t source_builds; /* calls of clBuildProgram */
     uint64_t binary_builds;
     uint64_t moved_bytes; /* copied between host and device memory */
+    uint64_t launches, launched_items;
 } driver_counts;
 
 /* The library exports one of these, as `anycl_test_driver`. */

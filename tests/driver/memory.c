@@ -78,11 +78,34 @@ static cl_mem create_real_buffer(size_t bytes, void *host, bool shared, cl_int *
     return real;
 }
 
+typedef struct host_range {
+    cl_context context;
+    uintptr_t start, end;
+} host_range;
+
+static void refuse_overlap(const void *node, VISIT visit, void *wanted) {
+    const host_range *range = wanted;
+    cl_mem other = *(const cl_mem *)node;
+    if (visit == preorder || visit == endorder || is_sampler(&other->base) || other->base.context != range->context)
+        return;
+    if (other->host && (uintptr_t)other->host < range->end && range->start < (uintptr_t)other->host + other->bytes)
+        broken_rule("two buffers borrow the same host memory");
+}
+
+static void check_overlap(cl_context context, const char *host, size_t bytes) {
+    if (context->device->pose.values[POSE_DEVICE_TYPE] == CL_DEVICE_TYPE_CPU) return;
+    lock();
+    twalk_r(live, refuse_overlap, &(host_range){context, (uintptr_t)host, (uintptr_t)host + bytes});
+    unlock();
+}
+
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t bytes, void *host, cl_int *result) {
     cl_device_id device = context->device;
     bool borrows = flags & CL_MEM_USE_HOST_PTR;
     bool shared = borrows && pose_allows(&device->pose, POSE_DEVICE_HOST_UNIFIED_MEMORY) &&
-                  (uintptr_t)host % PAGE == 0 && bytes % CACHE_LINE == 0;
+                  (uintptr_t)host % anycl_min(pose_limit(&device->pose, POSE_ZERO_COPY_ALIGNMENT), PAGE) == 0 &&
+                  bytes % CACHE_LINE == 0;
+    if (borrows) check_overlap(context, host, bytes);
     size_t charged = shared || flags & CL_MEM_ALLOC_HOST_PTR ? 0 : bytes;
     pose_reason why;
     cl_int status = bytes ? pose_check_buffer(&device->pose, flags, bytes, host, &why) : CL_INVALID_BUFFER_SIZE;
@@ -94,6 +117,7 @@ static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t bytes
     if (!memory) return NULL;
     memory->host = borrows ? host : NULL;
     memory->shared = shared;
+    memory->bytes = bytes;
     memory->charged_bytes = charged;
     return memory;
 }

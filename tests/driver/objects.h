@@ -28,7 +28,7 @@ struct _cl_device_id {
     pose pose;
     bool mute;
     char times[NAME_LENGTH], binaries[NAME_LENGTH], skip_kernel[NAME_LENGTH];
-    uint64_t fp64, fail_command, late;
+    uint64_t fp64, fail_command, late, watchdog;
     _Atomic uint64_t used_bytes, commands;
 };
 
@@ -81,7 +81,7 @@ struct _cl_mem {
     cl_mem whole; /* itself, unless it is a sub-buffer */
     char *host;   /* borrowed */
     bool shared;  /* the device works on `host` itself */
-    size_t charged_bytes;
+    size_t bytes, charged_bytes;
     mapping *mapping; /* anycl makes one at a time */
     void(CL_CALLBACK *on_destroy)(cl_mem, void *);
     void *on_destroy_data;

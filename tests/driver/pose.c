@@ -18,8 +18,8 @@ static uint64_t read_size(const char *text) {
     broken_rule("a setting of the pose is not a number");
 }
 
-/* False if the setting is not one of the layer's. */
-static bool set_property(pose *self, const char *name, const char *value) {
+/* By a short name, or by its name in a pose's file. POSE_KEY_COUNT if there is no such property. */
+static pose_key find_property(const char *name) {
     static const struct {
         const char *name;
         pose_key key;
@@ -36,16 +36,23 @@ static bool set_property(pose *self, const char *name, const char *value) {
                       {"alignment", POSE_DEVICE_MEM_BASE_ADDR_ALIGN},
                       {"cache", POSE_DEVICE_GLOBAL_MEM_CACHE_SIZE},
                       {"images", POSE_DEVICE_IMAGE_SUPPORT}};
-    for (size_t i = 0; i < ANYCL_COUNT_OF(properties); i++) {
-        pose_key key = properties[i].key;
-        if (!is(name, properties[i].name)) continue;
-        if (pose_properties[key].type == POSE_TEXT) return pose_set_text(self, key, value);
-        uint64_t number = read_size(value);
-        pose_set(self, key, key == POSE_DEVICE_MEM_BASE_ADDR_ALIGN ? 8 * number : number);
-        if (key == POSE_DEVICE_MAX_WORK_GROUP_SIZE) pose_set_axes(self, (size_t[]){number, number, number});
-        return true;
-    }
-    return false;
+    for (size_t i = 0; i < ANYCL_COUNT_OF(properties); i++)
+        if (is(name, properties[i].name)) return properties[i].key;
+    pose_key key = 0;
+    while (key < POSE_KEY_COUNT && !is(name, pose_properties[key].name)) key++;
+    return key;
+}
+
+/* False if the setting is not one of the layer's. */
+static bool set_property(pose *self, const char *name, const char *value) {
+    pose_key key = find_property(name);
+    if (key == POSE_KEY_COUNT) return false;
+    pose_type type = pose_properties[key].type;
+    if (type == POSE_TEXT || type == POSE_VERSION || type == POSE_NAMES) return pose_set_text(self, key, value);
+    uint64_t number = read_size(value);
+    pose_set(self, key, is(name, "alignment") ? 8 * number : number);
+    if (key == POSE_DEVICE_MAX_WORK_GROUP_SIZE) pose_set_axes(self, (size_t[]){number, number, number});
+    return true;
 }
 
 static void apply_setting(cl_device_id device, const char *name, const char *value) {
@@ -59,6 +66,7 @@ static void apply_setting(cl_device_id device, const char *name, const char *val
                     {"skip_kernel", device->skip_kernel, NULL},
                     {"fp64", NULL, &device->fp64},
                     {"fail_command", NULL, &device->fail_command},
+                    {"watchdog", NULL, &device->watchdog},
                     {"late", NULL, &device->late}};
     for (size_t i = 0; value && i < ANYCL_COUNT_OF(settings); i++) {
         if (!is(name, settings[i].name)) continue;

@@ -226,6 +226,13 @@ static cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint d
                              cl_event *event) {
     cl_int status = check_launch(queue, kernel, dimensions, global, local);
     if (status) return status;
+    uint64_t items = 1;
+    for (cl_uint axis = 0; axis < dimensions; axis++) items *= global[axis];
+    if (device_of(queue)->watchdog && items > device_of(queue)->watchdog) return CL_OUT_OF_RESOURCES;
+    lock();
+    counts.launches++;
+    counts.launched_items += items;
+    unlock();
     command it;
     if (begin_command(&it, __func__, queue, NULL, NULL, waits, wait_list, event) && !is_skipped(queue, kernel))
         it.status = pocl.call->clEnqueueNDRangeKernel(pocl.queue, kernel->real, dimensions, offset, global, local, 0,

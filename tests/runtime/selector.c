@@ -24,6 +24,7 @@ static const char *chosen_by(const char *selector, anycl_error *err) {
     anycl_device devices[COUNT], *pointers[COUNT];
     for (size_t i = 0; i < COUNT; i++) {
         devices[i] = (anycl_device){.info = infos[i]};
+        devices[i].info.problem = "";
         pointers[i] = &devices[i];
     }
     bool chosen[COUNT] = {0};

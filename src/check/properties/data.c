@@ -44,7 +44,7 @@ void check_set(check_array *array, uint64_t index, double value) {
 }
 
 static void set_extreme(check_run *run, check_array *array, uint64_t index) {
-    static const double reals[] = {0.0, -0.0, INFINITY, -INFINITY, NAN, -NAN, 1, -1};
+    static const double reals[] = {0.0, -0.0, INFINITY, -INFINITY, NAN, -NAN, 1, -1, 1e-40, -1e-40, 2e-40};
     uint64_t sign = UINT64_C(1) << (8 * array->size - 1), wholes[] = {0, 1, UINT64_MAX, sign, sign - 1};
     if (anycl_type_is_float(array->type))
         check_set(array, index, reals[check_below(run, ANYCL_COUNT_OF(reals))]);

@@ -80,7 +80,7 @@ static void run_arithmetic(bench_runner *runner, const char *variant, anycl_type
     test.width = gpu ? 1 : 64 / (uint32_t)anycl_type_size(type);
     test.count = test.items * ITEM_VECTORS * test.width;
     test.rounds = gpu ? (type == ANYCL_F32 ? 8192 : 4096) : 32768;
-    while (anycl_fewest_groups(runner->ctx, (uint64_t)test.rounds * ITEM_VECTORS * 2) > 1) test.rounds /= 2;
+    while (!anycl_loops_fit(runner->ctx, (uint64_t)test.rounds * ITEM_VECTORS * 2)) test.rounds /= 2;
     test.parameter = integer ? 0x9E3779B1 : 1;
     char preamble[96];
     snprintf(preamble, sizeof preamble, "#define SCALAR %s\n#define WIDTH %u\n#define START_SHIFT %d\n", scalar,

@@ -22,6 +22,8 @@ static void print_table(const anycl_device_list *devices, const anycl_device_inf
                   anycl_device_class_name(device->device_class), platform_width, device->platform,
                   device->compute_units, (double)device->traits->global_mem / (1 << 30),
                   device->traits->fp64 ? "yes" : "no", device->driver_version);
+    for (size_t i = 0; (device = anycl_device_at(devices, i)); i++)
+        if (*device->problem) printf("\nDevice %zu cannot run the built-in kernels: %s.\n", i, device->problem);
     if (chosen) puts("\n* the default; choose another with --device or ANYCL_DEVICE");
 }
 

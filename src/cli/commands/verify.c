@@ -1,8 +1,14 @@
 /* anycl verify */
+#include "cli/restart.h"
 #include "cli/verification.h"
 #include "io/junit.h"
 #include "io/output.h"
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* Set in the run under `anycl exec`, to the selector of the real device. */
+#define POSED_DEVICE "ANYCL_VERIFY_POSED_DEVICE"
 
 enum { DEFAULT_DURATION_S = 60, DEFAULT_TIMEOUT_S = 120, MAX_SECONDS = 1000000 };
 
@@ -28,6 +34,17 @@ static void write_junit(const cli_verification *run, const char *path, anycl_err
     free(cases);
 }
 
+/* A pose is the work of exec's layer, so the command starts again under that. */
+static void restart_posed(cli_call *call, const cli_child_device *devices, size_t device_count) {
+    if (device_count > 1) cli_misuse(call, "--pose needs one device, and --device chooses %zu", device_count);
+    if (call->err->code) return;
+    setenv(POSED_DEVICE, devices->selector, 1);
+    const char *const wrapper[] = {cli_this_tool,     "exec", "--pose", cli_value(call, "pose"), "--device",
+                                   devices->selector, "--",   NULL};
+    cli_restart_under(call, wrapper, call->err);
+    anycl_fail(call->err, ANYCL_ERROR_IO, "cannot start anycl exec: %s", strerror(errno));
+}
+
 static void run(cli_call *call) {
     uint64_t seed = cli_count(call, "seed", 1, 0, UINT64_MAX);
     double duration_s = cli_real(call, "duration", DEFAULT_DURATION_S);
@@ -38,8 +55,11 @@ static void run(cli_call *call) {
         list_cases(call, seed);
         return;
     }
+    if (cli_flag(call, "pose")) all.posed_device = getenv(POSED_DEVICE);
     size_t device_count = 0;
-    cli_child_device *devices = cli_child_devices(call, cli_value(call, "device"), &device_count);
+    cli_child_device *devices =
+        cli_child_devices(call, all.posed_device ? "0" : cli_value(call, "device"), &device_count);
+    if (devices && cli_flag(call, "pose") && !all.posed_device) restart_posed(call, devices, device_count);
     for (size_t i = 0; devices && i < device_count && !call->err->code; i++)
         cli_verify_device(&all, &devices[i], seed, duration_s / (double)device_count);
     if (!call->err->code) cli_print_verification(&all);
@@ -65,6 +85,7 @@ const cli_command cli_command_verify = {
                                     {"list", NULL, "print the names of the cases instead", 0},
                                     {"timeout", "S", "call a case hung after this long (default: 120; 0 for never)", 0},
                                     {"junit", "FILE", "also write the results for a CI system", 0},
+                                    {"pose", "NAME", "present the device as a GPU, as anycl exec --pose does", 0},
                                     {"device", "SELECTOR", "what to verify; all for every device", 'd'},
                                     {0}},
     .run = run,

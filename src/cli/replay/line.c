@@ -1,6 +1,7 @@
 /* Spelling a captured launch in the words of `anycl run`. */
 #include "cli/replay/line.h"
 #include "base/text.h"
+#include "cli/restart.h"
 #include "io/number.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -231,15 +232,9 @@ bool replay_parse_line(replay_line *line, cli_call *call) {
 }
 
 void replay_print_line(const replay_line *line) {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
     anycl_text text = {0};
     anycl_text_print(&text, "anycl");
-    for (size_t i = 0; i < line->words.count; i++) {
-        const char *word = line->words.items[i], *quote = *word && !word[strspn(word, plain)] ? "" : "'";
-        anycl_text_print(&text, " %s", quote);
-        for (; *word; word++) anycl_text_print(&text, *word == '\'' ? "%c\\''" : "%c", *word);
-        anycl_text_print(&text, "%s", quote);
-    }
+    for (size_t i = 0; i < line->words.count; i++) cli_append_shell_word(&text, line->words.items[i]);
     if (anycl_text_get(&text, line->err)) cli_print(stdout, "%s\n", text.data);
     anycl_text_free(&text);
 }

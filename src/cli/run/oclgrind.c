@@ -1,5 +1,6 @@
 /* Starting the command again under Oclgrind, and turning its findings into the outcome of a run. */
 #include "cli/run/oclgrind.h"
+#include "cli/restart.h"
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -54,36 +55,11 @@ bool run_oclgrind_enter(cli_call *call, anycl_error *err) {
         return true;
     }
     if (!set_environment(call, err)) return false;
-    char tool[PATH_MAX] = {0};
-    if (readlink("/proc/self/exe", tool, sizeof tool - 1) < 0)
-        return anycl_fail(err, ANYCL_ERROR_IO, "cannot find anycl's own file: %s", strerror(errno));
-    const char **argv = (const char **)anycl_allocate(5 + call->setting_count + call->operand_count, sizeof *argv, err);
-    if (!argv) return false;
-    size_t count = 0;
-    argv[count++] = "oclgrind";
-    argv[count++] = tool;
-    argv[count++] = call->command->name;
-    size_t first_setting = count;
-    for (size_t i = 0; i < call->setting_count; i++) {
-        const cli_setting *setting = &call->settings[i];
-        const cli_option *option = call->command->options;
-        while (option->name && strcmp(option->name, setting->name) != 0) option++;
-        char *argument = NULL;
-        bool valued = *setting->value || option->value;
-        if (asprintf(&argument, "--%s%s%s", setting->name, valued ? "=" : "", setting->value) < 0) argument = NULL;
-        if (!argument) anycl_fail(err, ANYCL_ERROR_MEMORY, "the host is out of memory");
-        argv[count++] = argument;
-    }
-    argv[count++] = "--";
-    for (size_t i = 0; i < call->operand_count; i++) argv[count++] = call->operands[i];
-    if (!err->code) execvp(argv[0], (char *const *)argv);
-    anycl_fail(err, ANYCL_ERROR_UNSUPPORTED,
-               "--check needs Oclgrind, which did not start (%s). Install it with 'apt install oclgrind', or from "
-               "https://github.com/jrprice/Oclgrind",
-               strerror(errno));
-    for (size_t i = 0; i < call->setting_count; i++) free((void *)argv[first_setting + i]);
-    free((void *)argv);
-    return false;
+    cli_restart_under(call, (const char *const[]){"oclgrind", NULL}, err);
+    return anycl_fail(err, ANYCL_ERROR_UNSUPPORTED,
+                      "--check needs Oclgrind, which did not start (%s). Install it with 'apt install oclgrind', or "
+                      "from https://github.com/jrprice/Oclgrind",
+                      strerror(errno));
 }
 
 static FILE *open_log(anycl_error *err) {

@@ -76,6 +76,7 @@ typedef enum pose_type {
     QUERY(DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT, NUMBER, cl_uint, NULL)                                                  \
     QUERY(DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, LIMIT, cl_uint, NULL)                                                  \
     QUERY(DEVICE_PREFERRED_VECTOR_WIDTH_HALF, LIMIT, cl_uint, NULL)                                                    \
+    QUERY(DEVICE_WAVEFRONT_WIDTH_AMD, NUMBER, cl_uint, NULL)                                                           \
     QUERY(DEVICE_MAX_NUM_SUB_GROUPS, LIMIT, cl_uint, NULL)                                                             \
     QUERY(DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, BOOLEAN, cl_bool, NULL)                                       \
     QUERY(DEVICE_EXTENSIONS, NAMES, char, NULL)                                                                        \

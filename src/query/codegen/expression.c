@@ -87,16 +87,20 @@ static const char *does_not_fit(sql_kernel *kernel, const char *value, anycl_dat
 static sql_term cast(sql_kernel *kernel, anycl_data_type from, anycl_data_type to, const char *value) {
     sql_term result = {.failed = anycl_mask_none};
     if (to == TYPE_BOOLEAN) {
-        result.value = DEFINE(to, "MASK(%s != %s)", value, fixed(kernel, from, 0));
+        result.value = DEFINE(to, "~equal_%s(%s, %s)", COMPUTE_TYPE(from), value, fixed(kernel, from, 0));
+        return result;
+    }
+    if (from == TYPE_F32 && to == TYPE_F64) {
+        result.value = DEFINE(to, "widen_float(%s)", value);
         return result;
     }
     if (from == TYPE_BOOLEAN) {
         value = DEFINE(TYPE_I32, "%s & 1", value);
     } else if (type_is_float(from) && !type_is_float(to)) {
         const char *rounded = DEFINE(from, "rint(%s)", value);
-        const char *fits =
-            DEFINE(TYPE_BOOLEAN, "MASK((%s >= %s) & (%s < %s))", value, fixed(kernel, from, anycl_data_type_min(to)),
-                   rounded, fixed(kernel, from, anycl_data_type_max(to) + 1));
+        const char *fits = DEFINE(TYPE_BOOLEAN, "less_equal_%s(%s, %s) & MASK(%s < %s)", COMPUTE_TYPE(from),
+                                  fixed(kernel, from, anycl_data_type_min(to)), value, rounded,
+                                  fixed(kernel, from, anycl_data_type_max(to) + 1));
         value = DEFINE(from, "pick_%s(%s, %s, %s)", COMPUTE_TYPE(from), fits, rounded, fixed(kernel, from, 0));
         result.failed = mask_not(kernel, fits);
     } else if (!type_is_float(to)) {
@@ -149,14 +153,16 @@ static sql_term integer_operation(sql_kernel *kernel, const sql_node *node, cons
 }
 
 static sql_term float_operation(sql_kernel *kernel, const sql_node *node, const char *a, const char *b) {
-    static const char *const symbols[] = {[OP_ADD] = "+", [OP_SUBTRACT] = "-", [OP_MULTIPLY] = "*", [OP_DIVIDE] = "/"};
+    static const char *const symbols[] = {[OP_ADD] = "+", [OP_SUBTRACT] = "-", [OP_MULTIPLY] = "*"};
     static const char *const functions[] = {
         [OP_NEGATE] = "-",  [OP_ABS] = "fabs", [OP_FLOOR] = "floor", [OP_CEIL] = "ceil",  [OP_ROUND] = "round",
         [OP_SQRT] = "sqrt", [OP_EXP] = "exp",  [OP_LN] = "log",      [OP_POWER] = "power"};
     sql_operation operation = node->operation;
     sql_term result = {.failed = anycl_mask_none};
-    if (operation >= OP_ADD && operation <= OP_DIVIDE)
+    if (operation >= OP_ADD && operation <= OP_MULTIPLY)
         result.value = DEFINE(node->type, "%s %s %s", a, symbols[operation], b);
+    else if (operation == OP_DIVIDE)
+        result.value = DEFINE(node->type, "quotient_%s(%s, %s)", COMPUTE_TYPE(node->type), a, b);
     else if (operation == OP_REMAINDER)
         result.value = DEFINE(node->type, "remainder_%s(%s, %s)", COMPUTE_TYPE(node->type), a, b);
     else if (node->count == 2)
@@ -181,8 +187,8 @@ static const char *is_listed(sql_kernel *kernel, const char *sort_key, uint64_t 
     return DEFINE(TYPE_BOOLEAN, "is_listed(arguments->pool, %s, %s, %s)", first, length, sort_key);
 }
 
-/* Generates IN as a binary search of sort keys. A float's two zeros have different keys, so zero is added to both sides
- * to turn -0 into +0. */
+/* Generates IN as a binary search of sort keys. A float's two zeros have different keys, so -0 becomes +0 on both
+ * sides. */
 static const char *search(sql_kernel *kernel, const sql_node *node, const char *value) {
     anycl_data_type type = node->operands[0]->type;
     uint64_t *sort_keys = anycl_arena_take(&kernel->arena, node->count, sizeof *sort_keys, kernel->err);
@@ -193,7 +199,7 @@ static const char *search(sql_kernel *kernel, const sql_node *node, const char *
         sort_keys[i - 1] = anycl_datum_to_sort_key(type, item);
     }
     if (type == TYPE_BOOLEAN) value = DEFINE(TYPE_I32, "%s & 1", value);
-    if (type_is_float(type)) value = DEFINE(type, "%s + %s", value, fixed(kernel, type, 0));
+    if (type_is_float(type)) value = DEFINE(type, "unsigned_zero_%s(%s)", COMPUTE_TYPE(type), value);
     return is_listed(kernel, PRINT("rank_%s(%s)", COMPUTE_TYPE(type), value), sort_keys, node->count - 1);
 }
 

@@ -7,8 +7,11 @@
 enum {
     ARGUMENT_CONSTANTS = 24, /* a GPU reads arguments for free; further constants go in the pool */
     PREFERRED_BUFFERS = 40,  /* these and the constants fit the 1024 bytes that every device allows */
-    MAX_BUFFERS = 240,       /* these fit in 4096 bytes of arguments */
-    LARGE_KERNEL = 300       /* in variables; unrolling a larger kernel takes too long to compile */
+    MAX_BUFFERS = 240,
+    OTHER_ARGUMENT_BYTES = 336, /* the constants, a skeleton's own, the packed columns, and a last output */
+    BUFFER_ARGUMENT_BYTES = 16,
+    PACKED_ALIGNMENT = 128,
+    LARGE_KERNEL = 300 /* in variables; unrolling a larger kernel takes too long to compile */
 };
 
 const char anycl_mask_all[] = "ALL", anycl_mask_none[] = "NONE";
@@ -49,15 +52,56 @@ static size_t add_argument(sql_kernel *kernel, anycl_argument argument) {
     return kernel->argument_count++;
 }
 
-size_t anycl_sql_kernel_buffer(sql_kernel *kernel, const char *element, const char *name, const anycl_buffer *buffer) {
+static void count_buffer(sql_kernel *kernel) {
     if (kernel->buffer_count++ == MAX_BUFFERS)
         anycl_fail(kernel->err, ANYCL_ERROR_LIMIT, "one expression can read %d columns, a nullable one counting twice",
                    MAX_BUFFERS - 3);
+}
+
+static size_t add_buffer(sql_kernel *kernel, const char *element, const char *name, const anycl_buffer *buffer) {
     const char *comma = kernel->argument_count ? ", \\\n    " : "";
     anycl_text_print(&kernel->members, "    global %s *%s;\n", element, name);
     anycl_text_print(&kernel->parameters, "%sglobal %s *restrict %s, ulong %s_first", comma, element, name, name);
     anycl_text_print(&kernel->initializers, "%s%s + %s_first", comma, name, name);
     return add_argument(kernel, ANYCL_BUFFER(buffer));
+}
+
+size_t anycl_sql_kernel_buffer(sql_kernel *kernel, const char *element, const char *name, const anycl_buffer *buffer) {
+    count_buffer(kernel);
+    return add_buffer(kernel, element, name, buffer);
+}
+
+/* OpenCL promises room for only 1024 bytes of arguments. The columns that do not fit a device's room are copied into
+ * one buffer, one after another, each with `packed_rows` elements. */
+static void add_packed_column(sql_kernel *kernel, const char *element, const char *name, const anycl_buffer *buffer) {
+    if (!kernel->packed.count) {
+        kernel->packed_argument = add_buffer(kernel, "const uchar", "packed", NULL);
+        kernel->packed_rows = anycl_divide_up(kernel->task->table->rows, PACKED_ALIGNMENT) * PACKED_ALIGNMENT;
+        anycl_text_print(&kernel->parameters, ", \\\n    ulong packed_rows");
+        add_argument(kernel, ANYCL_BYTES(&kernel->packed_rows, sizeof kernel->packed_rows));
+    }
+    count_buffer(kernel);
+    anycl_text_print(&kernel->members, "    global %s *%s;\n", element, name);
+    anycl_text_print(&kernel->initializers, ", \\\n    (global %s *)(packed + packed_first + %zu * packed_rows)",
+                     element, kernel->packed_row_bytes);
+    kernel->packed_row_bytes += buffer->element_size;
+    (void)ANYCL_APPEND(&kernel->packed, buffer, kernel->err);
+}
+
+static void pack_columns(sql_kernel *kernel) {
+    if (!kernel->packed.count) return;
+    anycl_buffer *all =
+        anycl_scratch(kernel->ctx, ANYCL_U8, kernel->packed_rows * kernel->packed_row_bytes, kernel->err);
+    if (!all) return;
+    kernel->arguments[kernel->packed_argument].buffer = kernel->packed_buffer = all;
+    uint64_t offset = 0;
+    for (size_t i = 0; i < kernel->packed.count; i++) {
+        anycl_buffer column = *kernel->packed.items[i], place = column;
+        place.storage = all->storage;
+        place.first = offset / column.element_size;
+        anycl_copy(&column, &place, kernel->err);
+        offset += kernel->packed_rows * column.element_size;
+    }
 }
 
 size_t anycl_sql_kernel_pool(sql_kernel *kernel, uint64_t value) {
@@ -96,7 +140,12 @@ const char *anycl_sql_kernel_scalar(sql_kernel *kernel, uint64_t value) {
 
 static void load(sql_kernel *kernel, const char *name, anycl_data_type type, const anycl_buffer *buffer) {
     const char *stored = anycl_sql_kernel_storage_type(kernel, type);
-    anycl_sql_kernel_buffer(kernel, anycl_sql_kernel_print(kernel, "const %s", stored), name, buffer);
+    const char *element = anycl_sql_kernel_print(kernel, "const %s", stored);
+    if (OTHER_ARGUMENT_BYTES + (kernel->buffer_count + 1) * BUFFER_ARGUMENT_BYTES <=
+        kernel->ctx->device->max_argument_bytes)
+        anycl_sql_kernel_buffer(kernel, element, name, buffer);
+    else
+        add_packed_column(kernel, element, name, buffer);
     anycl_text_print(&kernel->inputs, "    %sv %s;\n", anycl_sql_kernel_compute_type(kernel, type), name);
     anycl_text_print(&kernel->loads, "    inputs.%s = load_%s(arguments->%s, row, count)%s;\n", name, stored, name,
                      type == TYPE_BOOLEAN ? " != 0" : "");
@@ -168,7 +217,8 @@ static void append_part(anycl_text *source, const char *before, const anycl_text
 static void write_source(const sql_kernel *kernel, uint32_t vectors, anycl_text *source) {
     anycl_text_print(source, "#define QUERY_LANES %u\n#define QUERY_VECTORS %u\n#define QUERY_ALIGNED %d\n",
                      kernel->lanes, vectors, kernel->ctx->traits->shape == ANYCL_SHAPE_GPU && !kernel->unaligned);
-    anycl_text_print(source, "#define QUERY_CONSTANTS %zu\n", kernel->constant_count);
+    anycl_text_print(source, "#define QUERY_CONSTANTS %zu\n#define QUERY_EXACT_DIVIDE %d\n", kernel->constant_count,
+                     kernel->ctx->device->exact_f32_divide);
     append_part(source, "", &kernel->defines, "#include \"anycl/query_operations.cl\"\n\n");
     append_part(source, "#define QUERY_PARAMETERS \\\n    ", &kernel->parameters, "\n");
     append_part(source, "#define QUERY_ARGUMENTS { \\\n    ", &kernel->initializers, "}\n\n");
@@ -209,6 +259,7 @@ bool anycl_sql_kernel_build(sql_kernel *kernel, const char *file, uint32_t group
                           kernel->arm_count * anycl_max(vectors, anycl_tuned(kernel->ctx, ANYCL_TUNE_QUERY_VECTORS)),
                           "this CASE", kernel->err);
         upload_pool(kernel);
+        pack_columns(kernel);
     }
     anycl_text_free(&source);
     return !explanation && !kernel->err->code;
@@ -230,5 +281,7 @@ void anycl_sql_kernel_free(sql_kernel *kernel) {
     for (size_t i = 0; i < ANYCL_COUNT_OF(texts); i++) anycl_text_free(texts[i]);
     for (size_t i = 0; i < kernel->dictionary_count; i++) anycl_dictionary_release(kernel->dictionaries[i]);
     anycl_buffer_free(kernel->pool_buffer);
+    anycl_buffer_free(kernel->packed_buffer);
+    free((void *)kernel->packed.items);
     anycl_arena_free(&kernel->arena);
 }

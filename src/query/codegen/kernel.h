@@ -6,6 +6,7 @@
 #ifndef ANYCL_QUERY_CODEGEN_KERNEL_H
 #define ANYCL_QUERY_CODEGEN_KERNEL_H
 
+#include "base/array.h"
 #include "query/sql/plan.h"
 #include "runtime/programs/module.h"
 
@@ -58,6 +59,11 @@ typedef struct sql_kernel {
     size_t arm_count; /* the arms of all CASEs that became loops */
     bool unaligned;
     sql_arm_constants *arm_constants; /* collects the constants while such an arm is written */
+
+    ANYCL_ARRAY(const anycl_buffer *) packed; /* the columns for which the device's arguments have no room */
+    anycl_buffer *packed_buffer;              /* holds a copy of them all */
+    size_t packed_argument, packed_row_bytes;
+    uint64_t packed_rows;
 
     anycl_module *module;
     uint32_t tile_rows; /* the rows that a work-group takes at once; set by the build */

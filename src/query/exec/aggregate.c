@@ -20,6 +20,7 @@ enum {
 typedef struct aggregation {
     sql_group_layout layout;
     strategy where;
+    bool wide_atomics; /* whether shared tables can be updated 64 bits at a time */
     uint32_t group;
     size_t entry_slots;
     uint32_t entries, tables;
@@ -47,9 +48,11 @@ static void choose_strategy(aggregation *state) {
         state->where = IN_LOCAL;
         state->group = group;
         anycl_text_print(&kernel->defines, "#define QUERY_LOCAL_SLOTS %u\n", (unsigned)local_slots(kernel->ctx, group));
-    } else if (gpu && anycl_has_extension(device, "cl_khr_int64_base_atomics") &&
-               anycl_has_extension(device, "cl_khr_int64_extended_atomics")) {
+    } else if (gpu) {
         state->where = IN_SHARED;
+        state->wide_atomics = anycl_has_extension(device, "cl_khr_int64_base_atomics") &&
+                              anycl_has_extension(device, "cl_khr_int64_extended_atomics");
+        anycl_text_print(&kernel->defines, "#define QUERY_WIDE_ATOMICS %d\n", state->wide_atomics);
     } else {
         state->where = IN_PRIVATE;
         state->group = 1;
@@ -80,13 +83,14 @@ static void divide_work(aggregation *state) {
     static const uint32_t groups_per_unit[] = {[IN_REGISTERS] = 24, [IN_LOCAL] = 8, [IN_PRIVATE] = 8, [IN_SHARED] = 24};
     const sql_kernel *kernel = state->layout.kernel;
     const anycl_traits *traits = kernel->ctx->traits;
-    uint64_t units = anycl_max(kernel->ctx->device->info.compute_units, 1), rows = kernel->task->table->rows;
+    uint64_t units = kernel->ctx->device->units, rows = kernel->task->table->rows;
     state->table_slots = state->entries * state->entry_slots;
     if (state->where >= IN_PRIVATE) state->table_slots = (state->table_slots / CACHE_LINE_SLOTS + 2) * CACHE_LINE_SLOTS;
     uint64_t table_bytes = state->table_slots * sizeof(uint64_t), tables = TABLE_BYTES / table_bytes;
-    tables = state->where == IN_SHARED ? anycl_min(tables, MOST_SHARED_TABLES) : anycl_max(tables, units);
     uint64_t fewest = anycl_fewest_groups(kernel->ctx, 2 * loop_iterations(kernel, rows));
-    tables = anycl_max(1, anycl_min(anycl_max(tables, fewest), traits->max_alloc / 2 / table_bytes));
+    tables =
+        state->where == IN_SHARED ? anycl_min(tables, MOST_SHARED_TABLES) : anycl_max(tables, anycl_max(units, fewest));
+    tables = anycl_max(1, anycl_min(tables, traits->max_alloc / 2 / table_bytes));
 
     uint64_t groups = anycl_max(units * groups_per_unit[state->where], fewest);
     if (state->where != IN_SHARED) groups = anycl_min(groups, tables);
@@ -108,6 +112,14 @@ static void launch(const aggregation *state, const anycl_buffer *memory, bool se
     anycl_sql_kernel_launch(kernel, "query_aggregate", state->groups, leading, ANYCL_COUNT_OF(leading));
 }
 
+/* cl/query_aggregate/in_shared.cl says why sums of doubles take two runs, and atomics_32.cl why maxima may. */
+static bool needs_second_run(const aggregation *state) {
+    if (state->where != IN_SHARED) return false;
+    for (size_t i = 0; i < state->layout.count; i++)
+        if (state->layout.kinds[i] == ACCUMULATE_MAX && !state->wide_atomics) return true;
+    return state->layout.real_count > 0;
+}
+
 /* Runs the kernel and returns a copy of its memory, the status followed by the tables. The caller frees it. */
 static uint64_t *run(const aggregation *state, sql_status *status) {
     const sql_kernel *kernel = state->layout.kernel;
@@ -116,7 +128,7 @@ static uint64_t *run(const aggregation *state, sql_status *status) {
     anycl_buffer *memory = anycl_scratch(kernel->ctx, ANYCL_U64, count, kernel->err);
     anycl_fill(memory, &(uint64_t){0}, kernel->err);
     launch(state, memory, false);
-    if (state->where == IN_SHARED && state->layout.real_count) {
+    if (needs_second_run(state)) {
         anycl_read(memory, status, sizeof *status / sizeof *slots, kernel->err);
         if (!status->table_full) launch(state, memory, true);
     }

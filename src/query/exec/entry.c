@@ -55,12 +55,15 @@ static void read_position(const sql_group_layout *layout, uint64_t position, any
     }
 }
 
+/* The inverse of key_slot in cl/query_operations.cl. */
+static uint64_t key_bits(uint64_t slot) { return (slot & 0xFFFF) | (slot >> 16 & 0xFFFF0000); }
+
 static void read_hash_key(const sql_group_layout *layout, const uint64_t *slots, anycl_datum *keys) {
     const sql_plan *plan = layout->kernel->task->plan;
     for (size_t i = 0; i < plan->key_count; i++) {
-        bool null = *slots >> 32 != 1;
-        uint64_t sort_key = *slots++ & UINT32_MAX;
-        if (anycl_data_type_size(plan->keys[i]->type) == 8) sort_key |= *slots++ << 32;
+        bool null = *slots >> 48 != 1;
+        uint64_t sort_key = key_bits(*slots++);
+        if (anycl_data_type_size(plan->keys[i]->type) == 8) sort_key |= key_bits(*slots++) << 32;
         keys[i] = decoded(null ? ANYCL_NULL_DATUM : anycl_datum_from_sort_key(plan->keys[i]->type, sort_key),
                           layout->keys[i].term.dictionary);
     }

@@ -44,6 +44,7 @@ struct anycl_context {
     struct anycl_shared_blocks *shared_blocks;     /* memory/shared.c */
     struct anycl_lookback_state *lookback;         /* memory/lookback.c */
     struct anycl_modules *modules;                 /* programs/module.c */
+    anycl_buffer *stand_in;                        /* programs/module_launch.c */
     struct anycl_shared_programs *shared_programs; /* programs/shared.c; borrowed from a scheduler */
 };
 

@@ -12,4 +12,10 @@ typedef bool (*anycl_slice_launch)(void *work, uint64_t first, uint64_t count, a
 bool anycl_run_sliced(anycl_context *ctx, uint64_t total, uint64_t granule, anycl_slice_launch launch, void *work,
                       anycl_error *err);
 
+/* The same for work whose units cost about the same in every call, and which is sliced only under a watchdog. The
+ * caller keeps `*safe_granules`, which starts as 0 and learns how much fits a slice. Work that fits is not waited for.
+ */
+bool anycl_run_within_watchdog(anycl_context *ctx, uint64_t total, uint64_t granule, uint64_t *safe_granules,
+                               anycl_slice_launch launch, void *work, anycl_error *err);
+
 #endif

@@ -1,4 +1,4 @@
-/* Finding the devices of every platform, and describing and ranking them. */
+/* Describing one device from its driver's answers. */
 #include "runtime/devices/device.h"
 #include "base/system.h"
 #include "runtime/devices/status.h"
@@ -8,7 +8,13 @@
 
 /* From OpenCL 2.0, cl_khr_device_uuid and cl_khr_pci_bus_info, which older headers lack. */
 enum { QUERY_SVM = 0x1053, QUERY_UUID = 0x106A, QUERY_PCI_BUS = 0x410F };
-enum { MAX_PLATFORMS = 64, MAX_PLATFORM_DEVICES = 256 };
+
+/* From cl_amd_device_attribute_query. */
+enum { QUERY_AMD_TOPOLOGY = 0x4037, QUERY_AMD_BOARD_NAME = 0x4038, AMD_TOPOLOGY_IS_PCI = 1 };
+typedef struct amd_topology {
+    cl_uint type;
+    cl_uchar unused[17], bus, device, function;
+} amd_topology;
 
 const char *anycl_device_class_name(anycl_device_class device_class) {
     static const char *const names[] = {"discrete", "integrated", "accelerator", "cpu"};
@@ -52,6 +58,21 @@ static char *query_string(const anycl_device *device, bool of_platform, cl_uint 
     return memmove(text, text + start, end - start + 1);
 }
 
+static bool is_rocm(const anycl_device *device) {
+    return strcmp(device->info.platform, "AMD Accelerated Parallel Processing") == 0;
+}
+
+/* ROCm names a device by its instruction set, so the card's own name is put first: "Radeon RX 7900 XTX (gfx1100)". */
+static void add_board_name(anycl_device *device, anycl_error *err) {
+    char board[128] = "", whole[256];
+    if (err->code || !is_rocm(device)) return;
+    anycl_device_query(device, false, QUERY_AMD_BOARD_NAME, sizeof board - 1, board, NULL);
+    if (!*board) return;
+    snprintf(whole, sizeof whole, "%s (%.100s)", board, device->info.name);
+    free((void *)device->info.name);
+    device->info.name = anycl_duplicate(whole, err);
+}
+
 static void describe_address(anycl_device *device, anycl_error *err) {
     char uuid[40] = "", pci[40] = "";
     if (err->code) return;
@@ -65,6 +86,11 @@ static void describe_address(anycl_device *device, anycl_error *err) {
         cl_uint place[4] = {0};
         query(device, QUERY_PCI_BUS, sizeof place, place, err);
         snprintf(pci, sizeof pci, "%04x:%02x:%02x.%x", place[0], place[1], place[2], place[3]);
+    } else if (is_rocm(device)) {
+        amd_topology place = {0};
+        anycl_device_query(device, false, QUERY_AMD_TOPOLOGY, sizeof place, &place, NULL);
+        if (place.type == AMD_TOPOLOGY_IS_PCI)
+            snprintf(pci, sizeof pci, "0000:%02x:%02x.%x", place.bus, place.device, place.function);
     }
     device->info.uuid = anycl_duplicate(uuid, err);
     device->info.pci = anycl_duplicate(pci, err);
@@ -84,7 +110,30 @@ static void describe_identity(anycl_device *device, anycl_error *err) {
     query(device, CL_DEVICE_MAX_CLOCK_FREQUENCY, sizeof info->clock_mhz, &info->clock_mhz, err);
     query(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, sizeof info->cache_bytes, &info->cache_bytes, err);
     if (!info->compute_units) info->compute_units = 1;
+    add_board_name(device, err);
     describe_address(device, err);
+}
+
+/* Why the device cannot run the built-in kernels, or "" if it can. */
+static const char *find_problem(const anycl_device *device, anycl_error *err) {
+    cl_bool available = CL_FALSE, compiles = CL_FALSE;
+    query(device, CL_DEVICE_AVAILABLE, sizeof available, &available, err);
+    query(device, CL_DEVICE_COMPILER_AVAILABLE, sizeof compiles, &compiles, err);
+    char *language = query_string(device, false, CL_DEVICE_OPENCL_C_VERSION, err);
+    char *profile = query_string(device, false, CL_DEVICE_PROFILE, err);
+    const char *problem = "";
+    if (!available)
+        problem = "its driver says that it is not available";
+    else if (!compiles)
+        problem = "its driver has no compiler";
+    else if (language && (strstr(language, "OpenCL C 1.0") || strstr(language, "OpenCL C 1.1")))
+        problem = "its compiler is older than OpenCL C 1.2";
+    else if (profile && strcmp(profile, "EMBEDDED_PROFILE") == 0 &&
+             !anycl_has_extension(&device->info, "cles_khr_int64"))
+        problem = "it has no 64-bit integers";
+    free(language);
+    free(profile);
+    return problem;
 }
 
 static anycl_device_class classify(cl_device_type type, bool unified) {
@@ -111,7 +160,9 @@ static void describe_limits(anycl_device *device, anycl_error *err) {
     query(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof traits->local_mem, &traits->local_mem, err);
     query(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof traits->max_alloc, &traits->max_alloc, err);
     query(device, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof traits->global_mem, &traits->global_mem, err);
+    query(device, CL_DEVICE_MAX_PARAMETER_SIZE, sizeof device->max_argument_bytes, &device->max_argument_bytes, err);
     if (err->code) return;
+    device->flushes_denormals = !(single & CL_FP_DENORM);
     device->info.device_class = classify(type, unified);
     device->exact_f32_divide = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
     memcpy(device->max_items, max_items, sizeof device->max_items);
@@ -164,126 +215,11 @@ anycl_device *anycl_device_describe(cl_device_id id, const anycl_options *option
     device->id = id;
     device->info.traits = &device->traits;
     describe_identity(device, err);
+    device->info.problem = find_problem(device, err);
     describe_limits(device, err);
     anycl_traits_override(device, anycl_environment(options, "ANYCL_TRAITS"), "ANYCL_TRAITS", err);
     anycl_traits_override(device, options->traits, "the traits option", err);
     if (!err->code) return device;
     anycl_device_free(device);
     return NULL;
-}
-
-/* pocl offers no device, and gives no reason, when it cannot create the folder of its kernel cache. */
-static void note_empty_platform(anycl_device_list *list, cl_platform_id platform) {
-    char name[256] = "";
-    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
-    if (strcmp(name, "Portable Computing Language") == 0)
-        list->advice = "pocl is installed but offers no device. Most often it cannot create its cache folder under "
-                       "XDG_CACHE_HOME or HOME: set POCL_CACHE_DIR to a folder that can be written. Also check "
-                       "POCL_DEVICES, if that is set";
-}
-
-/* A driver's failure hides only its own devices, and is kept in `broken` in case there are no others. */
-static void add_platform(anycl_device_list *list, cl_platform_id platform, const anycl_options *options,
-                         anycl_error *broken, anycl_error *err) {
-    cl_device_id ids[MAX_PLATFORM_DEVICES];
-    cl_uint count = 0;
-    cl_int status = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_PLATFORM_DEVICES, ids, &count);
-    if (status != CL_SUCCESS || !count) note_empty_platform(list, platform);
-    if (status == CL_DEVICE_NOT_FOUND || !anycl_check_status(status, "listing a platform's devices", broken)) return;
-    for (cl_uint i = 0; i < count && i < MAX_PLATFORM_DEVICES && list->count < MAX_PLATFORM_DEVICES; i++) {
-        anycl_error failure = {0};
-        anycl_device *device = anycl_device_describe(ids[i], options, &failure);
-        if (device) {
-            device->info.index = list->count;
-            list->devices[list->count++] = device;
-        } else if (failure.cl_status) {
-            *broken = failure;
-        } else if (!err->code) {
-            *err = failure;
-        }
-    }
-}
-
-static void enumerate(anycl_device_list *list, const anycl_options *options, anycl_error *err) {
-    list->devices = anycl_allocate(MAX_PLATFORM_DEVICES, sizeof(anycl_device *), err);
-    if (!anycl_driver_start_begin(err)) return;
-    cl_platform_id platforms[MAX_PLATFORMS];
-    cl_uint count = 0;
-    anycl_error broken = {0};
-    if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &count) != CL_SUCCESS) count = 0;
-    for (cl_uint i = 0; i < count && i < MAX_PLATFORMS; i++) add_platform(list, platforms[i], options, &broken, err);
-    anycl_driver_start_end();
-    if (list->count) return;
-    static const char install[] =
-        "To run on the CPU, install pocl (Debian and Ubuntu: apt install pocl-opencl-icd). For "
-        "a GPU, install its vendor's OpenCL driver, which puts an .icd file in "
-        "/etc/OpenCL/vendors";
-    anycl_fail(err, ANYCL_ERROR_NO_DEVICE, "no OpenCL device found%s%s%s. %s", broken.code ? " (" : "",
-               broken.code ? broken.message : "", broken.code ? ")" : "", list->advice ? list->advice : install);
-}
-
-/* Enumeration order decides only between devices that look the same. */
-static bool is_better(const anycl_device_info *a, const anycl_device_info *b) {
-    if (a->device_class != b->device_class) return a->device_class < b->device_class;
-    uint64_t a_speed = a->compute_units * anycl_max(a->clock_mhz, 1),
-             b_speed = b->compute_units * anycl_max(b->clock_mhz, 1);
-    if (a_speed != b_speed) return a_speed > b_speed;
-    int by_name = strcmp(a->name, b->name);
-    return by_name ? by_name < 0 : a->index < b->index;
-}
-
-static void rank(anycl_device_list *list) {
-    for (size_t i = 0; i < list->count; i++)
-        for (size_t other = 0; other < list->count; other++)
-            list->devices[i]->info.rank += is_better(&list->devices[other]->info, &list->devices[i]->info);
-}
-
-anycl_device_list *anycl_devices(const char *selector, const anycl_options *given, anycl_error *err) {
-    err = ANYCL_ERROR_OR_SPARE(err);
-    anycl_options options = ANYCL_OPTIONS_INIT;
-    anycl_take_options(&options, given, err);
-    anycl_device_list *list = anycl_allocate(1, sizeof *list, err);
-    if (!list) return NULL;
-    enumerate(list, &options, err);
-    rank(list);
-    if (!selector || !*selector) selector = anycl_environment(&options, "ANYCL_DEVICE");
-    bool chosen[MAX_PLATFORM_DEVICES] = {0};
-    if (err->code || !anycl_selector_apply(selector, list, chosen, err)) {
-        anycl_device_list_free(list);
-        return NULL;
-    }
-    size_t kept = 0;
-    for (size_t i = 0; i < list->count; i++) {
-        if (chosen[i])
-            list->devices[kept++] = list->devices[i];
-        else
-            anycl_device_free(list->devices[i]);
-    }
-    list->count = kept;
-    return list;
-}
-
-anycl_device *anycl_device_choose(const char *selector, const anycl_options *options, anycl_error *err) {
-    anycl_device_list *list = anycl_devices(selector, options, err);
-    if (!list) return NULL;
-    size_t best = 0;
-    for (size_t i = 1; i < list->count; i++)
-        if (list->devices[i]->info.rank < list->devices[best]->info.rank) best = i;
-    anycl_device *device = list->devices[best];
-    list->devices[best] = NULL;
-    anycl_device_list_free(list);
-    return device;
-}
-
-size_t anycl_device_count(const anycl_device_list *list) { return list ? list->count : 0; }
-
-const anycl_device_info *anycl_device_at(const anycl_device_list *list, size_t position) {
-    return position < anycl_device_count(list) ? &list->devices[position]->info : NULL;
-}
-
-void anycl_device_list_free(anycl_device_list *list) {
-    if (!list) return;
-    for (size_t i = 0; i < list->count; i++) anycl_device_free(list->devices[i]);
-    free(list->devices);
-    free(list);
 }

@@ -1,4 +1,5 @@
-/* Devices as the runtime sees them: enumeration (device.c), selectors (selector.c) and traits (traits.c). */
+/* Devices as the runtime sees them: their descriptions (device.c), the list of them (list.c), selectors (selector.c),
+ * what is known of each driver (vendors.c), and overrides of traits (traits.c). */
 #ifndef ANYCL_RUNTIME_DEVICES_DEVICE_H
 #define ANYCL_RUNTIME_DEVICES_DEVICE_H
 
@@ -15,6 +16,15 @@ typedef struct anycl_device {
     cl_platform_id platform;
     cl_device_id id;
     size_t max_items[3];       /* in a group, along each dimension */
+    size_t max_global_size;    /* work-items along one dimension of a launch */
+    size_t max_argument_bytes; /* for all of a kernel's arguments */
+    uint32_t units;            /* that each run whole groups; launches are sized by this, not by the driver's count */
+    uint32_t unit_width;       /* about how many floats each of the driver's compute units works on at once */
+    uint32_t wrap_alignment;   /* it copies host memory unless its address and its size are multiples of this */
+    bool wraps_only_writable;  /* it fails to use host memory that is mapped read-only */
+    bool refuses_null_buffers; /* as the arguments of a kernel */
+    bool hides_addresses;      /* a kernel cannot turn a pointer into an integer, or compare two pointers */
+    bool flushes_denormals;    /* its operations on floats, comparisons included, take a denormal for zero */
     bool understates_group;    /* a kernel runs at its required group size whatever limit the driver reports */
     bool reports_faults_late;  /* a failed kernel shows in the next wait, so launches need no event of their own */
     bool forgets_flushed_work; /* clFinish waits only if a command was queued since the last flush */
@@ -59,14 +69,18 @@ bool anycl_selector_apply(const char *selector, const anycl_device_list *list, b
 
 bool anycl_has_extension(const anycl_device_info *info, const char *extension);
 
+static inline bool anycl_is_sub_group_width(uint64_t lanes) {
+    return lanes == 8 || lanes == 16 || lanes == 32 || lanes == 64;
+}
+
 /* Turns on what the vendor table promises for this device. */
 void anycl_traits_from_vendor(anycl_device *device);
 
 /* Applies a string such as "shape=gpu,max_group=64". `origin` says in an error where the string came from. */
 bool anycl_traits_override(anycl_device *device, const char *overrides, const char *origin, anycl_error *err);
 
-/* Appends the #define lines from which cl/prelude.cl learns the traits. */
-void anycl_traits_define(const anycl_traits *traits, anycl_text *source);
+/* Appends the #define lines from which cl/prelude.cl learns the traits, which are the device's or fewer. */
+void anycl_traits_define(const anycl_device *device, const anycl_traits *traits, anycl_text *source);
 
 /* An ANYCL_* variable, or NULL if it is unset, empty or ignored. */
 const char *anycl_environment(const anycl_options *options, const char *name);

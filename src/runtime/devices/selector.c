@@ -69,13 +69,12 @@ static bool match_alternative(char *terms, const anycl_device_list *list, bool *
     return wants_all;
 }
 
-/* Returns whether there was any match. */
-static bool choose(const anycl_device_list *list, const bool *matches, bool all, bool *chosen) {
+/* Returns the best match, or NULL if there is none. */
+static const anycl_device_info *best_match(const anycl_device_list *list, const bool *matches) {
     const anycl_device_info *best = NULL;
     for (size_t i = 0; i < list->count; i++)
         if (matches[i] && (!best || list->devices[i]->info.rank < best->rank)) best = &list->devices[i]->info;
-    for (size_t i = 0; i < list->count; i++) chosen[i] = matches[i] && (all || &list->devices[i]->info == best);
-    return best != NULL;
+    return best;
 }
 
 static void fail_unmatched(const char *selector, const anycl_device_list *list, anycl_error *err) {
@@ -94,11 +93,16 @@ static void fail_unmatched(const char *selector, const anycl_device_list *list, 
 bool anycl_selector_apply(const char *selector, const anycl_device_list *list, bool *chosen, anycl_error *err) {
     char *copy = anycl_duplicate(selector ? selector : "all", err), *rest = copy;
     bool *matches = anycl_allocate(list->count, sizeof *matches, err);
-    bool found = false;
+    const anycl_device_info *found = NULL;
     /* Later alternatives are read even after a match, so that a mistake shows on every machine. */
     for (char *alternative; matches && (alternative = anycl_next_piece(&rest, ','));) {
         bool wants_all = match_alternative(alternative, list, matches, err);
-        if (!found) found = choose(list, matches, wants_all && selector, chosen);
+        const anycl_device_info *best = best_match(list, matches);
+        /* A device with a problem gives way to a later alternative that has none. */
+        if (!best || (found && (!*found->problem || *best->problem))) continue;
+        found = best;
+        for (size_t i = 0; i < list->count; i++)
+            chosen[i] = matches[i] && ((wants_all && selector) || &list->devices[i]->info == best);
     }
     if (!found) fail_unmatched(selector ? selector : "", list, err);
     free(matches);

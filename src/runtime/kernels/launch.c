@@ -98,10 +98,15 @@ static bool enqueue_boxes(const launch *work, const anycl_plan *whole, anycl_err
 
 static bool enqueue_slice(void *state, uint64_t first, uint64_t count, anycl_error *err) {
     const launch *work = state;
-    anycl_plan slice = work->plan;
-    slice.offset[work->sliced_axis] += (size_t)first;
-    slice.global[work->sliced_axis] = (size_t)count;
-    return enqueue_boxes(work, &slice, err);
+    size_t local = work->plan.local[work->sliced_axis];
+    size_t longest = work->kernel->ctx->device->max_global_size / local * local;
+    for (uint64_t done = 0; done < count && !err->code; done += anycl_min(longest, count - done)) {
+        anycl_plan slice = work->plan;
+        slice.offset[work->sliced_axis] += (size_t)(first + done);
+        slice.global[work->sliced_axis] = (size_t)anycl_min(longest, count - done);
+        enqueue_boxes(work, &slice, err);
+    }
+    return !err->code;
 }
 
 static bool run(launch *work, anycl_error *err) {
@@ -119,8 +124,8 @@ static bool run(launch *work, anycl_error *err) {
         most_groups = groups;
         work->sliced_axis = axis;
     }
-    uint64_t filling = anycl_max(ctx->device->info.compute_units, 1) *
-                       (ctx->traits->shape == ANYCL_SHAPE_CPU ? CPU_GROUPS_PER_UNIT : GPU_GROUPS_PER_UNIT);
+    uint64_t filling =
+        ctx->device->units * (ctx->traits->shape == ANYCL_SHAPE_CPU ? CPU_GROUPS_PER_UNIT : GPU_GROUPS_PER_UNIT);
     uint64_t granule = anycl_divide_up(filling * most_groups, all_groups) * plan->local[work->sliced_axis];
     return anycl_run_sliced(ctx, plan->global[work->sliced_axis], granule, enqueue_slice, work, err);
 }

@@ -21,6 +21,12 @@ static bool take_extent(anycl_plan *plan, const anycl_kernel *kernel, const anyc
         if (size > SIZE_MAX || offset > SIZE_MAX - size || (size && plan->items > INT64_MAX / size))
             return anycl_fail(err, ANYCL_ERROR_LIMIT, "%s: the range has more work-items than can be numbered",
                               name_of(kernel));
+        if (size > kernel->ctx->device->max_global_size && !kernel->independent)
+            return anycl_fail(err, ANYCL_ERROR_LIMIT,
+                              "%s: a global size of %" PRIu64
+                              " is over this driver's limit of %zu; only an independent "
+                              "kernel can be launched in parts",
+                              name_of(kernel), size, kernel->ctx->device->max_global_size);
         plan->global[axis] = (size_t)size;
         plan->offset[axis] = (size_t)offset;
         plan->items *= size;
@@ -38,7 +44,7 @@ static uint64_t power_of_two_at_most(uint64_t limit) {
  * again for each size. */
 static uint64_t target_group(const anycl_kernel *kernel, uint64_t items) {
     const anycl_context *ctx = kernel->ctx;
-    uint64_t units = anycl_max(ctx->device->info.compute_units, 1);
+    uint64_t units = ctx->device->units;
     bool cpu = ctx->traits->shape == ANYCL_SHAPE_CPU;
     uint64_t spread = cpu ? items / (units * GROUPS_PER_CPU_CORE) : anycl_max(items / units, kernel->group_multiple);
     uint64_t usual = cpu && kernel->independent ? CPU_INDEPENDENT_GROUP : USUAL_GROUP;

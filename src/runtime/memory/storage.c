@@ -11,10 +11,16 @@ struct anycl_pool {
     anycl_owned owned;
     anycl_context *ctx;
     anycl_storage *idle;      /* a list of scratch blocks, with the most recently used first */
+    anycl_storage *borrowing; /* a list of the blocks that are the caller's own memory */
     uint64_t allocated_bytes; /* of all the blocks that take room on the device, idle or not */
 };
 
 static void destroy(anycl_context *ctx, anycl_storage *storage) {
+    if (storage->zero_copy) {
+        anycl_storage **link = &ctx->pool->borrowing;
+        while (*link != storage) link = &(*link)->next;
+        *link = storage->next;
+    }
     if (!storage->zero_copy && !storage->foreign) ctx->pool->allocated_bytes -= storage->bytes;
     if (storage->shared)
         anycl_shared_release(ctx, storage->memory, storage->shared);
@@ -33,9 +39,9 @@ void anycl_storage_trim(anycl_context *ctx, uint64_t keep_bytes) {
         if (storage->bytes <= keep_bytes - kept_bytes && kept_blocks < MAX_IDLE_BLOCKS) {
             kept_bytes += storage->bytes;
             kept_blocks++;
-            link = &storage->next_idle;
+            link = &storage->next;
         } else {
-            *link = storage->next_idle;
+            *link = storage->next;
             destroy(ctx, storage);
         }
     }
@@ -96,21 +102,45 @@ static cl_mem create_memory(anycl_context *ctx, anycl_storage *storage, bool sha
     return clCreateBuffer(ctx->cl, CL_MEM_READ_WRITE, anycl_max(storage->bytes, 1), NULL, status);
 }
 
+/* Whether the device can work on this host memory itself. If not, anycl keeps a copy, which the profile and the budget
+ * then show. OpenCL leaves two buffers over the same memory undefined, but a CPU's driver just uses the address. */
+static bool can_borrow(const anycl_context *ctx, const char *start, uint64_t bytes) {
+    if (!start || !bytes || !ctx->traits->unified) return false;
+    if (((uintptr_t)start | bytes) % ctx->device->wrap_alignment) return false;
+    if (ctx->device->info.device_class == ANYCL_CPU) return true;
+    for (const anycl_storage *other = ctx->pool->borrowing; other; other = other->next)
+        if ((uintptr_t)start < (uintptr_t)other->wrapped + other->bytes &&
+            (uintptr_t)other->wrapped < (uintptr_t)start + bytes)
+            return false;
+    return true;
+}
+
 static anycl_storage *create(anycl_context *ctx, uint64_t bytes, void *wrap, bool shared, anycl_error *err) {
-    bool zero_copy = wrap && bytes && ctx->traits->unified;
-    if (!need_pool(ctx, err) || !make_room(ctx, bytes, !zero_copy, err)) return NULL;
+    if (!need_pool(ctx, err)) return NULL;
+    bool zero_copy = can_borrow(ctx, wrap, bytes);
+    if (!make_room(ctx, bytes, !zero_copy, err)) return NULL;
     anycl_storage *storage = anycl_allocate(1, sizeof *storage, err);
     if (!storage) return NULL;
     *storage = (anycl_storage){.bytes = bytes, .references = 1, .wrapped = wrap, .zero_copy = zero_copy};
     double start_ms = anycl_now_ms();
     cl_int status = CL_SUCCESS;
     storage->memory = create_memory(ctx, storage, shared, &status);
+    if (zero_copy && status == CL_OUT_OF_HOST_MEMORY && ctx->device->wraps_only_writable) {
+        storage->zero_copy = zero_copy = false;
+        if (!make_room(ctx, bytes, true, err)) return free(storage), NULL;
+        storage->memory = create_memory(ctx, storage, shared, &status);
+    }
     if (!storage->memory && ctx->pool->idle) {
         anycl_storage_trim(ctx, 0);
         storage->memory = create_memory(ctx, storage, shared, &status);
     }
     if (!anycl_check_status(status, "allocating a buffer", err)) return free(storage), NULL;
-    if (!zero_copy) ctx->pool->allocated_bytes += bytes;
+    if (zero_copy) {
+        storage->next = ctx->pool->borrowing;
+        ctx->pool->borrowing = storage;
+    } else {
+        ctx->pool->allocated_bytes += bytes;
+    }
     anycl_profile_host(ctx, &(anycl_operation){zero_copy ? "wrap" : "buffer", ANYCL_PHASE_ALLOC, bytes, zero_copy},
                        start_ms);
     return storage;
@@ -135,14 +165,14 @@ anycl_storage *anycl_storage_scratch(anycl_context *ctx, uint64_t bytes, anycl_e
     if (!need_pool(ctx, err)) return NULL;
     uint64_t rounded = bytes > ctx->traits->max_alloc ? bytes : anycl_min(size_class(bytes), ctx->traits->max_alloc);
     anycl_storage **best = NULL;
-    for (anycl_storage **link = &ctx->pool->idle; *link; link = &(*link)->next_idle) {
+    for (anycl_storage **link = &ctx->pool->idle; *link; link = &(*link)->next) {
         /* A much larger block is left for the request that needs it. */
         bool fits = (*link)->bytes >= bytes && (*link)->bytes / 2 <= rounded;
         if (fits && (!best || (*link)->bytes < (*best)->bytes)) best = link;
     }
     anycl_storage *storage = best ? *best : anycl_storage_new(ctx, rounded, NULL, err);
     if (!storage) return NULL;
-    if (best) *best = storage->next_idle;
+    if (best) *best = storage->next;
     storage->references = 1;
     storage->scratch = true;
     return storage;
@@ -154,7 +184,7 @@ void anycl_storage_release(anycl_context *ctx, anycl_storage *storage) {
         destroy(ctx, storage);
         return;
     }
-    storage->next_idle = ctx->pool->idle;
+    storage->next = ctx->pool->idle;
     ctx->pool->idle = storage;
     anycl_storage_trim(ctx, anycl_min(ctx->options.scratch_limit, ctx->traits->global_mem / 4));
 }

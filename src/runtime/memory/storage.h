@@ -27,7 +27,7 @@ typedef struct anycl_storage {
     bool foreign;   /* made by the caller, so not counted as allocated */
     anycl_callback *on_release; /* if set, `wrapped` is borrowed until the last reference goes and this is called */
     anycl_mapping mapping;
-    struct anycl_storage *next_idle;
+    struct anycl_storage *next; /* in one of the pool's lists */
 } anycl_storage;
 
 /* Whether the caller has been given back the wrapped memory, though a binding may still refer to the block. */

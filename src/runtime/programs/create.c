@@ -18,7 +18,7 @@ static void destroy_program(anycl_owned *owned) {
 
 static char *text_for_device(const anycl_context *ctx, const char *source, anycl_error *err) {
     anycl_text text = {0};
-    anycl_traits_define(ctx->traits, &text);
+    anycl_traits_define(ctx->device, ctx->traits, &text);
     for (const char *mark; !err->code && (mark = strstr(source, "\n" ANYCL_PRELUDE_MARK));) {
         anycl_text_append(&text, source, (size_t)(mark - source) + 1);
         anycl_source_append_embedded(&text, "prelude.cl", err);

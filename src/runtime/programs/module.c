@@ -1,4 +1,4 @@
-/* The built-in programs of a context, and launching their kernels. */
+/* Building and keeping the built-in programs of a context. */
 #include "runtime/programs/module.h"
 #include "runtime/programs/isolate.h"
 #include "runtime/programs/shared.h"
@@ -9,17 +9,7 @@
 #include <string.h>
 
 /* No call uses more than a few modules, so those of the current call are never the ones trimmed. */
-enum { MAX_MODULES = 128, MAX_KERNELS = 16 };
-
-struct anycl_module {
-    anycl_module *next;
-    anycl_context *ctx;
-    anycl_hash key;
-    uint32_t group;
-    cl_uint kernel_count;
-    cl_kernel kernels[MAX_KERNELS];
-    char names[MAX_KERNELS][64];
-};
+enum { MAX_MODULES = 128 };
 
 struct anycl_modules {
     anycl_owned owned;
@@ -90,13 +80,16 @@ static bool write_source(const anycl_context *ctx, const anycl_module_spec *spec
     uint32_t group = fit_group(ctx, spec->group);
     traits.sub_groups &= group >= traits.sub_group;
     traits.warps &= traits.sub_groups;
-    anycl_traits_define(&traits, source);
+    anycl_traits_define(ctx->device, &traits, source);
     anycl_text_print(source, "#define ANYCL_BUILT_IN_PROGRAM\n#define ANYCL_GROUP %u\n#define ANYCL_UNITS %u\n", group,
-                     ctx->device->info.compute_units);
+                     ctx->device->units);
     anycl_text_print(source, "#define ANYCL_LOOKBACK_LATE %u\n", anycl_tuned(ctx, ANYCL_TUNE_LOOKBACK_LATE));
+    anycl_text_print(source, "#define ANYCL_SLICED %d\n#define ANYCL_FLUSHES_DENORMALS %d\n",
+                     anycl_slices_launches(ctx), ctx->device->flushes_denormals);
     /* Compilers differ in what they fuse by default. A file that wants fusing says so. */
     anycl_text_print(source, "#pragma OPENCL FP_CONTRACT OFF\n");
     anycl_source_append_embedded(source, "prelude.cl", err);
+    anycl_source_append_embedded(source, "grid.cl", err);
     return user_code ? append_with_user_code(source, spec, user_code, err) : append_built_in(source, spec, err);
 }
 
@@ -111,8 +104,8 @@ static void create_kernels(anycl_module *module, const anycl_module_spec *spec, 
     anycl_text_free(&options);
     if (!program) return;
     cl_uint count = 0;
-    if (anycl_check_status(clCreateKernelsInProgram(program, MAX_KERNELS, module->kernels, &count), "creating kernels",
-                           err))
+    if (anycl_check_status(clCreateKernelsInProgram(program, ANYCL_MODULE_KERNELS, module->kernels, &count),
+                           "creating kernels", err))
         module->kernel_count = count;
     clReleaseProgram(program);
 }
@@ -148,6 +141,9 @@ static uint32_t inspect_kernels(anycl_module *module, anycl_error *err) {
 }
 
 static anycl_module *build_module(anycl_context *ctx, anycl_module_spec spec, const char *user_code, anycl_error *err) {
+    const anycl_device_info *info = &ctx->device->info;
+    if (*info->problem)
+        anycl_fail(err, ANYCL_ERROR_UNSUPPORTED, "%s cannot run the built-in kernels: %s", info->name, info->problem);
     anycl_module *module = anycl_allocate(1, sizeof *module, err);
     if (!module) return NULL;
     module->ctx = ctx;
@@ -191,54 +187,3 @@ anycl_module *anycl_module_get_with(anycl_context *ctx, const anycl_module_spec 
 }
 
 uint32_t anycl_module_group(const anycl_module *module) { return module ? module->group : 1; }
-
-/* Half the limit, since callers only estimate. */
-uint64_t anycl_fewest_groups(const anycl_context *ctx, uint64_t iterations) {
-    return ctx->device->loop_limit ? anycl_divide_up(iterations, ctx->device->loop_limit / 2) : 1;
-}
-
-bool anycl_check_loops(const anycl_context *ctx, uint64_t iterations, const char *what, anycl_error *err) {
-    if (anycl_fewest_groups(ctx, iterations) <= 1) return !err->code;
-    return anycl_fail(err, ANYCL_ERROR_LIMIT,
-                      "%s is too long for %s, which ends a work-item's loops after %u iterations; use another device",
-                      what, ctx->device->info.name, ctx->device->loop_limit);
-}
-
-static cl_int set_arguments(cl_kernel kernel, const anycl_argument *arguments, size_t count, uint64_t *bytes) {
-    cl_int status = CL_SUCCESS;
-    cl_uint parameter = 0;
-    for (const anycl_argument *argument = arguments; argument < arguments + count && status == CL_SUCCESS; argument++) {
-        if (argument->value) {
-            status = clSetKernelArg(kernel, parameter++, argument->size, argument->value);
-            continue;
-        }
-        const anycl_buffer *buffer = argument->buffer;
-        cl_mem memory = buffer ? buffer->storage->memory : NULL;
-        cl_ulong first = buffer ? buffer->first : 0;
-        if (buffer) *bytes += anycl_buffer_bytes(buffer);
-        status = clSetKernelArg(kernel, parameter++, sizeof(cl_mem), &memory);
-        if (status == CL_SUCCESS) status = clSetKernelArg(kernel, parameter++, sizeof first, &first);
-    }
-    return status;
-}
-
-bool anycl_module_launch(anycl_module *module, const char *kernel, uint64_t groups, const anycl_argument *arguments,
-                         size_t argument_count, anycl_error *err) {
-    if (err->code || !groups) return !err->code;
-    cl_uint index = 0;
-    while (index < module->kernel_count && strcmp(module->names[index], kernel) != 0) index++;
-    if (index == module->kernel_count)
-        return anycl_fail(err, ANYCL_ERROR_BUILD, "the built program has no kernel %s", kernel);
-    if (groups > INT32_MAX)
-        return anycl_fail(err, ANYCL_ERROR_LIMIT, "%s would need %" PRIu64 " work-groups, and the limit is 2^31 - 1",
-                          kernel, groups);
-    anycl_operation operation = {.name = kernel, .phase = ANYCL_PHASE_COMPUTE};
-    cl_int status = set_arguments(module->kernels[index], arguments, argument_count, &operation.bytes);
-    if (!anycl_check_status(status, "setting a kernel's arguments", err)) return false;
-    anycl_context *ctx = module->ctx;
-    size_t local_size = module->group, global_size = groups * local_size;
-    cl_event *event = anycl_queue_begin(ctx->queue, &operation);
-    status = clEnqueueNDRangeKernel(ctx->queue->cl, module->kernels[index], 1, NULL, &global_size, &local_size, 0, NULL,
-                                    event);
-    return anycl_queue_end(ctx->queue, status, err);
-}

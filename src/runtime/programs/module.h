@@ -7,8 +7,8 @@
 #include "runtime/contexts/tuning.h"
 #include "runtime/memory/buffer.h"
 
-/* The source is: the traits, ANYCL_GROUP, contraction off, cl/prelude.cl, `preamble`, then `file`. Either of the last
- * two may include other files of cl/ as "anycl/NAME". */
+/* The source is: the traits, ANYCL_GROUP, contraction off, cl/prelude.cl, cl/grid.cl, `preamble`, then `file`.
+ * Either of the last two may include other files of cl/ as "anycl/NAME". */
 typedef struct anycl_module_spec {
     const char *file;     /* a file or a folder of cl/, as source.h describes: "scan" */
     const char *preamble; /* defines and generated functions; may be NULL */
@@ -16,7 +16,24 @@ typedef struct anycl_module_spec {
     uint32_t group;       /* work-items wanted in a group; the module may get fewer, down to 1 */
 } anycl_module_spec;
 
-typedef struct anycl_module anycl_module;
+enum { ANYCL_MODULE_KERNELS = 16 };
+
+/* Only module.c and module_launch.c look inside. */
+typedef struct anycl_module {
+    struct anycl_module *next;
+    anycl_context *ctx;
+    anycl_hash key;
+    uint32_t group;
+    cl_uint kernel_count;
+    cl_kernel kernels[ANYCL_MODULE_KERNELS];
+    char names[ANYCL_MODULE_KERNELS][64];
+    uint64_t safe_granules[ANYCL_MODULE_KERNELS]; /* for anycl_run_within_watchdog */
+} anycl_module;
+
+/* Whether a launch on this device may be cut into slices, as cl/grid.cl describes. */
+static inline bool anycl_slices_launches(const anycl_context *ctx) {
+    return ctx->traits->watchdog || ctx->device->max_global_size < SIZE_MAX;
+}
 
 /* Compiler options that hold each work-item to `registers`, so that more groups fit a multiprocessor at once. NULL
  * without the warps trait, or for ANYCL_ANY_REGISTERS. */
@@ -35,13 +52,18 @@ anycl_module *anycl_module_get_with(anycl_context *ctx, const anycl_module_spec 
 /* ANYCL_GROUP as built: the spec's, lowered to what the traits and every kernel of the module allow. */
 uint32_t anycl_module_group(const anycl_module *module);
 
-/* Both serve drivers that limit a work-item's loops. The first gives the fewest groups among which to share work that
- * would take about this many iterations in one. The second refuses `what` ("this layout") if it cannot be shared. */
+/* The fewest groups among which to share work that would take a work-item about this many iterations in one group. More
+ * than one is needed where a driver limits loops, and where a watchdog does, since slices are made of whole groups. */
 uint64_t anycl_fewest_groups(const anycl_context *ctx, uint64_t iterations);
+
+/* Whether the driver lets a work-item loop this often. The second also refuses `what` ("this layout") if it does not.
+ */
+bool anycl_loops_fit(const anycl_context *ctx, uint64_t iterations);
 bool anycl_check_loops(const anycl_context *ctx, uint64_t iterations, const char *what, anycl_error *err);
 
 /* A value fills one parameter. A buffer fills two, `global T *name, ulong name_first`, and the kernel starts with
- * `name += name_first`: that is how built-ins take views at any offset. A NULL buffer gives a null pointer and 0. */
+ * `name += name_first`: that is how built-ins take views at any offset. For a NULL buffer, anycl_is_given(name_first)
+ * is false, and the pointer must be neither used nor tested. */
 typedef struct anycl_argument {
     const anycl_buffer *buffer;
     const void *value; /* NULL for a buffer */
