@@ -1,5 +1,10 @@
 # Each NAME.c here is a program, build/bench/bench-NAME. Peers in other languages are built if their tools are found.
 
+# A target takes this setting when it is made, and needs it if it links to CUDA code.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+  set(CMAKE_CUDA_ARCHITECTURES 90)
+endif()
+
 add_library(bench_harness STATIC harness/grid.c harness/harness.c harness/plain.c)
 anycl_use_internals(bench_harness)
 target_include_directories(bench_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -39,9 +44,6 @@ if(CMAKE_CXX_COMPILER)
   endif()
 endif()
 
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-  set(CMAKE_CUDA_ARCHITECTURES 90)
-endif()
 check_language(CUDA)
 if(CMAKE_CXX_COMPILER AND CMAKE_CUDA_COMPILER)
   enable_language(CUDA)

@@ -1,12 +1,13 @@
 /* A fused sum(x * y) and the transform a * x + y, against CUB and the device's bandwidth, on data that is resident.
  *
- *     bench-fused [u32] [f32] [u64] [f64] [EXPONENT...]
+ *     bench-fused [u32] [f32] [u64] [f64] [EXPONENT...] [FILE.csv]
  *
  * The default is every type, at 2^28 elements on a GPU and 2^26 on a CPU. "read" and "copy" move as many bytes as the
  * row does, so their time divided by anycl's is the share of the bandwidth that it reaches. "unfused" stores the
  * products before it sums them. The numbers are small and whole, so every entrant's result must be exact. */
 #include "peers/fused.h"
 #include "base/error.h"
+#include "harness/grid.h"
 #include "harness/plain.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -116,8 +117,9 @@ static bandwidth prepare_bandwidth(anycl_context *ctx, const bench_fused_job *jo
     return made;
 }
 
-static void race(anycl_context *ctx, const char *title, bench_fused_job job) {
-    enum { MAX_ENTRANTS = 4, MIN_BANDWIDTH_COUNT = 1 << 24 };
+static void race(const bench_grid *grid, bench_fused_job job) {
+    enum { MAX_ENTRANTS = 4, MIN_BANDWIDTH_COUNT = 1 << 24, GPU_RACE_MS = 80 };
+    anycl_context *ctx = grid->contexts[0];
     size_t bytes = job.count * anycl_type_size(job.type), count = 1;
     void *x = bench_allocate(bytes), *y = bench_allocate(bytes), *expected = bench_allocate(bytes);
     job.x = x, job.y = y;
@@ -132,53 +134,47 @@ static void race(anycl_context *ctx, const char *title, bench_fused_job job) {
     if (job.sums) entrants[count++] = (bench_entrant){"unfused", run_unfused_sum, &own, 0};
     bandwidth limit = job.count >= MIN_BANDWIDTH_COUNT ? prepare_bandwidth(ctx, &job) : (bandwidth){0};
     if (limit.from) entrants[count++] = (bench_entrant){job.sums ? "read" : "copy", bench_kernel_run, &limit.kernel, 0};
-    bench_race(entrants, count);
+    if (job.device->device_class == ANYCL_CPU)
+        bench_race(entrants, count);
+    else
+        bench_race_for(entrants, count, GPU_RACE_MS);
     finish_ours(&own, job.sums, x);
     bench_require(memcmp(x, expected, result_bytes) == 0, "anycl's result is right");
 #ifdef HAVE_CUB
     bench_require(!cub || (bench_cub_fused_finish(cub, y) == result_bytes && memcmp(y, expected, result_bytes) == 0),
                   "CUB's result is right");
 #endif
-    bench_report(title, entrants, count);
+    bench_cell cell = {job.sums ? "sum(x*y)" : "a*x+y", anycl_type_name(job.type), "random", job.count};
+    bench_report_cell(grid, cell, entrants, count);
     bench_kernel_free(&limit.kernel);
     anycl_buffer_free(limit.from);
     anycl_buffer_free(limit.to);
     free(x), free(y), free(expected);
 }
 
-static bool is_given(char **words, anycl_type type) {
-    while (*words && strcmp(*words, anycl_type_name(type)) != 0) words++;
-    return *words != NULL;
-}
-
-static void race_types(anycl_context *ctx, char **words, unsigned exponent) {
+static void race_types(const bench_grid *grid, unsigned exponent) {
+    static const char *const type_names[] = {"u32", "f32", "u64", "f64", NULL};
     static const anycl_type types[] = {ANYCL_U32, ANYCL_F32, ANYCL_U64, ANYCL_F64};
-    bool any_named = false;
-    for (size_t i = 0; i < ANYCL_COUNT_OF(types); i++) any_named |= is_given(words, types[i]);
     for (size_t i = 0; i < 2 * ANYCL_COUNT_OF(types); i++) {
         bench_fused_job job = {.sums = i % 2 == 0,
                                .type = types[i / 2],
                                .count = (size_t)1 << exponent,
-                               .device = anycl_context_device(ctx)};
-        if (any_named && !is_given(words, job.type)) continue;
-        if (job.type == ANYCL_F64 && !job.device->traits->fp64) continue;
-        char title[64];
-        snprintf(title, sizeof title, "%s %s 2^%u", job.sums ? "sum(x*y)" : "a*x+y", anycl_type_name(job.type),
-                 exponent);
-        race(ctx, title, job);
+                               .device = anycl_context_device(grid->contexts[0])};
+        bool is_possible = job.type != ANYCL_F64 || job.device->traits->fp64;
+        if (is_possible && bench_is_chosen(grid, type_names, i / 2)) race(grid, job);
     }
 }
 
 int main(int argc, char **argv) {
-    anycl_context *ctx = bench_open();
+    bench_grid grid = bench_grid_open(argv);
     bool any_size = false;
     for (int i = 1; i < argc; i++) {
         unsigned long exponent = strtoul(argv[i], NULL, 10);
         bench_require(exponent <= 30, "an exponent is at most 30");
-        if (exponent) race_types(ctx, argv, (unsigned)exponent);
+        if (exponent) race_types(&grid, (unsigned)exponent);
         any_size |= exponent != 0;
     }
-    if (!any_size) race_types(ctx, argv, anycl_context_device(ctx)->device_class == ANYCL_CPU ? 26 : 28);
-    anycl_close(ctx);
+    if (!any_size) race_types(&grid, anycl_context_device(grid.contexts[0])->device_class == ANYCL_CPU ? 26 : 28);
+    bench_grid_close(&grid);
     return 0;
 }
