@@ -1,4 +1,4 @@
-"""anycl transform, gather and random, against NumPy and Philox's published answers."""
+"""anycl transform, gather, scatter and random, against NumPy and Philox's published answers."""
 
 import numpy as np
 import pytest
@@ -57,6 +57,18 @@ def test_a_gather_is_numpys_take_and_a_stray_index_writes_no_file(anycl, save, t
     assert not (tmp_path / "b.npy").exists()
     anycl("gather", "-i", "a.npy", "--indices", "i.npy", "--from-end", "-o", "b.npy")
     np.testing.assert_array_equal(np.load(tmp_path / "b.npy"), elements.take(indices), strict=True)
+
+
+def test_a_scatter_is_numpys_put_and_leaves_the_file_that_it_starts_from(anycl, save, tmp_path):
+    elements, indices, start = np.array([1.5, 2.5, 3.5]), np.array([4, -6, 4]), np.arange(6.0).reshape(2, 3)
+    save(a=elements, i=indices, start=start)
+    scatter = ["scatter", "-i", "a.npy", "--indices", "i.npy", "--from-end"]
+    assert "out of range for 3 elements" in anycl(*scatter, status=1).stderr
+    assert anycl(*scatter, "--count", "6").stdout.split() == ["2.5", "0", "0", "0", "3.5", "0"]
+    anycl(*scatter, "--into", "start.npy", "-o", "b.npy")
+    np.testing.assert_array_equal(np.load(tmp_path / "start.npy"), start)
+    start.put(indices, elements)
+    np.testing.assert_array_equal(np.load(tmp_path / "b.npy"), start, strict=True)
 
 
 def test_random_numbers_are_philoxs_and_go_on_from_part_to_part(anycl, tmp_path):

@@ -8,7 +8,7 @@ import pytest
 
 COMMANDS = (
     "bench collatz compare compile devices exec gather histogram layout mandelbrot query random reduce replay run runs "
-    "scan select sort survey top transform tune verify"
+    "scan scatter select sort survey top transform tune verify"
 )
 
 

@@ -1,20 +1,11 @@
 /* anycl gather */
+#include "cli/indices.h"
 #include "cli/session.h"
-#include "io/array.h"
-
-static void read_indices(io_array *indices, const char *path, anycl_error *err) {
-    if (io_array_read_any(indices, path, ANYCL_I64, &cli_warnings, err) && indices->is_bool)
-        anycl_fail(err, ANYCL_ERROR_FORMAT, "%s holds bools, not indices; give a mask to 'anycl select --flags'", path);
-}
 
 static void run(cli_call *call) {
     anycl_error *err = call->err;
-    if (!cli_flag(call, "input") || !cli_flag(call, "indices")) cli_misuse(call, "give both --input and --indices");
-    anycl_index_options options = ANYCL_INDEX_OPTIONS_INIT;
-    options.from_end = cli_flag(call, "from-end");
     io_array input = {0}, indices = {0}, output = {0};
-    io_array_read(&input, cli_value(call, "input"), cli_type(call, "type", ANYCL_RECORD), &cli_warnings, err);
-    read_indices(&indices, cli_value(call, "indices"), err);
+    anycl_index_options options = cli_read_indexed(call, &input, &indices);
     io_array_like(&output, &indices, input.type, err);
     output.is_bool = input.is_bool;
 
