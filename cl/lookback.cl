@@ -16,19 +16,9 @@ typedef union {
     uint words[LOOKBACK_WORDS];
 } lookback_parts;
 
-#define LOOKBACK_IN_PTX (ANYCL_LOOKBACK && ANYCL_WARPS)
-
-/* These read and write one word of the state atomically. */
-#if LOOKBACK_IN_PTX
-ANYCL_INLINE ulong lookback_load(global ulong *word) {
-    ulong value;
-    __asm__ volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(word));
-    return value;
-}
-ANYCL_INLINE void lookback_store(global ulong *word, ulong value) {
-    __asm__ volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(word), "l"(value));
-}
-#elif defined(cl_khr_int64_base_atomics)
+/* These read and write one word of the state atomically. On NVIDIA's cards, PTX's relaxed loads would also do, but a
+ * scan that polls with those is a fifth slower. */
+#ifdef cl_khr_int64_base_atomics
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 ANYCL_INLINE ulong lookback_load(global ulong *word) { return atom_add(word, 0); }
 ANYCL_INLINE void lookback_store(global ulong *word, ulong value) { atom_xchg(word, value); }
@@ -90,29 +80,3 @@ ANYCL_INLINE uint lookback_tile(global ulong *state, local uint *shared) {
     barrier(CLK_LOCAL_MEM_FENCE); /* the ticket is written before it is read */
     return *shared;
 }
-
-/* A group that waits for earlier tiles has no loads in flight, which leaves memory idle. So on NVIDIA's cards each
- * group prefetches into L2 the tile of a group that will start a little later, which lies 32 KiB further on for each
- * compute unit.
- *
- * The array at `tile` has `left` elements of `size` bytes, and a tile is `length` of them. The 32 KiB are measured in
- * the main input, whose elements have `main_size` bytes, so that an array of flags is prefetched for the same tile. */
-ANYCL_INLINE void lookback_fetch_ahead(global const void *tile, uint length, ulong left, uint size, uint main_size) {
-#if LOOKBACK_IN_PTX
-    enum { LINE = 128 };
-    const uint distance = (ANYCL_UNITS << 15) / main_size;
-    if (left < distance + length) return;
-    global const char *own = (global const char *)tile + distance * size + anycl_item() * LINE;
-#pragma unroll
-    for (uint at = 0; at < length * size; at += ANYCL_GROUP * LINE)
-        if (at + anycl_item() * LINE < length * size) __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(own + at));
-#endif
-}
-
-#ifdef EACH_ARRAY
-/* The hint for each array of a primitive's input, which has `left` elements from this group's tile on. */
-ANYCL_INLINE void lookback_fetch_input_ahead(source tile, ulong left) {
-#define FETCH_AHEAD(type, name) lookback_fetch_ahead(tile.name, TILE, left, sizeof(type), INPUT_BYTES);
-    EACH_ARRAY(FETCH_AHEAD)
-}
-#endif

@@ -6,8 +6,8 @@
  * - Without it, `survey_runs` first stores what each tile comes to, and `carry_runs` scans that in one group.
  *
  * Defines: KEY, VALUE, TOTAL, `element` (TOTAL, widened to at least 4 bytes), COUNTS (every value is 1), COMBINE(a, b),
- * IDENTITY, SINGLE_PASS, POSITION (uint or ulong, which holds the count and is no smaller than `element`), and PADDED
- * (whether it is larger). */
+ * IDENTITY, SINGLE_PASS, POSITION (uint or ulong, which holds the count), and PADDED (whether its size differs from that
+ * of `element`). */
 #include "anycl/elements/common.cl"
 
 /* Keys and values may differ in size, so they are moved one at a time, and a work-item has VECTORS of each. */
@@ -20,15 +20,16 @@ ANYCL_INLINE bool differs(KEY a, KEY b) { return IS_FLUSHED(KEY) ? float_order(a
 /* What a range of the input comes to. It is passed between groups word by word, so no byte may be undefined. */
 typedef struct {
     POSITION heads;
-    element tail;
 #if PADDED
     uint zero;
 #endif
+    element tail;
 } partial;
+#define PARTIAL(count, total) ((partial){.heads = (count), .tail = (total)})
 ANYCL_INLINE partial join(partial a, partial b) {
-    return (partial){a.heads + b.heads, b.heads ? b.tail : (element)COMBINE(a.tail, b.tail)};
+    return PARTIAL(a.heads + b.heads, b.heads ? b.tail : (element)COMBINE(a.tail, b.tail));
 }
-#define NOTHING ((partial){0, IDENTITY})
+#define NOTHING PARTIAL(0, IDENTITY)
 ANYCL_DEFINE_COLLECTIVES(partials, partial, join, NOTHING)
 
 /* One tile of the input. Unless it `opens` the input, keys[-1] is the last key of the tile before. */
@@ -86,12 +87,26 @@ ANYCL_INLINE void finish_tile(tile_input input, local workspace *shared, partial
 #define LOOKBACK_IDENTITY NOTHING
 #include "anycl/lookback"
 
+/* A group that waits for earlier tiles has no loads in flight, and wide pairs leave room for too few groups to hide
+ * that. So on NVIDIA's cards each group prefetches into L2 the tile of a group that will start a little later, which
+ * lies 32 KiB further on for each compute unit. `left` counts the pairs from this tile on. */
+ANYCL_INLINE void fetch_ahead(tile_input input, ulong left) {
+#if ANYCL_WARPS && !COUNTS
+    enum { LINE = 128, PAIR_BYTES = sizeof(KEY) + sizeof(VALUE), DISTANCE = (ANYCL_UNITS << 15) / PAIR_BYTES };
+    if (PAIR_BYTES <= 8 || left < DISTANCE + RUN_TILE) return;
+    for (uint at = anycl_item() * (LINE / sizeof(KEY)); at < RUN_TILE; at += ANYCL_GROUP * (LINE / sizeof(KEY)))
+        __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(input.keys + DISTANCE + at));
+    for (uint at = anycl_item() * (LINE / sizeof(VALUE)); at < RUN_TILE; at += ANYCL_GROUP * (LINE / sizeof(VALUE)))
+        __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(input.values + DISTANCE + at));
+#endif
+}
+
 /* What survey_tile returns, combined in the same order, but found with few registers and without the workspace. */
 ANYCL_INLINE partial survey_again(tile_input input, local partial *scratch) {
     partial own = NOTHING;
 #pragma unroll 1
     for (uint at = anycl_item() * ITEMS; at < (anycl_item() + 1) * ITEMS; at++)
-        own = join(own, at < input.length ? (partial){is_head(input, at), value_at(input, at)} : NOTHING);
+        own = join(own, at < input.length ? PARTIAL(is_head(input, at), value_at(input, at)) : NOTHING);
     return partials_reduce(own, scratch);
 }
 #else
@@ -132,11 +147,9 @@ ANYCL_KERNEL void reduce_runs(global const KEY *keys, ulong keys_first, global c
 #if SINGLE_PASS
     local lookback_window window;
     lookback walk = lookback_begin(carries, epoch, &window, false);
-    const uint tile = walk.tile, pair_bytes = sizeof(KEY) + (COUNTS ? 0 : sizeof(VALUE));
-    const ulong left = count - (ulong)tile * RUN_TILE;
+    const uint tile = walk.tile;
     tile_input input = input_of(keys, values, tile, count);
-    lookback_fetch_ahead(input.keys, RUN_TILE, left, sizeof(KEY), pair_bytes);
-    if (!COUNTS) lookback_fetch_ahead(input.values, RUN_TILE, left, sizeof(VALUE), pair_bytes);
+    fetch_ahead(input, count - (ulong)tile * RUN_TILE);
     partial own = survey_tile(input, &shared, scratch);
     lookback_offer(&walk, own);
     while (!lookback_resolve(&walk, &window))

@@ -17,7 +17,7 @@ ANYCL_INLINE uint count_heads(tile_input input) {
 }
 
 ANYCL_INLINE partial survey_tile(tile_input input, local workspace *shared, local partial *scratch) {
-    partial own = {count_heads(input), IDENTITY};
+    partial own = PARTIAL(count_heads(input), IDENTITY);
     uint last_head = own.heads ? input.length - 1 : 0;
     while (last_head && !is_head(input, last_head)) last_head--;
     for (uint at = last_head; at < input.length; at++) own.tail = COMBINE(own.tail, value_at(input, at));

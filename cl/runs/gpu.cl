@@ -44,7 +44,7 @@ ANYCL_INLINE partial survey_tile(tile_input input, local workspace *shared, loca
         keys[i + 1] = shared->keys[first + i + 1];
         values[i] = COUNTS ? first + i < input.length : shared->totals[first + i];
         head_bits |= (uint)differs(keys[i], keys[i + 1]) << i;
-        own = join(own, (partial){head_bits >> i & 1, values[i]});
+        own = join(own, PARTIAL(head_bits >> i & 1, values[i]));
     }
     /* The scan's barriers put the reads above before the writes below. */
     partial running = partials_scan(own, scratch, &whole);
@@ -54,7 +54,7 @@ ANYCL_INLINE partial survey_tile(tile_input input, local workspace *shared, loca
             shared->keys[running.heads] = keys[i + 1];
             shared->totals[running.heads] = running.tail;
         }
-        running = join(running, (partial){head_bits >> i & 1, values[i]});
+        running = join(running, PARTIAL(head_bits >> i & 1, values[i]));
     }
     return whole;
 }

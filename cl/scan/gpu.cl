@@ -73,8 +73,6 @@ ANYCL_KERNEL void scan(INPUT_AND(ulong count), global const uchar *heads, ulong 
     local lookback_window window;
     lookback walk = lookback_begin(carries, epoch, &window, IN_PLACE);
     ulong tile = walk.tile, first = tile * TILE;
-    lookback_fetch_input_ahead(input_from(input, first), count - first);
-    if (SEGMENTED) lookback_fetch_ahead(heads + first, TILE, count - first, 1, INPUT_BYTES);
     lookback_offer(&walk, load_and_total(held, held_heads, input, heads, tile, count, slots, scratch));
     while (!lookback_resolve(&walk, &window))
         lookback_offer(&walk, total_again(input, heads, walk.wanted, count, scratch));

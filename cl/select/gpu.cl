@@ -158,8 +158,6 @@ ANYCL_KERNEL void select_elements(INPUT_AND(ulong count), global const uchar *fl
     local lookback_window window;
     lookback walk = lookback_begin(counts, epoch, &window, false);
     ulong tile = walk.tile, first = tile * TILE;
-    lookback_fetch_input_ahead(input_from(input, first), count - first);
-    if (BY_FLAGS) lookback_fetch_ahead(flags + first, TILE, count - first, 1, INPUT_BYTES);
     kept_in_tile = count_tile(held, kept, input, flags, tile, count, &shared, scratch);
     lookback_offer(&walk, kept_in_tile); /* before the tile is packed, so that later tiles wait less */
     stage_tile(&shared, held, kept, kept_in_tile);

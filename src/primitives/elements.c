@@ -108,9 +108,21 @@ static void write_preamble(anycl_text *source, const anycl_tiled_spec *spec, uin
     if (spec->preamble.length) anycl_text_append(source, spec->preamble.data, spec->preamble.length);
 }
 
+/* A hash of all that decides the source. Writing the source itself would take a third of a small call's time. */
+static anycl_hash key_of(const anycl_tiled_spec *spec, uint32_t group, uint32_t vectors) {
+    const uint64_t numbers[] = {spec->type, spec->element_size, spec->registers, group, vectors, spec->definitions != NULL};
+    anycl_hash key = anycl_hash_bytes((anycl_hash){0}, numbers, sizeof numbers);
+    const char *const texts[] = {spec->file, spec->definitions, spec->expressions.data, spec->preamble.data};
+    for (size_t i = 0; i < ANYCL_COUNT_OF(texts); i++) key = anycl_hash_string(key, texts[i]);
+    return spec->input ? anycl_input_hash(key, spec->input) : key;
+}
+
 static anycl_module *get_module(anycl_context *ctx, const anycl_tiled_spec *spec, uint32_t group, uint32_t vectors,
                                 anycl_error *err) {
-    if (!anycl_text_get(&spec->preamble, err) || !anycl_text_get(&spec->expressions, err)) return NULL;
+    if (err->code || !anycl_text_get(&spec->preamble, err) || !anycl_text_get(&spec->expressions, err)) return NULL;
+    anycl_hash key = key_of(spec, group, vectors);
+    anycl_module *module = anycl_module_find(ctx, key);
+    if (module) return module;
     anycl_text definitions = {0}, user_code = {0}, preamble = {0};
     bool has_user_code = spec->definitions || spec->expressions.length || is_computed(spec);
     if (has_user_code) write_user_code(&user_code, spec, vectors, join_definitions(&definitions, spec));
@@ -119,8 +131,7 @@ static anycl_module *get_module(anycl_context *ctx, const anycl_tiled_spec *spec
     char limit[ANYCL_OPTIONS_LENGTH];
     const char *options = spec->registers ? anycl_register_options(ctx, spec->registers, group, limit) : NULL;
     anycl_module_spec whole = {spec->file, anycl_text_get(&preamble, err), options, group};
-    anycl_module *module =
-        anycl_module_get_with(ctx, &whole, has_user_code ? anycl_text_get(&user_code, err) : NULL, err);
+    module = anycl_module_add(ctx, key, &whole, has_user_code ? anycl_text_get(&user_code, err) : NULL, err);
     anycl_text_free(&definitions);
     anycl_text_free(&user_code);
     anycl_text_free(&preamble);
@@ -129,6 +140,10 @@ static anycl_module *get_module(anycl_context *ctx, const anycl_tiled_spec *spec
 
 anycl_tiled anycl_tiled_get(anycl_context *ctx, anycl_tiled_spec *spec, anycl_error *err) {
     uint32_t group = 1, vectors = anycl_tuned(ctx, spec->vectors);
+    if (spec->doubles_tile) {
+        vectors = 2 * vectors - 1;
+        spec->registers = (uint32_t)anycl_min(2 * (uint64_t)spec->registers, ANYCL_ANY_REGISTERS);
+    }
     if (spec->element_size > VECTOR_BYTES)
         vectors = (uint32_t)anycl_max(1, (uint64_t)vectors * VECTOR_BYTES / spec->element_size);
     if (ctx->traits->shape == ANYCL_SHAPE_GPU) {

@@ -16,6 +16,7 @@ typedef struct anycl_tiled_spec {
     anycl_text expressions;  /* filled by anycl_define_expression; freed by anycl_tiled_get */
     anycl_text preamble;     /* the kernel's own defines; freed by anycl_tiled_get */
     anycl_tunable group, vectors;
+    bool doubles_tile;                       /* about twice the tuned vectors and registers */
     uint32_t registers;                      /* for anycl_register_options; 0 for no limit */
     size_t local_per_vector, local_per_item; /* bytes of local memory that the GPU shape takes */
 } anycl_tiled_spec;

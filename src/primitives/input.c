@@ -61,8 +61,8 @@ static bool check_name(const anycl_operand *operands, size_t place, anycl_error 
 }
 
 static bool check_operand(anycl_context *ctx, const anycl_operand *operand, anycl_error *err) {
-    char role[ROLE_LENGTH];
-    snprintf(role, sizeof role, "operand %s", operand->name);
+    char role[ROLE_LENGTH] = "operand ";
+    strncat(role, operand->name, sizeof role - strlen(role) - 1);
     if (!operand->buffer == !operand->value)
         return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "%s needs exactly one of `buffer` and `value`", role);
     if (operand->buffer && !anycl_buffer_check(ctx, operand->buffer, role, err)) return false;
@@ -156,6 +156,17 @@ bool anycl_input_check_apart(const anycl_input *input, const anycl_buffer *buffe
     if (!err->code && anycl_input_overlaps(input, buffer))
         anycl_fail(err, ANYCL_ERROR_ARGUMENT, "%s overlap, and must be disjoint", roles);
     return !err->code;
+}
+
+anycl_hash anycl_input_hash(anycl_hash hash, const anycl_input *input) {
+    uint8_t codes[3 + 2 * ANYCL_MAX_OPERANDS] = {(uint8_t)input->type, input->text != NULL, input->definitions != NULL};
+    size_t count = 3;
+    for (size_t i = 0; input->text && i < input->operand_count; i++) {
+        codes[count++] = (uint8_t)kind_of(&input->operands[i]);
+        codes[count++] = (uint8_t)type_of(&input->operands[i]);
+        hash = anycl_hash_string(hash, input->operands[i].name);
+    }
+    return anycl_hash_string(anycl_hash_string(anycl_hash_bytes(hash, codes, count), input->text), input->definitions);
 }
 
 void anycl_input_define(const anycl_input *input, anycl_text *preamble) {

@@ -40,6 +40,9 @@ bool anycl_input_overlaps(const anycl_input *input, const anycl_buffer *buffer);
 /* Checks that none does. `roles` is "the input and the counts". */
 bool anycl_input_check_apart(const anycl_input *input, const anycl_buffer *buffer, const char *roles, anycl_error *err);
 
+/* Extends a hash with all of the input that reaches a kernel's source. */
+anycl_hash anycl_input_hash(anycl_hash hash, const anycl_input *input);
+
 /* Defines the macros that cl/input/common.cl needs. */
 void anycl_input_define(const anycl_input *input, anycl_text *preamble);
 

@@ -39,11 +39,11 @@ static anycl_tiled get_module(anycl_context *ctx, const run_job *job, bool singl
     anycl_text_print(&spec.preamble, "#define KEY %s\n#define VALUE %s\n#define COUNTS %d\n",
                      anycl_type_cl_name(without_sign(job->keys->type)),
                      anycl_type_cl_name(job->values ? job->values->type : ANYCL_U8), !job->values);
-    size_t position_bytes = partial_bytes(job) / 2;
+    size_t position_bytes = job->keys->count > UINT32_MAX ? 8 : 4;
     anycl_text_print(&spec.preamble,
                      "#define TOTAL %s\n#define SINGLE_PASS %d\n#define POSITION %s\n#define PADDED %d\n",
                      anycl_type_cl_name(total), single_pass, position_bytes == 8 ? "ulong" : "uint",
-                     position_bytes > spec.element_size);
+                     position_bytes != spec.element_size);
     anycl_tiled tiled = anycl_tiled_get(ctx, &spec, err);
     /* Each of this kernel's vectors is one pair. */
     ctx->last_tile = tiled.tile /= anycl_lanes(spec.element_size);

@@ -27,6 +27,8 @@ static anycl_tiled get_module(const anycl_input *input, const anycl_scan_options
     /* The limit is tuned for the plain scans. The others would spill under it. */
     if (!options->combine && !options->heads && !input->text)
         spec.registers = anycl_tuned(input->ctx, ANYCL_TUNE_SCAN_REGISTERS);
+    /* A look-back takes longer for values of two words, so a long array of them is better served by fewer tiles. */
+    spec.doubles_tile = spec.registers && input->ctx->traits->warps && partial == 8 && input->count >= 1 << 22;
     if (options->combine) {
         anycl_define_expression(&spec, "element anycl_user_combine(element a, element b)", "combine", options->combine);
         anycl_define_expression(&spec, "element anycl_user_identity(void)", "identity", options->identity);

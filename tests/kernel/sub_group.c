@@ -59,6 +59,10 @@ static void expect_results(const uint64_t *of_group, size_t item, size_t width, 
 
 static void check_exchanges(const char *traits, size_t group, size_t width) {
     anycl_context *ctx = test_open(traits);
+    if (group > anycl_context_device(ctx)->traits->max_group) {
+        anycl_close(ctx);
+        cr_skip_test("the device has no groups of %zu", group);
+    }
     anycl_error err = {0};
     uint64_t values[MOST_ITEMS], results[MOST_ITEMS][RESULTS], expected[RESULTS];
     size_t items = GROUPS * group;

@@ -13,7 +13,7 @@ enum { COUNT = 300, VALUE = 11 };
  * If a kernel starts to use another of OpenCL's functions, add it here. */
 static const char not_declarable[] =
     "^((anycl_|ANYCL_|CLK_|_|get_|atom|convert_|as_|vload|vstore|cl_).*|element|"
-    "(bool|u?char|u?short|u?int|u?long|float|double)[0-9]*|size_t|void|true|false|"
+    "(bool|u?char|u?short|u?int|u?long|float|double)[0-9]*|size_t|void|true|false|INT_MAX|INFINITY|"
     "const|volatile|static|inline|typedef|struct|union|enum|sizeof|kernel|global|local|"
     "if|else|for|while|do|break|continue|return|defined|"
     "barrier|min|max|popcount|upsample|length|distance|step)$";

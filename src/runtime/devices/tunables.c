@@ -20,7 +20,7 @@ static const struct tunable {
     [ANYCL_TUNE_SCAN_GROUP]           = {"scan.group",           1024,  {256, 128, 384, 512},     {256, 64, 128},  {1}},
     [ANYCL_TUNE_SCAN_VECTORS]         = {"scan.vectors",         65536, {7, 5, 9, 11, 13, 15},    {9, 5, 7, 11},   {16384, 4096, 8192, 32768}},
     [ANYCL_TUNE_SCAN_REGISTERS]       = {"scan.registers",       255,   {64, 48, 56, 80, 255},    {255},           {255}},
-    [ANYCL_TUNE_REDUCE_GROUP]         = {"reduce.group",         1024,  {256, 128, 512},          {256, 64, 128},  {1}},
+    [ANYCL_TUNE_REDUCE_GROUP]         = {"reduce.group",         1024,  {512, 128, 256},          {256, 64, 128},  {1}},
     [ANYCL_TUNE_REDUCE_VECTORS]       = {"reduce.vectors",       65536, {8, 4, 16},               {8, 4, 16},      {16384, 4096, 65536}},
     [ANYCL_TUNE_SELECT_GROUP]         = {"select.group",         1024,  {256, 128, 384, 512},     {256, 64, 128},  {1}},
     [ANYCL_TUNE_SELECT_VECTORS]       = {"select.vectors",       65536, {9, 5, 7, 11},            {7, 3, 5, 9},    {8192, 2048, 4096, 16384}},

@@ -22,6 +22,7 @@ typedef struct copier {
 struct anycl_ring {
     anycl_owned owned;
     anycl_context *ctx;
+    /* The copiers' own. Once several threads have shared the context's, NVIDIA's driver makes each launch slower. */
     cl_command_queue queue;
     size_t slot_bytes, max_copiers, copier_count;
     uint64_t bytes_seen;
@@ -118,6 +119,7 @@ static void destroy(anycl_owned *owned) {
         anycl_pin_destroy(ctx, &ring->copiers[i].pin);
     }
     drop_small_block(ctx, ring);
+    if (ring->queue) clReleaseCommandQueue(ring->queue);
     pthread_cond_destroy(&ring->work_given);
     pthread_cond_destroy(&ring->work_done);
     pthread_mutex_destroy(&ring->lock);
@@ -135,7 +137,6 @@ static struct anycl_ring *create(anycl_context *ctx) {
     uint64_t threads = ctx->options.threads ? ctx->options.threads : anycl_core_count();
     uint64_t limit = ctx->options.pinned_limit;
     ring->ctx = ctx;
-    ring->queue = ctx->queue->cl;
     ring->max_copiers = anycl_min(anycl_min(threads, MAX_COPIERS), limit / 2 / MIN_SLOT_BYTES);
     ring->slot_bytes =
         anycl_min(limit / 2 / anycl_max(ring->max_copiers, 1), MAX_SLOT_BYTES) / MIN_SLOT_BYTES * MIN_SLOT_BYTES;
@@ -161,7 +162,8 @@ char *anycl_ring_small_block(anycl_context *ctx, size_t bytes) {
 /* Copiers are added as the bytes moved so far repay their pinning. If one cannot be had, the rest do the work. */
 static void grow(anycl_context *ctx, struct anycl_ring *ring) {
     uint64_t repaid = ring->bytes_seen / (2 * ring->slot_bytes * PINNING_COST);
-    while (repaid >= 2 && ring->copier_count < anycl_min(repaid, ring->max_copiers)) {
+    if (repaid >= 2 && !ring->queue) ring->queue = clCreateCommandQueue(ctx->cl, ctx->device->id, 0, NULL);
+    while (ring->queue && ring->copier_count < anycl_min(repaid, ring->max_copiers)) {
         copier *added = &ring->copiers[ring->copier_count];
         added->ring = ring;
         drop_small_block(ctx, ring);
@@ -191,6 +193,7 @@ static cl_int share_out(struct anycl_ring *ring, const anycl_transfer *transfer)
     pthread_mutex_lock(&ring->lock);
     while (ring->busy) pthread_cond_wait(&ring->work_done, &ring->lock);
     pthread_mutex_unlock(&ring->lock);
+    if (ring->status != CL_SUCCESS) clFinish(ring->queue); /* or the failed command would fail later ones too */
     return ring->status;
 }
 

@@ -159,31 +159,38 @@ static anycl_module *build_module(anycl_context *ctx, anycl_module_spec spec, co
     return NULL;
 }
 
-anycl_module *anycl_module_get(anycl_context *ctx, const anycl_module_spec *spec, anycl_error *err) {
-    return anycl_module_get_with(ctx, spec, NULL, err);
+static anycl_module *put_first(anycl_context *ctx, anycl_module *module) {
+    module->next = ctx->modules->first;
+    return ctx->modules->first = module;
 }
 
-anycl_module *anycl_module_get_with(anycl_context *ctx, const anycl_module_spec *spec, const char *user_code,
-                                    anycl_error *err) {
-    if (!ctx->modules) ctx->modules = anycl_part_new(ctx, sizeof *ctx->modules, destroy_modules, err);
-    if (err->code) return NULL;
-    anycl_hash key = anycl_hash_string((anycl_hash){spec->group, 0}, spec->file);
-    key = anycl_hash_string(anycl_hash_string(key, spec->preamble), spec->options);
-    key = anycl_hash_string(key, user_code);
+anycl_module *anycl_module_find(anycl_context *ctx, anycl_hash key) {
+    if (!ctx->modules) return NULL;
     anycl_module **link = &ctx->modules->first;
     while (*link && !anycl_hash_equal((*link)->key, key)) link = &(*link)->next;
     anycl_module *module = *link;
-    if (module) {
-        *link = module->next;
-    } else {
-        trim(ctx->modules, MAX_MODULES - 1);
-        module = build_module(ctx, *spec, user_code, err);
-        if (!module) return NULL;
-        module->key = key;
-    }
-    module->next = ctx->modules->first;
-    ctx->modules->first = module;
-    return module;
+    if (!module) return NULL;
+    *link = module->next;
+    return put_first(ctx, module);
+}
+
+anycl_module *anycl_module_add(anycl_context *ctx, anycl_hash key, const anycl_module_spec *spec, const char *user_code,
+                               anycl_error *err) {
+    if (!ctx->modules) ctx->modules = anycl_part_new(ctx, sizeof *ctx->modules, destroy_modules, err);
+    if (err->code) return NULL;
+    trim(ctx->modules, MAX_MODULES - 1);
+    anycl_module *module = build_module(ctx, *spec, user_code, err);
+    if (!module) return NULL;
+    module->key = key;
+    return put_first(ctx, module);
+}
+
+anycl_module *anycl_module_get(anycl_context *ctx, const anycl_module_spec *spec, anycl_error *err) {
+    if (err->code) return NULL;
+    anycl_hash key = anycl_hash_string((anycl_hash){spec->group, 0}, spec->file);
+    key = anycl_hash_string(anycl_hash_string(key, spec->preamble), spec->options);
+    anycl_module *module = anycl_module_find(ctx, key);
+    return module ? module : anycl_module_add(ctx, key, spec, NULL, err);
 }
 
 uint32_t anycl_module_group(const anycl_module *module) { return module ? module->group : 1; }

@@ -44,10 +44,15 @@ const char *anycl_register_options(const anycl_context *ctx, uint32_t registers,
 /* Valid until the context is left. A hit costs a hash of `spec`, so there is no need to hold on to it. */
 anycl_module *anycl_module_get(anycl_context *ctx, const anycl_module_spec *spec, anycl_error *err);
 
-/* The same, with a user's OpenCL C, which may be NULL, between the prelude and the preamble. It may use any names that
- * do not start with `anycl_` or `ANYCL_`, and the module can call only what has such a name: isolate.h says how. */
-anycl_module *anycl_module_get_with(anycl_context *ctx, const anycl_module_spec *spec, const char *user_code,
-                                    anycl_error *err);
+/* The two halves of that, for a caller that can hash what decides the source more cheaply than it can write the source.
+ * The first returns NULL if there is no module with that key yet.
+ *
+ * `user_code`, which may be NULL, is a user's OpenCL C, and goes between the prelude and the preamble. It may use any
+ * names that do not start with `anycl_` or `ANYCL_`, and the module can call only what has such a name: isolate.h says
+ * how. */
+anycl_module *anycl_module_find(anycl_context *ctx, anycl_hash key);
+anycl_module *anycl_module_add(anycl_context *ctx, anycl_hash key, const anycl_module_spec *spec, const char *user_code,
+                               anycl_error *err);
 
 /* ANYCL_GROUP as built: the spec's, lowered to what the traits and every kernel of the module allow. */
 uint32_t anycl_module_group(const anycl_module *module);
