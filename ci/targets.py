@@ -4,6 +4,7 @@ Usage: python3 ci/targets.py FOLDER. The folder has a capture of `anycl verify` 
 them. Each fault is printed, and any makes the exit status 1.
 """
 
+import json
 import os
 import re
 import subprocess
@@ -73,8 +74,13 @@ def try_source(compiler: Callable[[str], Outcome], source: str) -> Outcome:
         return Outcome([f"{error.cmd[0]} failed:\n{error.stderr.decode()}"])
 
 
+def read_program(launch: Path) -> str:
+    defines = json.loads((launch / "launch.json").read_text()).get("defines", [])
+    return "".join(f"#define {define.replace('=', ' ', 1)}\n" for define in defines) + (launch / "source.cl").read_text()
+
+
 def check_target(name: str, capture: Path, compiler: Callable[[str], Outcome]) -> bool:
-    programs = {path.read_text(): path for path in sorted(capture.glob("*/source.cl"))}
+    programs = {read_program(path.parent): path for path in sorted(capture.glob("*/source.cl"))}
     if not programs:
         sys.exit(f"{capture} has no captured kernels")
     with ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -86,6 +86,7 @@ static bool knows_query(const pose *shown, cl_device_info query) {
         {CL_DEVICE_SUB_GROUP_SIZES_INTEL, CL_DEVICE_SUB_GROUP_SIZES_INTEL, 0, "cl_intel_required_subgroup_size"},
     };
     if (query == CL_DEVICE_BOARD_NAME_AMD && shown->has[POSE_DEVICE_BOARD_NAME_AMD]) return true;
+    if (query == CL_DEVICE_WAVEFRONT_WIDTH_AMD && shown->has[POSE_DEVICE_WAVEFRONT_WIDTH_AMD]) return true;
     for (size_t i = 0; i < ANYCL_COUNT_OF(ranges); i++)
         if (query >= ranges[i].first && query <= ranges[i].last)
             return (ranges[i].version && pose_version(shown, POSE_DEVICE_VERSION) >= ranges[i].version) ||
