@@ -32,7 +32,7 @@ bool io_array_like(io_array *array, const io_array *model, anycl_type type, anyc
     }
     if (type == shaped.type) {
         array->is_bool = shaped.is_bool;
-        array->is_date = shaped.is_date;
+        array->time_format = shaped.time_format;
         array->characters = shaped.characters;
     }
     array->dimensions = shaped.dimensions;

@@ -13,7 +13,7 @@ enum { IO_MAX_DIMENSIONS = 8 };
 typedef struct io_array {
     anycl_type type;
     bool is_bool;        /* NumPy's bool, held as u8 */
-    bool is_date;        /* in a table's column: datetime64[D], held as i64 */
+    const char *time_format; /* in a table's column: Arrow's format for a datetime64 or timedelta64, held as i64 */
     uint32_t characters; /* in a table's column: each element is a string of this many u32, which `count` counts */
     char *fields;        /* of a structured array, as record.h describes them; the array owns the text */
     size_t record_size;  /* with `fields`: each element is this many u8, which `count` counts */

@@ -1,68 +1,44 @@
-/* The parts of the CSV reader: text into rows (csv_rows.c), and a column's cells into values (csv_column.c). */
+/* A CSV file as a stream of Arrow batches, which all cores make at once.
+ *
+ * The columns' types are guessed from the file's start. If a later cell shows that a guess was wrong, the stream fails,
+ * the whole file is surveyed, and the query runs again:
+ *
+ *     do run_query(io_csv_start(csv, false, err), err);
+ *     while (io_csv_must_repeat(csv, err));
+ */
 #ifndef ANYCL_IO_CSV_H
 #define ANYCL_IO_CSV_H
 
-#include "io/table.h"
+#include "io/warning.h"
+#include <anycl/arrow.h>
+#include <anycl/query.h>
 
-typedef struct csv_text {
-    const char *path; /* for messages */
-    const char *bytes;
-    size_t length;
+/* What the user says about a CSV file. Zero leaves it to be worked out. */
+typedef struct io_csv_options {
     char delimiter;
-} csv_text;
+    char decimal;    /* '.' or ',' */
+    char date_order; /* 'd', 'm' or 'y': which comes first in 03/04/05 */
+    char header;     /* 'y' or 'n': whether the first row has the columns' names */
+    const char *encoding;
+    const char **nulls;
+    size_t null_count;
+    const io_warnings *warnings;
+    size_t part_bytes; /* of the file, for each batch */
+} io_csv_options;
 
-typedef struct csv_row {
-    const char *cells; /* one after another, each ending in a NUL */
-    size_t count;
-    size_t filled; /* cells that are not empty */
-    uint64_t line; /* on which it starts */
-} csv_row;
+typedef struct io_csv io_csv;
 
-static inline const char *csv_next_cell(const char *cell) {
-    while (*cell) cell++;
-    return cell + 1;
-}
+/* The path "-" is standard input. The other arguments must outlive the reader. */
+io_csv *io_csv_open(const char *path, const anycl_query *query, const io_csv_options *options, anycl_error *err);
 
-/* Gives `take` each row but blank lines, until it returns false or sets an error. */
-bool io_csv_scan(const csv_text *text, bool (*take)(const csv_row *row, void *state), void *state, anycl_error *err);
+/* Starts reading. The stream has at least one batch, and belongs to the reader. Its batches hold the columns that
+ * anycl_query_reads names, or with `all_used` those that anycl_query_uses does. */
+struct ArrowArrayStream *io_csv_start(io_csv *csv, bool all_used, anycl_error *err);
 
-/* Sets the text's delimiter if it has none, and returns the line of the header. */
-uint64_t io_csv_find_header(csv_text *text, const io_warnings *warnings);
+/* Stops reading. If the types have changed, it clears `err` and returns true, which happens at most once. Otherwise it
+ * gives its warnings, and a fault of the file replaces any other error. */
+bool io_csv_must_repeat(io_csv *csv, anycl_error *err);
 
-/* A cell that shows something about its column. */
-typedef struct csv_witness {
-    uint64_t line; /* 0 for none */
-    char text[44];
-} csv_witness;
-
-/* Start as {0}, with a name. */
-typedef struct csv_column {
-    char *name;
-    bool unnamed; /* it has no name and, so far, no cell: it is only a margin or a trailing separator */
-    FILE *stream; /* collects `cells`; NULL if the column is not read */
-    char *cells;  /* as in csv_row, and empty where NULL */
-    size_t cells_length;
-    unsigned refuted;       /* the readings that some cell does not have */
-    uint64_t filled, typed; /* cells that are not NULL, and those of them that are not just text */
-    csv_witness first, marked,
-        misfit; /* the first cell; the first with '.' or ','; the one that refuted the last reading */
-} csv_column;
-
-/* What all the columns of a file share. */
-typedef struct csv_conventions {
-    const char *path;
-    io_csv_options options; /* with the delimiter that was found */
-    bool has_decimal_comma; /* in some cell that can be read in no other way */
-} csv_conventions;
-
-/* Whether a cell is a number or a date, and so no column's name. */
-bool io_csv_is_value(const char *cell);
-
-/* Call for every cell of every column, read or not. */
-void io_csv_column_add(csv_column *column, const char *cell, uint64_t line, csv_conventions *conventions);
-
-/* Decides the type and converts the cells. The result takes over their memory and the name. */
-io_column io_csv_column_finish(csv_column *column, uint64_t rows, const csv_conventions *conventions, anycl_error *err);
-void io_csv_column_free(csv_column *column);
+void io_csv_close(io_csv *csv);
 
 #endif

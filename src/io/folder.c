@@ -59,20 +59,19 @@ static uint8_t *packed(const io_array *booleans, anycl_error *err) {
     return bits;
 }
 
-/* NaT is NULL. */
-static void take_dates(io_column *column, const char *path, anycl_error *err) {
+/* NaT is NULL. Arrow's dates are narrower than NumPy's. */
+static void take_times(io_column *column, const char *path, anycl_error *err) {
     const io_array *stored = &column->stored;
-    int32_t *days = column->owned[1] = anycl_allocate(stored->count, sizeof *days, err);
+    column->format = stored->time_format;
+    int32_t *days = column->owned[1] = strcmp(column->format, "tdD") == 0 ? anycl_allocate(stored->count, sizeof *days, err) : NULL;
     uint8_t *valid = column->owned[0] = anycl_allocate(stored->count / 8 + 1, 1, err);
-    for (uint64_t row = 0; days && valid && row < stored->count && !err->code; row++) {
-        int64_t day = ((const int64_t *)stored->data)[row];
-        if (day == INT64_MIN) continue;
-        days[row] = (int32_t)day;
+    for (uint64_t row = 0; valid && row < stored->count && !err->code; row++) {
+        int64_t time = ((const int64_t *)stored->data)[row];
+        if (time == INT64_MIN) continue;
         io_set_bit(valid, row);
-        if (days[row] != day)
+        if (days && (days[row] = (int32_t)time) != time)
             anycl_fail(err, ANYCL_ERROR_FORMAT, "%s, row %" PRIu64 ": the date is out of range", path, row + 1);
     }
-    column->format = "tdD";
 }
 
 /* NumPy pads UTF-32 with zeros. As UTF-8 it is never longer. */
@@ -114,7 +113,7 @@ static void read_column(folder_reader *reader, io_column *column, anycl_error *e
         return;
     column->format = stored->is_bool ? "b" : io_arrow_format(stored->type);
     if (stored->is_bool) column->owned[1] = packed(stored, err);
-    if (stored->is_date) take_dates(column, path, err);
+    if (stored->time_format) take_times(column, path, err);
     if (stored->characters) take_strings(column, reader->rows, path, err);
     if (path_of(path, reader->folder, column->name, valid_suffix, err) && access(path, F_OK) == 0)
         take_validity(reader, column, path, err);
@@ -159,11 +158,15 @@ static void write_header(FILE *stream, const char *type, uint64_t rows) {
     fprintf(stream, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, LENGTH, 0, LENGTH - 1, header);
 }
 
-static void write_dates(FILE *stream, const io_result *result, size_t column) {
-    write_header(stream, "<M8[D]", result->rows);
+static void write_times(FILE *stream, const io_result *result, size_t column) {
+    static const char *const types[] = {[ANYCL_COLUMN_DATE] = "<M8[D]", [ANYCL_COLUMN_TIMESTAMP] = "<M8[us]",
+                                        [ANYCL_COLUMN_TIMESTAMP_NS] = "<M8[ns]", [ANYCL_COLUMN_INTERVAL] = "<m8[us]"};
+    write_header(stream, types[result->columns[column].kind], result->rows);
     for (uint64_t row = 0; row < result->rows; row++) {
-        io_cell date = io_result_cell(result, column, row);
-        fwrite_unlocked(&(int64_t){date.bytes ? *(const int32_t *)date.bytes : INT64_MIN}, sizeof(int64_t), 1, stream);
+        io_cell cell = io_result_cell(result, column, row);
+        int64_t time = INT64_MIN;
+        if (cell.bytes) time = cell.length == sizeof time ? *(const int64_t *)cell.bytes : *(const int32_t *)cell.bytes;
+        fwrite_unlocked(&time, sizeof time, 1, stream);
     }
 }
 
@@ -223,14 +226,34 @@ static void write_column(const io_result *result, size_t position, const char *f
     char path[PATH_MAX];
     FILE *stream = path_of(path, folder, column->name, values_suffix, err) ? io_output(path, err) : NULL;
     if (!stream) return;
-    if (column->kind == ANYCL_COLUMN_DATE)
-        write_dates(stream, result, position);
+    if (column->kind == ANYCL_COLUMN_NUMBER || column->kind == ANYCL_COLUMN_BOOLEAN)
+        write_numbers(stream, result, position);
     else if (column->kind == ANYCL_COLUMN_STRING)
         write_strings(stream, result, position);
     else
-        write_numbers(stream, result, position);
+        write_times(stream, result, position);
     io_output_finish(stream, err);
     if (path_of(path, folder, column->name, valid_suffix, err)) write_validity(result, position, path, err);
+}
+
+static bool has_column_for(const io_result *result, const char *file) {
+    size_t length = strlen(file) - strlen(values_suffix);
+    for (size_t i = 0; i < result->count; i++)
+        if (strlen(result->columns[i].name) == length && strncmp(result->columns[i].name, file, length) == 0) return true;
+    return false;
+}
+
+/* Such a column would be read as a part of the result. It is not removed, since anycl may not have written it. */
+static void refuse_other_columns(const io_result *result, const char *path, anycl_error *err) {
+    struct dirent **entries = NULL;
+    int found = scandir(path, &entries, is_column_file, alphasort);
+    for (int i = 0; i < found; i++) {
+        if (!has_column_for(result, entries[i]->d_name))
+            anycl_fail(err, ANYCL_ERROR_ARGUMENT,
+                       "the folder %s holds %s, which is no column of this result; remove it, or write to another folder", path, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
 }
 
 void io_folder_write(const io_result *result, const char *path, anycl_error *err) {
@@ -244,6 +267,7 @@ void io_folder_write(const io_result *result, const char *path, anycl_error *err
                 anycl_fail(err, ANYCL_ERROR_ARGUMENT, "two columns are named \"%.100s\"; give one another name with AS",
                            name);
     }
+    refuse_other_columns(result, path, err);
     if (err->code || !io_output_folder(path, err)) return;
     for (size_t i = 0; i < result->count; i++) write_column(result, i, path, err);
 }

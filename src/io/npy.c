@@ -37,10 +37,13 @@ static const char *value_of(const char *header, const char *key) {
 }
 
 static void parse_column_type(io_array *array, const char *kind) {
-    array->is_date = strncmp(kind, "M8[D]", 5) == 0;
+    static const char *const times[][2] = {{"M8[D]", "tdD"}, {"M8[s]", "tss:"}, {"M8[ms]", "tsm:"}, {"M8[us]", "tsu:"}, {"M8[ns]", "tsn:"},
+                                           {"m8[s]", "tDs"}, {"m8[ms]", "tDm"}, {"m8[us]", "tDu"}, {"m8[ns]", "tDn"}};
+    for (size_t i = 0; i < ANYCL_COUNT_OF(times); i++)
+        if (strncmp(kind, times[i][0], strlen(times[i][0])) == 0) array->time_format = times[i][1];
     if (*kind == 'U' && isdigit((unsigned char)kind[1]) && strspn(kind + 1, "0123456789") < 10)
         array->characters = (uint32_t)strtoul(kind + 1, NULL, 10);
-    if (array->is_date) array->type = ANYCL_I64;
+    if (array->time_format) array->type = ANYCL_I64;
     if (array->characters) array->type = ANYCL_U32;
 }
 

@@ -31,6 +31,27 @@ bool io_table_describe(io_table *table, anycl_error *err) {
     return true;
 }
 
+static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *schema) {
+    *schema = ((io_table *)stream->private_data)->schema;
+    return 0;
+}
+
+static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *batch) {
+    io_table *table = stream->private_data;
+    *batch = table->was_streamed ? (struct ArrowArray){0} : table->batch;
+    for (size_t i = 0; i < table->count; i++) table->columns[i].array.release = release_array;
+    table->was_streamed = true;
+    return 0;
+}
+
+static void release_stream(struct ArrowArrayStream *stream) { stream->release = NULL; }
+
+struct ArrowArrayStream *io_table_stream(io_table *table) {
+    table->was_streamed = false;
+    table->stream = (struct ArrowArrayStream){get_schema, get_next, NULL, release_stream, table};
+    return &table->stream;
+}
+
 void io_table_free(io_table *table) {
     for (size_t i = 0; i < table->count; i++) {
         io_column *column = &table->columns[i];
@@ -54,10 +75,17 @@ static io_result_column describe_column(const struct ArrowSchema *schema) {
         if (strcmp(schema->format, io_arrow_format(type)) == 0)
             return (io_result_column){schema->name, ANYCL_COLUMN_NUMBER, type};
     if (strcmp(schema->format, "b") == 0) return (io_result_column){schema->name, ANYCL_COLUMN_BOOLEAN, ANYCL_U8};
-    return (io_result_column){schema->name, ANYCL_COLUMN_DATE, ANYCL_I32};
+    if (strcmp(schema->format, "tdD") == 0) return (io_result_column){schema->name, ANYCL_COLUMN_DATE, ANYCL_I32};
+    if (strcmp(schema->format, "tDu") == 0) return (io_result_column){schema->name, ANYCL_COLUMN_INTERVAL, ANYCL_I64};
+    bool in_nanoseconds = strncmp(schema->format, "tsn", 3) == 0;
+    return (io_result_column){schema->name, in_nanoseconds ? ANYCL_COLUMN_TIMESTAMP_NS : ANYCL_COLUMN_TIMESTAMP, ANYCL_I64};
 }
 
-bool io_result_append(io_result *result, struct ArrowArray *batch, anycl_error *err) {
+bool io_result_append(io_result *result, struct ArrowSchema *schema, struct ArrowArray *batch, anycl_error *err) {
+    if (result->schema.release)
+        schema->release(schema);
+    else
+        result->schema = *schema;
     if (!ANYCL_APPEND(&result->batches, ((struct io_result_batch){*batch, result->rows}), err)) {
         batch->release(batch);
         return false;
@@ -75,6 +103,7 @@ void io_result_free(io_result *result) {
         result->batches.items[i].array.release(&result->batches.items[i].array);
     free(result->batches.items);
     free(result->columns);
+    *result = (io_result){0};
 }
 
 io_cell io_result_cell(const io_result *result, size_t column, uint64_t row) {

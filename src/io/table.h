@@ -1,4 +1,4 @@
-/* Tables in files: CSV (csv_read.c), a folder of one .npy for each column (folder.c), and text (table_write.c). They
+/* Tables in files: a folder of one .npy for each column (folder.c), and text (table_write.c); csv.h reads text. They
  * pass to and from the library as Arrow data (table.c). */
 #ifndef ANYCL_IO_TABLE_H
 #define ANYCL_IO_TABLE_H
@@ -8,16 +8,6 @@
 #include <anycl/arrow.h>
 #include <anycl/query.h>
 #include <stdio.h>
-
-/* What the user says about a CSV file. Zero leaves it to be worked out. */
-typedef struct io_csv_options {
-    char delimiter;
-    char decimal;    /* '.' or ',' */
-    char date_order; /* 'd' or 'm': which comes first in 03/04/2024 */
-    const char **nulls;
-    size_t null_count;
-    const io_warnings *warnings;
-} io_csv_options;
 
 /* A column in Arrow's layout. */
 typedef struct io_column {
@@ -37,15 +27,19 @@ typedef struct io_table {
     uint64_t rows;
     struct ArrowSchema schema;
     struct ArrowArray batch;
+    struct ArrowArrayStream stream;
+    bool was_streamed;
 } io_table;
 
-/* Both read only the columns that the query names. The path "-" is CSV on standard input. */
-bool io_csv_read(io_table *table, const char *path, const anycl_query *query, const io_csv_options *options,
-                 anycl_error *err);
+/* Reads only the columns that the query names. */
 bool io_folder_read(io_table *table, const char *path, const anycl_query *query, anycl_error *err);
 
 /* Fills in the schema and the batch from the columns. */
 bool io_table_describe(io_table *table, anycl_error *err);
+
+/* The table as a stream of one batch, which stays the table's. */
+struct ArrowArrayStream *io_table_stream(io_table *table);
+
 void io_table_free(io_table *table);
 
 /* Arrow's format string for a number. */
@@ -71,8 +65,10 @@ typedef struct io_result {
     uint64_t rows;
 } io_result;
 
-/* Takes over a batch, whether or not it succeeds. The schema must be set. */
-bool io_result_append(io_result *result, struct ArrowArray *batch, anycl_error *err);
+/* Takes over a batch and its schema, whether or not it succeeds. */
+bool io_result_append(io_result *result, struct ArrowSchema *schema, struct ArrowArray *batch, anycl_error *err);
+
+/* Leaves it empty. */
 void io_result_free(io_result *result);
 
 /* One value of a result. `bytes` is NULL for SQL's NULL; a boolean is one byte. */
@@ -83,8 +79,13 @@ typedef struct io_cell {
 
 io_cell io_result_cell(const io_result *result, size_t column, uint64_t row);
 
-/* With `for_spreadsheets`, text that a spreadsheet would run as a formula gets a leading apostrophe. */
-void io_csv_write(const io_result *result, FILE *stream, char delimiter, bool for_spreadsheets);
+typedef struct io_csv_style {
+    char delimiter;
+    bool for_spreadsheets; /* text that a spreadsheet would run as a formula gets a leading apostrophe */
+    bool quotes_nulls;     /* the text NA and NULL is quoted, so that it reads back as text */
+} io_csv_style;
+
+void io_csv_write(const io_result *result, FILE *stream, io_csv_style style, bool with_header);
 void io_aligned_write(const io_result *result, FILE *stream, anycl_error *err);
 void io_folder_write(const io_result *result, const char *path, anycl_error *err);
 

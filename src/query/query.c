@@ -1,7 +1,6 @@
-/* The public calls that take a query: parsing it, binding its parameters, importing its columns and running it. */
-#include "query/query.h"
-#include "query/exec/execute.h"
-#include "query/interpreter/interpret.h"
+/* The public calls that take a query: parsing it, binding its parameters, and importing its columns. */
+#include "query/sql/plan.h"
+#include "table/arrow_import.h"
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -45,20 +44,53 @@ bool anycl_query_uses(const anycl_query *query, const char *column) {
            (query->names && bsearch(&column, query->names, query->name_count, sizeof column, by_name));
 }
 
-static bool uses_column(const void *query, const char *name) { return anycl_query_uses(query, name); }
+bool anycl_query_may_stop_early(const anycl_query *query) {
+    return query && query->limit && !query->order_by.count && !query->group_by.count && !query->groups_by_all;
+}
 
-anycl_column_filter anycl_query_columns(const anycl_query *query) {
-    return (anycl_column_filter){query ? uses_column : NULL, query};
+anycl_code anycl_query_reads(const anycl_query *query, const struct ArrowSchema *schema, bool *reads, anycl_error *err) {
+    err = ANYCL_ERROR_OR_SPARE(err);
+    if (!query || !reads) return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the %s is NULL", query ? "array to fill" : "query"), err->code;
+    arrow_import import = {0};
+    sql_plan *plan = anycl_import_start(&import, schema, err) ? anycl_plan_new(query, import.described, import.count, err) : NULL;
+    if (plan) memcpy(reads, plan->reads, import.count * sizeof *reads);
+    anycl_plan_free(plan);
+    anycl_import_free(&import);
+    return err->code;
+}
+
+static void want_named_columns(arrow_import *import, const anycl_query *query) {
+    for (size_t i = 0; i < import->count; i++) {
+        arrow_column *column = &import->columns[i];
+        column->wanted = !column->described.absent_reason && (!query || anycl_query_uses(query, column->field.name));
+    }
+}
+
+/* Frees the import. */
+static anycl_table *upload_all(arrow_import *import, anycl_context *ctx, anycl_error *err) {
+    anycl_table *table = anycl_import_upload(import, ctx, 0, import->rows, false, err);
+    anycl_import_free(import);
+    return table;
 }
 
 anycl_table *anycl_table_from_arrow(anycl_context *ctx, const struct ArrowSchema *schema,
                                     const struct ArrowArray *batch, const anycl_query *query, anycl_error *err) {
-    return anycl_import_batch(ctx, schema, batch, anycl_query_columns(query), false, ANYCL_ERROR_OR_SPARE(err));
+    err = ANYCL_ERROR_OR_SPARE(err);
+    arrow_import import = {0};
+    if (!err->code && anycl_import_start(&import, schema, err)) want_named_columns(&import, query);
+    anycl_import_add(&import, batch, err);
+    return upload_all(&import, ctx, err);
 }
 
+/* A stream does not say how long it is, so all of its batches are collected before any is uploaded. */
 anycl_table *anycl_table_from_arrow_stream(anycl_context *ctx, struct ArrowArrayStream *stream,
                                            const anycl_query *query, anycl_error *err) {
-    return anycl_import_stream(ctx, stream, anycl_query_columns(query), ANYCL_ERROR_OR_SPARE(err));
+    err = ANYCL_ERROR_OR_SPARE(err);
+    if (!ctx) anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the context is NULL");
+    arrow_import import = {0};
+    if (anycl_import_start_stream(&import, stream, err)) want_named_columns(&import, query);
+    while (import.rows <= ANYCL_TABLE_MAX_ROWS && anycl_import_pull(&import, stream, err)) continue;
+    return upload_all(&import, ctx, err);
 }
 
 static anycl_code set_parameter(anycl_query *query, size_t number, sql_literal literal, const char *text,
@@ -80,63 +112,14 @@ static anycl_code set_parameter(anycl_query *query, size_t number, sql_literal l
 }
 
 anycl_code anycl_query_bind_integer(anycl_query *query, size_t number, int64_t value, anycl_error *err) {
-    return set_parameter(query, number, (sql_literal){TYPE_I64, {.integer = value}, true}, NULL, err);
+    return set_parameter(query, number, (sql_literal){TYPE_I64, {.integer = value}, .coercible = true}, NULL, err);
 }
 
 anycl_code anycl_query_bind_real(anycl_query *query, size_t number, double value, anycl_error *err) {
-    return set_parameter(query, number, (sql_literal){TYPE_F64, {.real = value}, true}, NULL, err);
+    return set_parameter(query, number, (sql_literal){TYPE_F64, {.real = value}, .coercible = true}, NULL, err);
 }
 
 anycl_code anycl_query_bind_text(anycl_query *query, size_t number, const char *text, anycl_error *err) {
-    sql_literal literal = {text ? TYPE_STRING : TYPE_NULL, {.null = !text}, text != NULL};
+    sql_literal literal = {text ? TYPE_STRING : TYPE_NULL, {.null = !text}, .coercible = text != NULL};
     return set_parameter(query, number, literal, text, err);
-}
-
-static anycl_table *execute(const sql_task *task, bool interpreted, anycl_error *err) {
-    if (!task->plan->grouped)
-        return interpreted ? anycl_interpret_projection(task, err) : anycl_execute_projection(task, err);
-    sql_groups groups = {.plan = task->plan};
-    bool done =
-        interpreted ? anycl_interpret_aggregation(task, &groups, err) : anycl_execute_aggregation(task, &groups, err);
-    anycl_table *result = done && !task->explanation ? anycl_groups_finish(&groups, task->table->ctx, err) : NULL;
-    anycl_groups_free(&groups);
-    return result;
-}
-
-static anycl_table *plan_and_execute(const anycl_query *query, const anycl_table *table, bool interpreted,
-                                     anycl_text *explanation, anycl_error *err) {
-    if (!query || !table) {
-        anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the %s is NULL", query ? "table" : "query");
-        return NULL;
-    }
-    if (!anycl_enter(table->ctx, err)) return NULL;
-    sql_plan *plan = anycl_plan_new(query, table, err);
-    anycl_table *result =
-        plan ? execute(&(sql_task){plan, table, 0, plan->limit, explanation}, interpreted, err) : NULL;
-    anycl_plan_free(plan);
-    anycl_leave(table->ctx, err);
-    return result;
-}
-
-anycl_table *anycl_query_run(const anycl_query *query, const anycl_table *table, anycl_error *err) {
-    return plan_and_execute(query, table, false, NULL, ANYCL_ERROR_OR_SPARE(err));
-}
-
-anycl_table *anycl_query_interpret(const anycl_query *query, const anycl_table *table, anycl_error *err) {
-    return plan_and_execute(query, table, true, NULL, ANYCL_ERROR_OR_SPARE(err));
-}
-
-const char *anycl_query_explain(anycl_query *query, const anycl_table *table, anycl_error *err) {
-    err = ANYCL_ERROR_OR_SPARE(err);
-    anycl_text explanation = {0};
-    plan_and_execute(query, table, false, &explanation, err);
-    if (explanation.length == 0)
-        anycl_text_print(&explanation, "/* No kernel is needed: the columns pass through. */\n");
-    if (!anycl_text_get(&explanation, err) || err->code || !query) {
-        anycl_text_free(&explanation);
-        return NULL;
-    }
-    anycl_text_free(&query->explanation);
-    query->explanation = explanation;
-    return explanation.data;
 }

@@ -74,18 +74,11 @@ bool anycl_batches_start(struct ArrowArrayStream *stream, anycl_error *err) {
     return list != NULL;
 }
 
-bool anycl_batches_add(struct ArrowArrayStream *stream, struct ArrowSchema *schema, struct ArrowArray *batch,
-                       anycl_error *err) {
-    batches *list = stream->private_data;
+void anycl_batches_take(struct ArrowSchema *schema, struct ArrowArray *batch, void *stream, anycl_error *err) {
+    batches *list = ((struct ArrowArrayStream *)stream)->private_data;
     if (list->schema.release)
         schema->release(schema);
     else
         list->schema = *schema;
-    if (list->arrays.count == 1 && !list->arrays.items->length) {
-        list->arrays.items->release(list->arrays.items);
-        list->arrays.count = 0;
-    }
-    bool wanted = batch->length || !list->arrays.count;
-    if (!wanted || !ANYCL_APPEND(&list->arrays, *batch, err)) batch->release(batch);
-    return !err->code;
+    if (!ANYCL_APPEND(&list->arrays, *batch, err)) batch->release(batch);
 }

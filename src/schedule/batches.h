@@ -8,9 +8,7 @@
 /* Makes a stream that has no batches and no schema yet. */
 bool anycl_batches_start(struct ArrowArrayStream *stream, anycl_error *err);
 
-/* Appends a batch, and takes ownership of both structs even on failure. The first schema becomes the stream's. A batch
- * with no rows is dropped unless it is the only one. */
-bool anycl_batches_add(struct ArrowArrayStream *stream, struct ArrowSchema *schema, struct ArrowArray *batch,
-                       anycl_error *err);
+/* An anycl_batch_taker that appends to such a stream. The first schema becomes the stream's. */
+void anycl_batches_take(struct ArrowSchema *schema, struct ArrowArray *batch, void *stream, anycl_error *err);
 
 #endif

@@ -1,134 +1,149 @@
-/* A query as a job. Each chunk is a slice of the record batch, uploaded as a table of its own. Chunks add their rows to
- * the result, or their totals to the groups, in order, so the result does not depend on which chunk finished first. */
-#include "query/query.h"
-#include "query/exec/execute.h"
+/* A query as a series of jobs. Batches are collected into rounds that are worth a job each, and a job's chunks are
+ * slices of its round. Chunks enter the pipeline in order, so the result does not depend on which finished first. */
+#include "base/system.h"
+#include "query/exec/pipeline.h"
 #include "schedule/batches.h"
 #include "schedule/scheduler.h"
-#include "table/arrow_field.h"
+#include "table/arrow_export.h"
+#include "table/arrow_import.h"
 
 typedef struct hosted_query {
+    anycl_scheduler *scheduler;
     const anycl_query *query;
-    const struct ArrowSchema *schema;
-    const struct ArrowArray *batch;
-    pthread_mutex_t planning;
+    anycl_batch_taker take;
+    void *user;
     sql_plan *plan;
-    /* Only the chunk that holds the turn may use these. */
-    sql_groups groups;
-    uint64_t rows_wanted;
-    struct ArrowArrayStream *result;
+    bool needs_fp64, has_given;
+
+    arrow_import round;
+    uint64_t earlier_rows; /* in the rounds before */
+    bool is_last_round;
+    sql_pipeline pipeline; /* only the chunk that holds the turn may change it */
 } hosted_query;
-
-static anycl_table *upload(const hosted_query *state, anycl_context *ctx, uint64_t first, uint64_t count,
-                           anycl_error *err) {
-    struct ArrowArray slice = *state->batch;
-    slice.offset += (int64_t)first;
-    slice.length = (int64_t)anycl_min(count, (uint64_t)slice.length);
-    return anycl_import_batch(ctx, state->schema, &slice, anycl_query_columns(state->query), true, err);
-}
-
-/* A plan needs only the columns' names and types, which a table of no rows has. */
-static void prepare(const anycl_job *job, anycl_worker *worker, anycl_error *err) {
-    hosted_query *state = job->state;
-    pthread_mutex_lock(&state->planning);
-    anycl_table *empty = state->plan ? NULL : upload(state, worker->ctx, 0, 0, err);
-    if (empty) state->groups.plan = state->plan = anycl_plan_new(state->query, empty, err);
-    if (empty && state->plan) state->rows_wanted = state->plan->limit;
-    anycl_table_free(empty);
-    pthread_mutex_unlock(&state->planning);
-}
-
-/* Downloads the table, frees it, and adds it to the result in the chunk's turn. */
-static void deliver(hosted_query *state, anycl_chunk *chunk, anycl_table *table, anycl_error *err) {
-    struct ArrowSchema schema;
-    struct ArrowArray batch;
-    anycl_table_to_arrow(table, &schema, &batch, err);
-    anycl_table_free(table);
-    if (err->code) return;
-    if (!anycl_turn_wait(chunk, err)) {
-        schema.release(&schema);
-        batch.release(&batch);
-        return;
-    }
-    chunk->committed = true;
-    state->rows_wanted -= (uint64_t)batch.length;
-    anycl_batches_add(state->result, &schema, &batch, err);
-}
-
-/* Under a LIMIT a chunk runs in its turn, since rows past the limit must not fail the query. */
-static void project(hosted_query *state, anycl_chunk *chunk, sql_task *part, anycl_error *err) {
-    bool limited = state->plan->limit != UINT64_MAX;
-    if (limited && !anycl_turn_wait(chunk, err)) return;
-    part->limit = limited ? state->rows_wanted : UINT64_MAX;
-    if (part->limit || !chunk->first) deliver(state, chunk, anycl_execute_projection(part, err), err);
-    if (limited && !state->rows_wanted) anycl_job_stop_early(chunk);
-}
-
-static void aggregate(const anycl_job *job, anycl_chunk *chunk, const sql_task *part, anycl_error *err) {
-    hosted_query *state = job->state;
-    sql_groups groups = {.plan = state->plan};
-    if (anycl_execute_aggregation(part, &groups, err) && anycl_turn_wait(chunk, err)) {
-        chunk->committed = true;
-        if (chunk->first) {
-            anycl_groups_merge(&state->groups, &groups, err);
-        } else {
-            sql_groups none = state->groups;
-            state->groups = groups;
-            groups = none;
-        }
-    }
-    anycl_groups_free(&groups);
-    if (!err->code && chunk->first + chunk->count == job->count)
-        deliver(state, chunk, anycl_groups_finish(&state->groups, chunk->ctx, err), err);
-}
 
 static void compute(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
     hosted_query *state = job->state;
-    anycl_table *table = upload(state, chunk->ctx, chunk->first, chunk->count, err);
-    if (!table) return;
-    sql_task part = {.plan = state->plan, .table = table, .first_row = chunk->first, .limit = state->plan->limit};
-    if (state->plan->grouped)
-        aggregate(job, chunk, &part, err);
-    else
-        project(state, chunk, &part, err);
-    anycl_table_free(table);
+    sql_engine engine = {state->plan, chunk->ctx, .err = err};
+    anycl_table *rows =
+        anycl_import_upload(&state->round, chunk->ctx, chunk->first, anycl_min(chunk->count, state->round.rows), true, err);
+    bool may_stop = anycl_plan_may_stop_early(state->plan);
+    if (may_stop) anycl_turn_wait(chunk, err);
+    anycl_host_table *prepared = anycl_pipeline_prepare(&state->pipeline, &engine, (sql_batch){rows, NULL, true},
+                                                        state->earlier_rows + chunk->first);
+    anycl_table_free(rows);
+    if (!anycl_turn_wait(chunk, err)) {
+        anycl_host_table_free(prepared);
+        return;
+    }
+    chunk->committed = true;
+    anycl_pipeline_accept(&state->pipeline, &engine, prepared);
+    if (may_stop && anycl_pipeline_has_enough(&state->pipeline, state->plan)) anycl_job_stop_early(chunk);
+    if (state->is_last_round && chunk->first + chunk->count == job->count) anycl_pipeline_finish(&state->pipeline, &engine);
     if (!err->code) anycl_turn_pass(chunk);
 }
 
-/* Returns the bytes in a row of the columns that are uploaded. A malformed schema is left for the upload to report. */
-static uint64_t row_bytes(const anycl_query *query, const struct ArrowSchema *schema) {
-    uint64_t bytes = 0;
-    for (int64_t i = 0; schema->children && i < schema->n_children; i++) {
-        arrow_field field;
-        if (schema->children[i] && anycl_arrow_field(schema->children[i], &field) &&
-            anycl_query_uses(query, field.name))
-            bytes += anycl_data_type_size(field.type);
-    }
-    return anycl_max(bytes, 1);
-}
-
-static void run(anycl_scheduler *scheduler, hosted_query state, bool needs_fp64, anycl_error *err) {
-    if (!anycl_batches_start(state.result, err)) return;
-    pthread_mutex_init(&state.planning, NULL);
+static void run_job(hosted_query *state, anycl_error *err) {
+    uint64_t row_bytes = 0;
+    for (size_t i = 0; i < state->round.count; i++)
+        if (state->plan->reads[i]) row_bytes += anycl_data_type_size(state->round.columns[i].field.type);
     /* A table of no rows still has a result, so it counts as one item. */
-    anycl_job job = {.count = anycl_max(1, (uint64_t)state.batch->length),
-                     .own_item_bytes = row_bytes(state.query, state.schema),
+    anycl_job job = {.count = anycl_max(1, state->round.rows),
+                     .own_item_bytes = anycl_max(1, row_bytes),
                      .workload = ANYCL_WORKLOAD_SCAN,
-                     .variant = anycl_hash_string((anycl_hash){0}, state.query->sql).low,
-                     .needs_fp64 = needs_fp64,
-                     .state = &state,
-                     .prepare = prepare,
+                     .variant = anycl_hash_string((anycl_hash){0}, state->query->sql).low,
+                     .needs_fp64 = state->needs_fp64,
+                     .state = state,
                      .compute = compute};
     job.item_work = (double)job.own_item_bytes;
-    if (anycl_job_run(scheduler, &job, err)) state.result->release(state.result);
-    if (state.plan) anycl_groups_free(&state.groups);
-    anycl_plan_free(state.plan);
-    pthread_mutex_destroy(&state.planning);
+    anycl_job_run(state->scheduler, &job, err);
 }
 
 static bool only_some_have_fp64(const anycl_scheduler *scheduler) {
     size_t with = 0;
     for (size_t i = 0; i < scheduler->device_count; i++) with += scheduler->members[i].device->traits.fp64;
     return with && with < scheduler->device_count;
+}
+
+/* Only the generated kernel shows whether a query needs doubles on the device. Where that decides which devices can
+ * run it, the kernel is generated for one that lacks them. */
+static bool needs_fp64(const hosted_query *state) {
+    anycl_member *member = state->scheduler->members;
+    while (member->device->traits.fp64) member++;
+    anycl_error refusal = {0};
+    if (!anycl_scheduler_enter(state->scheduler, &refusal)) return false;
+    anycl_text source = {0};
+    anycl_context *ctx = anycl_worker_ready(member->workers, &refusal) ? member->workers->ctx : NULL;
+    anycl_table *empty = anycl_import_upload(&state->round, ctx, 0, 0, false, &refusal);
+    if (empty && anycl_enter(ctx, &refusal)) {
+        anycl_operator_start(&(sql_engine){state->plan, ctx, false, &source, &refusal}, 0, (sql_batch){empty, NULL, true}, 0, 0);
+        anycl_leave(ctx, &refusal);
+    }
+    anycl_table_free(empty);
+    anycl_text_free(&source);
+    return anycl_scheduler_leave(state->scheduler, &refusal) == ANYCL_ERROR_UNSUPPORTED;
+}
+
+static void start(hosted_query *state, anycl_error *err) {
+    if (!state->scheduler) anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the scheduler is NULL");
+    state->plan = anycl_plan_new(state->query, state->round.described, state->round.count, err);
+    for (size_t i = 0; state->plan && i < state->round.count; i++) state->round.columns[i].wanted = state->plan->reads[i];
+    state->needs_fp64 = state->plan && only_some_have_fp64(state->scheduler) && needs_fp64(state);
+}
+
+/* Batches with no rows are left out, unless there is no other. */
+static void give_results(hosted_query *state, bool is_end, anycl_error *err) {
+    sql_host_tables *results = &state->pipeline.results;
+    for (size_t i = 0; i < results->count; i++) {
+        anycl_host_table *table = results->items[i];
+        struct ArrowSchema schema;
+        struct ArrowArray batch;
+        if (!table->rows && (state->has_given || !is_end || i + 1 < results->count)) {
+            anycl_host_table_free(table);
+        } else if (anycl_export_batch(table, state->plan->results, &schema, &batch, err)) {
+            state->take(&schema, &batch, state->user, err);
+            state->has_given = true;
+        }
+    }
+    results->count = 0;
+}
+
+/* Returns whether to go on. */
+static bool run_round(hosted_query *state, anycl_error *err) {
+    if (err->code) return false;
+    run_job(state, err);
+    bool is_end = state->is_last_round || (anycl_plan_may_stop_early(state->plan) && anycl_pipeline_has_enough(&state->pipeline, state->plan));
+    state->earlier_rows += state->round.rows;
+    anycl_import_clear(&state->round);
+    give_results(state, is_end, err);
+    return !is_end && !err->code;
+}
+
+static anycl_code finish(hosted_query *state, const anycl_error *err) {
+    anycl_pipeline_free(&state->pipeline);
+    anycl_plan_free(state->plan);
+    anycl_import_free(&state->round);
+    return err->code;
+}
+
+/* A round is large enough for every core to have a good share of it. Under a LIMIT, rounds start small and double. */
+static bool is_round_full(const hosted_query *state) {
+    enum { CORE_BYTES = 16 << 20, MOST_BYTES = 64 << 20, MOST_ROWS = 1 << 23 };
+    if (anycl_plan_may_stop_early(state->plan) && state->round.rows > state->earlier_rows) return true;
+    return state->round.rows >= MOST_ROWS || state->round.bytes >= anycl_min((uint64_t)anycl_core_count() * CORE_BYTES, MOST_BYTES);
+}
+
+anycl_code anycl_host_query_stream(anycl_scheduler *scheduler, const anycl_query *query, struct ArrowArrayStream *input,
+                                   anycl_batch_taker take, void *user, anycl_error *err) {
+    err = ANYCL_ERROR_OR_SPARE(err);
+    if (!query || !take)
+        return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the %s is NULL", query ? "function to take the result" : "query"), err->code;
+    hosted_query state = {scheduler, query, take, .user = user};
+    if (anycl_import_start_stream(&state.round, input, err)) start(&state, err);
+    do {
+        while (!err->code && !state.is_last_round && !is_round_full(&state))
+            state.is_last_round = !anycl_import_pull(&state.round, input, err);
+    } while (run_round(&state, err));
+    return finish(&state, err);
 }
 
 anycl_code anycl_host_query(anycl_scheduler *scheduler, const anycl_query *query, const struct ArrowSchema *schema,
@@ -139,15 +154,11 @@ anycl_code anycl_host_query(anycl_scheduler *scheduler, const anycl_query *query
         return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the %s is NULL", query ? "stream to fill" : "query"), err->code;
     if (!schema || !schema->release || !batch || !batch->release)
         return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the Arrow schema or batch is NULL or released"), err->code;
-    if (batch->length < 0 || batch->offset < 0 || batch->length > INT64_MAX - batch->offset)
-        anycl_fail(err, ANYCL_ERROR_FORMAT, "the Arrow batch has an impossible length or offset");
-    if (err->code) return err->code;
-    hosted_query state = {.query = query, .schema = schema, .batch = batch, .result = result};
-    run(scheduler, state, false, err);
-    /* Only the generated kernel shows whether a query needs doubles on the device. */
-    if (err->code == ANYCL_ERROR_UNSUPPORTED && only_some_have_fp64(scheduler)) {
-        *err = (anycl_error){0};
-        run(scheduler, state, true, err);
-    }
-    return err->code;
+    if (!anycl_batches_start(result, err)) return err->code;
+    hosted_query state = {scheduler, query, anycl_batches_take, result, .is_last_round = true};
+    if (anycl_import_start(&state.round, schema, err)) start(&state, err);
+    anycl_import_add(&state.round, batch, err);
+    run_round(&state, err);
+    if (err->code) result->release(result);
+    return finish(&state, err);
 }

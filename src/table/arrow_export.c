@@ -1,7 +1,7 @@
 /* Exporting a table as an Arrow record batch. Each Arrow struct owns its own memory, since a consumer may move any
  * child out of its parent. */
+#include "table/arrow_export.h"
 #include "table/arrow_field.h"
-#include "table/host_column.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,6 +9,7 @@
 typedef struct exported_memory {
     void *nested, *pointers;
     char *name;
+    anycl_text format;
     void *owned[2];
     const void *buffers[3];
     anycl_dictionary *strings;
@@ -19,6 +20,7 @@ static void free_exported_memory(exported_memory *memory) {
     free(memory->owned[0]);
     free(memory->owned[1]);
     free(memory->name);
+    anycl_text_free(&memory->format);
     free(memory->pointers);
     free(memory->nested);
     free(memory);
@@ -99,32 +101,52 @@ static void export_dictionary(anycl_dictionary *strings, struct ArrowSchema *sch
     memory->buffers[2] = strings->bytes;
 }
 
-/* The code of a NULL row is whatever a kernel left there. Some consumers look it up anyway, so it must be in range. */
-static void clear_unused_codes(const anycl_host_column *host) {
-    uint32_t *codes = host->values;
-    for (uint64_t row = 0; row < host->count; row++)
-        if (codes[row] >= host->dictionary->count) codes[row] = 0;
+static void export_field(const anycl_device_column *model, struct ArrowSchema *schema, anycl_error *err) {
+    bool strings = model->type == TYPE_STRING;
+    const char *format = anycl_arrow_format(strings || model->type == TYPE_NULL ? TYPE_I32 : model->type);
+    if (!new_schema(schema, format, model->public.name, strings, err)) return;
+    schema->flags = ARROW_FLAG_NULLABLE;
+    if (!model->details || !model->details->zone || !type_is_timestamp(model->type)) return;
+    anycl_text *zoned = &((exported_memory *)schema->private_data)->format;
+    anycl_text_print(zoned, "%s%s", format, model->details->zone);
+    schema->format = anycl_text_get(zoned, err);
 }
 
-static void export_column(const anycl_device_column *column, uint64_t rows, struct ArrowSchema *schema,
+/* Moves the column's memory into the array. */
+static void export_column(anycl_host_column *column, uint64_t rows, struct ArrowSchema *schema,
                           struct ArrowArray *array, anycl_error *err) {
-    bool strings = column->type == TYPE_STRING;
-    const char *format = anycl_arrow_format(strings || column->type == TYPE_NULL ? TYPE_I32 : column->type);
-    new_schema(schema, format, column->public.name, strings, err);
-    schema->flags = ARROW_FLAG_NULLABLE;
-    exported_memory *memory = new_array(array, rows, 2, strings, err);
+    exported_memory *memory = new_array(array, rows, 2, column->type == TYPE_STRING, err);
     if (!memory) return;
-    anycl_host_column host;
-    bool downloaded = anycl_host_column_download(&host, column, 0, rows, err);
-    memory->buffers[0] = memory->owned[0] = host.valid;
-    memory->buffers[1] = memory->owned[1] = host.values;
-    if (!downloaded) return;
-    if (host.valid) array->null_count = pack_bits(host.valid, rows);
-    if (column->type == TYPE_BOOLEAN) pack_bits(host.values, rows);
-    if (strings) {
-        clear_unused_codes(&host);
+    if (column->valid) array->null_count = pack_bits(column->valid, rows);
+    if (column->type == TYPE_BOOLEAN) pack_bits(column->values, rows);
+    if (column->type == TYPE_STRING) {
+        /* The code of a NULL row is whatever a kernel left there. Some consumers look it up anyway. */
+        uint32_t *codes = column->values;
+        for (uint64_t row = 0; row < rows; row++)
+            if (codes[row] >= column->dictionary->count) codes[row] = 0;
         export_dictionary(column->dictionary, schema, array, err);
     }
+    memory->buffers[0] = memory->owned[0] = column->valid;
+    memory->buffers[1] = memory->owned[1] = column->values;
+    column->values = column->valid = NULL;
+}
+
+bool anycl_export_batch(anycl_host_table *table, anycl_device_column *const *models, struct ArrowSchema *schema,
+                        struct ArrowArray *batch, anycl_error *err) {
+    *schema = (struct ArrowSchema){0};
+    *batch = (struct ArrowArray){0};
+    if (table && new_schema(schema, "+s", "", table->count, err) && new_array(batch, table->rows, 1, table->count, err)) {
+        for (size_t i = 0; i < table->count && !err->code; i++) {
+            if (!table->columns[i].values) continue;
+            struct ArrowSchema *field = schema->children[schema->n_children++];
+            export_field(models[i], field, err);
+            export_column(&table->columns[i], table->rows, field, batch->children[batch->n_children++], err);
+        }
+    }
+    anycl_host_table_free(table);
+    if (err->code && schema->release) schema->release(schema);
+    if (err->code && batch->release) batch->release(batch);
+    return !err->code;
 }
 
 anycl_code anycl_table_to_arrow(const anycl_table *table, struct ArrowSchema *schema, struct ArrowArray *batch,
@@ -137,15 +159,7 @@ anycl_code anycl_table_to_arrow(const anycl_table *table, struct ArrowSchema *sc
         return err->code;
     }
     if (!anycl_enter(table->ctx, err)) return err->code;
-    if (new_schema(schema, "+s", "", table->columns.count, err) &&
-        new_array(batch, table->rows, 1, table->columns.count, err)) {
-        for (size_t i = 0; i < table->columns.count && !err->code; i++) {
-            if (table->columns.items[i]->absent_reason) continue;
-            export_column(table->columns.items[i], table->rows, schema->children[schema->n_children++],
-                          batch->children[batch->n_children++], err);
-        }
-    }
-    if (err->code && schema->release) schema->release(schema);
-    if (err->code && batch->release) batch->release(batch);
+    anycl_export_batch(anycl_host_table_download(table, 0, table->rows, NULL, err), table->columns.items, schema, batch,
+                       err);
     return anycl_leave(table->ctx, err);
 }

@@ -3,33 +3,46 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A timestamp's format goes on with its time zone. The first format of each type is the one that anycl writes. */
 static const struct {
     const char *format;
     anycl_data_type type;
     arrow_layout layout;
-} formats[] = {{"n", TYPE_NULL, ARROW_NULLS},
-               {"b", TYPE_BOOLEAN, ARROW_BITS},
-               {"c", TYPE_I8, ARROW_FIXED},
-               {"s", TYPE_I16, ARROW_FIXED},
-               {"i", TYPE_I32, ARROW_FIXED},
-               {"l", TYPE_I64, ARROW_FIXED},
-               {"C", TYPE_U8, ARROW_FIXED},
-               {"S", TYPE_U16, ARROW_FIXED},
-               {"I", TYPE_U32, ARROW_FIXED},
-               {"L", TYPE_U64, ARROW_FIXED},
-               {"f", TYPE_F32, ARROW_FIXED},
-               {"g", TYPE_F64, ARROW_FIXED},
-               {"tdD", TYPE_DATE, ARROW_FIXED},
-               {"tdm", TYPE_DATE, ARROW_MILLISECONDS},
-               {"u", TYPE_STRING, ARROW_STRINGS},
-               {"U", TYPE_STRING, ARROW_LARGE_STRINGS},
-               {"vu", TYPE_STRING, ARROW_STRING_VIEWS}};
+    int64_t multiplier, divisor;
+} formats[] = {{"n", TYPE_NULL, ARROW_NULLS, 1, 1},
+               {"b", TYPE_BOOLEAN, ARROW_BITS, 1, 1},
+               {"c", TYPE_I8, ARROW_FIXED, 1, 1},
+               {"s", TYPE_I16, ARROW_FIXED, 1, 1},
+               {"i", TYPE_I32, ARROW_FIXED, 1, 1},
+               {"l", TYPE_I64, ARROW_FIXED, 1, 1},
+               {"C", TYPE_U8, ARROW_FIXED, 1, 1},
+               {"S", TYPE_U16, ARROW_FIXED, 1, 1},
+               {"I", TYPE_U32, ARROW_FIXED, 1, 1},
+               {"L", TYPE_U64, ARROW_FIXED, 1, 1},
+               {"f", TYPE_F32, ARROW_FIXED, 1, 1},
+               {"g", TYPE_F64, ARROW_FIXED, 1, 1},
+               {"tdD", TYPE_DATE, ARROW_FIXED, 1, 1},
+               {"tdm", TYPE_DATE, ARROW_OTHER_UNIT, 1, ANYCL_DAY / 1000},
+               {"tsu:", TYPE_TIMESTAMP, ARROW_FIXED, 1, 1},
+               {"tss:", TYPE_TIMESTAMP, ARROW_OTHER_UNIT, ANYCL_SECOND, 1},
+               {"tsm:", TYPE_TIMESTAMP, ARROW_OTHER_UNIT, 1000, 1},
+               {"tsn:", TYPE_TIMESTAMP_NS, ARROW_FIXED, 1, 1},
+               {"tDu", TYPE_INTERVAL, ARROW_FIXED, 1, 1},
+               {"tDs", TYPE_INTERVAL, ARROW_OTHER_UNIT, ANYCL_SECOND, 1},
+               {"tDm", TYPE_INTERVAL, ARROW_OTHER_UNIT, 1000, 1},
+               {"tDn", TYPE_INTERVAL, ARROW_OTHER_UNIT, 1, 1000},
+               {"u", TYPE_STRING, ARROW_STRINGS, 1, 1},
+               {"U", TYPE_STRING, ARROW_LARGE_STRINGS, 1, 1},
+               {"vu", TYPE_STRING, ARROW_STRING_VIEWS, 1, 1}};
 
 static bool find_format(const char *format, arrow_field *field) {
     for (size_t i = 0; format && i < ANYCL_COUNT_OF(formats); i++) {
-        if (strcmp(format, formats[i].format) != 0) continue;
+        size_t compared = strlen(formats[i].format) + !type_is_timestamp(formats[i].type);
+        if (strncmp(format, formats[i].format, compared) != 0) continue;
         field->type = formats[i].type;
         field->layout = formats[i].layout;
+        field->multiplier = formats[i].multiplier;
+        field->divisor = formats[i].divisor;
         return true;
     }
     return false;
@@ -68,7 +81,7 @@ bool anycl_arrow_chunk(const arrow_field *field, const struct ArrowArray *batch,
     if (encoded && !has_buffers(array->dictionary, field->layout))
         return malformed(field, "it lacks its dictionary", err);
     if (array->length - batch->offset < batch->length) return malformed(field, "it is shorter than its batch", err);
-    *chunk = (arrow_chunk){*array, (uint64_t)array->offset + (uint64_t)batch->offset, (uint64_t)batch->length};
+    *chunk = (arrow_chunk){*array, (uint64_t)array->offset + (uint64_t)batch->offset, (uint64_t)batch->length, 0};
     return true;
 }
 
@@ -76,7 +89,23 @@ static const uint8_t *bitmap_of(const struct ArrowArray *array) { return array->
 static bool bit_at(const uint8_t *bits, uint64_t index) { return bits[index / 8] >> (index % 8) & 1; }
 
 static void unpack_bits(const uint8_t *bits, uint64_t first, uint64_t count, uint8_t *bytes) {
-    for (uint64_t i = 0; i < count; i++) bytes[i] = bit_at(bits, first + i);
+    uint64_t i = 0;
+    for (; i < count && (first + i) % 8; i++) bytes[i] = bit_at(bits, first + i);
+    for (; i + 8 <= count; i += 8) {
+        /* Each byte gets a copy of the eight bits, keeps its own, and carries that up to its top. */
+        uint64_t own = bits[(first + i) / 8] * UINT64_C(0x0101010101010101) & UINT64_C(0x8040201008040201);
+        uint64_t spread = (own + UINT64_C(0x7F7F7F7F7F7F7F7F)) >> 7 & UINT64_C(0x0101010101010101);
+        memcpy(bytes + i, &spread, sizeof spread);
+    }
+    for (; i < count; i++) bytes[i] = bit_at(bits, first + i);
+}
+
+/* A null count of -1 means that nobody has counted. */
+bool anycl_arrow_has_nulls(const struct ArrowArray *array) {
+    const uint8_t *bits = array->n_buffers ? bitmap_of(array) : NULL;
+    for (int64_t row = 0; bits && row < array->length; row++)
+        if (!bit_at(bits, (uint64_t)(array->offset + row))) return true;
+    return false;
 }
 
 bool anycl_arrow_may_be_null(const arrow_field *field, const arrow_chunk *chunk) {
@@ -112,7 +141,7 @@ static int64_t offset_at(const struct ArrowArray *array, arrow_layout layout, ui
     return ((const int64_t *)array->buffers[1])[index];
 }
 
-static bool string_at(const struct ArrowArray *array, arrow_layout layout, uint64_t index, anycl_string *string) {
+static inline bool string_at(const struct ArrowArray *array, arrow_layout layout, uint64_t index, anycl_string *string) {
     if (layout == ARROW_STRING_VIEWS) return view_at(array, index, string);
     int64_t start = offset_at(array, layout, index), end = offset_at(array, layout, index + 1);
     if (start < 0 || end < start || end > offset_at(array, layout, (uint64_t)(array->offset + array->length)))
@@ -122,7 +151,16 @@ static bool string_at(const struct ArrowArray *array, arrow_layout layout, uint6
     return bytes || start == end;
 }
 
-static int32_t intern_at(const arrow_field *field, const struct ArrowArray *array, uint64_t index,
+uint64_t anycl_arrow_bytes(const arrow_field *field, const arrow_chunk *chunk) {
+    enum { TYPICAL_VIEW_BYTES = 32 };
+    uint64_t each = field->layout == ARROW_STRING_VIEWS ? TYPICAL_VIEW_BYTES : anycl_data_type_size(field->type);
+    if (field->type != TYPE_STRING || field->index_type != TYPE_NULL || field->layout == ARROW_STRING_VIEWS)
+        return chunk->count * each;
+    return chunk->count * each + (uint64_t)offset_at(&chunk->array, field->layout, chunk->first + chunk->count) -
+           (uint64_t)offset_at(&chunk->array, field->layout, chunk->first);
+}
+
+static inline int32_t intern_at(const arrow_field *field, const struct ArrowArray *array, uint64_t index,
                          anycl_interner *strings, anycl_error *err) {
     anycl_string string;
     if (string_at(array, field->layout, index, &string)) return (int32_t)anycl_intern(strings, string, err);
@@ -155,14 +193,16 @@ static uint64_t convert_known(anycl_data_type type, const arrow_chunk *chunk, ui
     return row;
 }
 
-/* An entry is interned only when a row first uses it, because a short batch may come with a long dictionary. */
+/* An entry is interned only when a row uses it, because a short batch may come with a long dictionary. For the same
+ * reason, the entries' numbers are remembered only if the rows are many enough to repay the room for them. */
 static void convert_indices(const arrow_field *field, const arrow_chunk *chunk, int32_t *numbers, uint8_t *valid,
                             anycl_interner *strings, anycl_error *err) {
     const struct ArrowArray *entries = chunk->array.dictionary;
     const uint8_t *entry_bits = bitmap_of(entries);
-    int32_t *known = anycl_allocate((size_t)entries->length, sizeof *known, err); /* each entry's number plus one */
+    bool remembers = (uint64_t)entries->length / 8 <= chunk->count;
+    int32_t *known = remembers ? anycl_allocate((size_t)entries->length, sizeof *known, err) : NULL; /* plus one */
     for (uint64_t row = 0; row < chunk->count && !err->code; row++) {
-        row = convert_known(field->index_type, chunk, row, known, numbers);
+        if (known) row = convert_known(field->index_type, chunk, row, known, numbers);
         if (row == chunk->count) break;
         numbers[row] = 0;
         if (valid && !valid[row]) continue;
@@ -172,37 +212,62 @@ static void convert_indices(const arrow_field *field, const arrow_chunk *chunk, 
         } else if (valid && entry_bits && !bit_at(entry_bits, (uint64_t)(entries->offset + entry))) {
             valid[row] = 0;
         } else {
-            if (!known[entry])
-                known[entry] = 1 + intern_at(field, entries, (uint64_t)(entries->offset + entry), strings, err);
-            numbers[row] = known[entry] - 1;
+            numbers[row] = intern_at(field, entries, (uint64_t)(entries->offset + entry), strings, err);
+            if (known) known[entry] = numbers[row] + 1;
         }
     }
     free(known);
 }
 
-static int32_t day_of(const arrow_field *field, int64_t milliseconds, anycl_error *err) {
-    const int64_t day_length = 86400000;
-    int64_t days = milliseconds / day_length - (milliseconds % day_length < 0);
-    return days >= INT32_MIN && days <= INT32_MAX ? (int32_t)days : malformed(field, "a date is out of range", err);
+void anycl_arrow_learn_order(const arrow_field *field, const struct ArrowArray *entries, anycl_details *details,
+                             anycl_error *err) {
+    const uint8_t *bits = bitmap_of(entries);
+    int32_t least = 0;
+    for (int64_t entry = entries->offset; entry < entries->offset + entries->length && !details->doubt; entry++) {
+        if (err->code || (bits && !bit_at(bits, (uint64_t)entry))) continue;
+        int32_t place = intern_at(field, entries, (uint64_t)entry, &details->categories, err);
+        if (place < least) details->doubt = anycl_duplicate("the column's dictionaries disagree on its order", err);
+        least = place;
+    }
 }
 
-bool anycl_arrow_convert(const arrow_field *field, const arrow_chunk *chunk, void *values, uint8_t *valid,
+static void convert_units(const arrow_field *field, const arrow_chunk *chunk, void *values, const uint8_t *valid,
+                          anycl_error *err) {
+    const int64_t *counts = (const int64_t *)chunk->array.buffers[1] + chunk->first;
+    anycl_int128 least = anycl_data_type_min(field->type), greatest = anycl_data_type_max(field->type);
+    for (uint64_t row = 0; row < chunk->count && !err->code; row++) {
+        int64_t count = !valid || valid[row] ? counts[row] : 0;
+        anycl_int128 own = field->divisor == 1 ? (anycl_int128)count * field->multiplier
+                                               : anycl_floor_divide(count, field->divisor);
+        if (own < least || own > greatest) malformed(field, "a date or a time is out of range", err);
+        if (field->type == TYPE_INTERVAL && count % field->divisor)
+            anycl_fail(err, ANYCL_ERROR_UNSUPPORTED,
+                       "the Arrow column \"%.200s\" has a duration that is not whole microseconds: round it first",
+                       field->name);
+        if (field->type == TYPE_DATE)
+            ((int32_t *)values)[row] = (int32_t)own;
+        else
+            ((int64_t *)values)[row] = (int64_t)own;
+    }
+}
+
+void anycl_arrow_convert(const arrow_field *field, const arrow_chunk *chunk, void *values, uint8_t *valid,
                          anycl_interner *strings, anycl_error *err) {
     const struct ArrowArray *array = &chunk->array;
+    size_t size = anycl_data_type_size(field->type);
     int32_t *numbers = values;
     if (field->index_type != TYPE_NULL) {
         convert_indices(field, chunk, numbers, valid, strings, err);
+    } else if (field->layout == ARROW_NULLS) {
+        memset(values, 0, chunk->count * size);
+    } else if (field->layout == ARROW_FIXED) {
+        memcpy(values, (const char *)array->buffers[1] + chunk->first * size, chunk->count * size);
     } else if (field->layout == ARROW_BITS) {
         unpack_bits(array->buffers[1], chunk->first, chunk->count, values);
+    } else if (field->layout == ARROW_OTHER_UNIT) {
+        convert_units(field, chunk, values, valid, err);
     } else {
-        for (uint64_t row = 0, index = chunk->first; row < chunk->count && !err->code; row++, index++) {
-            if (field->layout == ARROW_NULLS || (valid && !valid[row]))
-                numbers[row] = 0;
-            else if (field->type == TYPE_STRING)
-                numbers[row] = intern_at(field, array, index, strings, err);
-            else
-                numbers[row] = day_of(field, ((const int64_t *)array->buffers[1])[index], err);
-        }
+        for (uint64_t row = 0; row < chunk->count && !err->code; row++)
+            numbers[row] = valid && !valid[row] ? 0 : intern_at(field, array, chunk->first + row, strings, err);
     }
-    return !err->code;
 }

@@ -2,15 +2,14 @@
 #ifndef ANYCL_TABLE_ARROW_FIELD_H
 #define ANYCL_TABLE_ARROW_FIELD_H
 
-#include "table/datum.h"
-#include "table/dictionary.h"
+#include "table/details.h"
 #include <anycl/arrow.h>
 
 typedef enum arrow_layout {
     ARROW_NULLS,
     ARROW_FIXED,
     ARROW_BITS,
-    ARROW_MILLISECONDS,
+    ARROW_OTHER_UNIT, /* 64-bit counts of time, which have to be converted */
     ARROW_STRINGS,
     ARROW_LARGE_STRINGS,
     ARROW_STRING_VIEWS
@@ -21,6 +20,7 @@ typedef struct arrow_field {
     anycl_data_type type;
     arrow_layout layout;        /* of the values, which are the dictionary's if there is one */
     anycl_data_type index_type; /* TYPE_NULL unless dictionary-encoded */
+    int64_t multiplier, divisor; /* from ARROW_OTHER_UNIT to the type's own */
 } arrow_field;
 
 /* Describes a column from its schema. Returns false if anycl does not support its type. */
@@ -33,6 +33,7 @@ const char *anycl_arrow_format(anycl_data_type type);
 typedef struct arrow_chunk {
     struct ArrowArray array;
     uint64_t first, count; /* `first` includes both the array's offset and the batch's */
+    uint64_t start;        /* how many rows the chunks before it have */
 } arrow_chunk;
 
 /* Fills `chunk` for one column of a batch, after checking what can be checked without reading the data. */
@@ -42,13 +43,23 @@ bool anycl_arrow_chunk(const arrow_field *field, const struct ArrowArray *batch,
 /* Returns false only if it is certain that no row is NULL. */
 bool anycl_arrow_may_be_null(const arrow_field *field, const arrow_chunk *chunk);
 
+/* About how much memory the chunk takes, without its dictionary. */
+uint64_t anycl_arrow_bytes(const arrow_field *field, const arrow_chunk *chunk);
+
+/* Whether a bitmap, if the array has one, marks any of its rows as NULL. */
+bool anycl_arrow_has_nulls(const struct ArrowArray *array);
+
+/* Adds the entries of an ordered dictionary to the categories. If the two orders conflict, that becomes a doubt. */
+void anycl_arrow_learn_order(const arrow_field *field, const struct ArrowArray *entries, anycl_details *details,
+                             anycl_error *err);
+
 /* Writes a byte for each row, 0 where it is NULL. */
 void anycl_arrow_validity(const arrow_field *field, const arrow_chunk *chunk, uint8_t *valid);
 
-/* Converts a chunk of any layout but ARROW_FIXED to the form in which a column stores it. Strings become their numbers
+/* Converts a chunk to the form in which a column stores it. Strings become their numbers
  * in `strings`. `valid` comes from anycl_arrow_validity, or is NULL if no row can be NULL. Rows whose dictionary entry
  * is NULL are cleared in it. */
-bool anycl_arrow_convert(const arrow_field *field, const arrow_chunk *chunk, void *values, uint8_t *valid,
+void anycl_arrow_convert(const arrow_field *field, const arrow_chunk *chunk, void *values, uint8_t *valid,
                          anycl_interner *strings, anycl_error *err);
 
 #endif

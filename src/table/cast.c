@@ -1,4 +1,5 @@
 /* Converting a single value to another type, parsing it from text, and formatting it as text. */
+#include "base/calendar.h"
 #include "table/datum.h"
 #include <ctype.h>
 #include <inttypes.h>
@@ -9,35 +10,23 @@
 #include <string.h>
 #include <strings.h>
 
-/* The calendar repeats every era of 400 years. Years here start in March, so that a leap day ends its year. */
-enum { DAYS_IN_ERA = 146097, DAYS_FROM_YEAR_ZERO = 719468, LONGEST_NUMBER = 1100 };
+enum { LONGEST_NUMBER = 1100 };
 
-anycl_date anycl_date_from_days(int64_t days) {
-    days += DAYS_FROM_YEAR_ZERO;
-    int64_t era = (days >= 0 ? days : days - (DAYS_IN_ERA - 1)) / DAYS_IN_ERA;
-    int day = (int)(days - era * DAYS_IN_ERA);
-    int year = (day - day / 1460 + day / 36524 - day / 146096) / 365;
-    day -= 365 * year + year / 4 - year / 100;
-    int month = (5 * day + 2) / 153;
-    return (anycl_date){era * 400 + year + (month >= 10), (month + 2) % 12 + 1, day - (153 * month + 2) / 5 + 1};
+static bool parse_moment(anycl_string text, anycl_data_type type, anycl_datum *result) {
+    anycl_moment moment;
+    if (!anycl_parse_moment(text, ANYCL_YEAR_FIRST, &moment) || moment.has_short_year) return false;
+    anycl_int128 nanoseconds = (anycl_int128)moment.seconds * 1000 * ANYCL_SECOND + moment.nanoseconds;
+    if (type != TYPE_TIMESTAMP_NS)
+        return anycl_datum_cast(TYPE_TIMESTAMP, type, (anycl_datum){.integer = anycl_moment_microseconds(moment)}, result);
+    result->integer = nanoseconds;
+    return anycl_data_type_holds(type, nanoseconds);
 }
 
-static int read_digits(const char **text, int least, int most) {
-    int number = 0, count = 0;
-    for (; count < most && isdigit((unsigned char)**text); count++) number = number * 10 + *(*text)++ - '0';
-    return count >= least ? number : -1;
-}
-
-static bool parse_date(const char *text, anycl_datum *result) {
-    int year = read_digits(&text, 4, 4);
-    int month = year >= 0 && *text++ == '-' ? read_digits(&text, 1, 2) : -1;
-    int day = month >= 1 && month <= 12 && *text++ == '-' ? read_digits(&text, 1, 2) : -1;
-    if (day < 1 || *text) return false;
-    int years = year + 400 - (month <= 2); /* one era later, to stay positive */
-    int days = 365 * years + years / 4 - years / 100 + years / 400 + (153 * ((month + 9) % 12) + 2) / 5 + day - 1;
-    days -= DAYS_IN_ERA + DAYS_FROM_YEAR_ZERO;
-    result->integer = days;
-    return anycl_date_from_days(days).month == month;
+static bool parse_interval(anycl_string text, anycl_data_type type, anycl_datum *result) {
+    anycl_interval interval;
+    if (!anycl_parse_interval(text, &interval)) return false;
+    result->integer = type == TYPE_MONTHS ? interval.months : interval.microseconds;
+    return !(type == TYPE_MONTHS ? interval.microseconds : interval.months) && anycl_data_type_holds(type, result->integer);
 }
 
 static bool parse_boolean(const char *text, anycl_datum *result) {
@@ -81,7 +70,8 @@ static bool parse(anycl_string string, anycl_data_type type, anycl_datum *result
     if (string.length == 0 || string.length >= LONGEST_NUMBER || memchr(string.bytes, 0, string.length)) return false;
     char text[LONGEST_NUMBER] = "";
     memcpy(text, string.bytes, string.length);
-    if (type == TYPE_DATE) return parse_date(text, result);
+    if (type_is_moment(type)) return parse_moment(string, type, result);
+    if (type_is_temporal(type)) return parse_interval(string, type, result);
     if (type == TYPE_BOOLEAN) return parse_boolean(text, result);
     return type_is_float(type) ? parse_real(text, type, result) : parse_integer(text, type, result);
 }
@@ -101,10 +91,18 @@ static bool cast_real(double real, anycl_data_type to, anycl_datum *result) {
     return true;
 }
 
+static bool cast_moment(anycl_data_type from, anycl_data_type to, int64_t count, anycl_datum *result) {
+    int64_t from_unit = anycl_data_type_nanoseconds(from), to_unit = anycl_data_type_nanoseconds(to);
+    result->integer = from_unit > to_unit ? (anycl_int128)count * (from_unit / to_unit)
+                                          : anycl_floor_divide(count, to_unit / from_unit);
+    return anycl_data_type_holds(to, result->integer);
+}
+
 bool anycl_datum_cast(anycl_data_type from, anycl_data_type to, anycl_datum value, anycl_datum *result) {
     *result = from == to ? value : (anycl_datum){0};
     if (from == to) return true;
     if (from == TYPE_STRING) return parse(value.string, to, result);
+    if (type_is_moment(from) && type_is_moment(to)) return cast_moment(from, to, (int64_t)value.integer, result);
     if (type_is_float(from)) return cast_real(value.real, to, result);
     if (type_is_float(to)) {
         result->real = to == TYPE_F32 ? (float)value.integer : (double)value.integer;
@@ -122,8 +120,11 @@ const char *anycl_datum_format(anycl_data_type type, anycl_datum value, char tex
         (void)snprintf(text, ANYCL_DATUM_TEXT_SIZE, "'%.*s%s'", (int)length, value.string.bytes,
                        length < value.string.length ? "..." : "");
     } else if (type == TYPE_DATE) {
-        anycl_date date = anycl_date_from_days((int64_t)value.integer);
-        (void)snprintf(text, ANYCL_DATUM_TEXT_SIZE, "%04" PRId64 "-%02d-%02d", date.year, date.month, date.day);
+        anycl_format_date(text, (int64_t)value.integer);
+    } else if (type_is_timestamp(type)) {
+        anycl_format_timestamp(text, (int64_t)value.integer, 1000 * ANYCL_SECOND / anycl_data_type_nanoseconds(type));
+    } else if (type == TYPE_INTERVAL) {
+        anycl_format_duration(text, (int64_t)value.integer);
     } else if (type_is_float(type)) {
         (void)snprintf(text, ANYCL_DATUM_TEXT_SIZE, "%.*g", type == TYPE_F32 ? 7 : 15, value.real);
     } else {

@@ -8,6 +8,9 @@ anycl_datum anycl_datum_load(anycl_data_type type, const void *elements, uint64_
     case TYPE_BOOLEAN: return (anycl_datum){.integer = ((const uint8_t *)elements)[index] != 0};
     case TYPE_I8: return (anycl_datum){.integer = (anycl_int128)((const int8_t *)elements)[index]};
     case TYPE_I16: return (anycl_datum){.integer = ((const int16_t *)elements)[index]};
+    case TYPE_TIMESTAMP:
+    case TYPE_TIMESTAMP_NS:
+    case TYPE_INTERVAL:
     case TYPE_I64: return (anycl_datum){.integer = ((const int64_t *)elements)[index]};
     case TYPE_U8: return (anycl_datum){.integer = ((const uint8_t *)elements)[index]};
     case TYPE_U16: return (anycl_datum){.integer = ((const uint16_t *)elements)[index]};
@@ -60,13 +63,4 @@ uint64_t anycl_datum_to_sort_key(anycl_data_type type, anycl_datum value) {
     if (isnan(value.real)) return all_bits(type);
     uint64_t bits = type == TYPE_F32 ? (float_bits){.f32 = (float)value.real}.u32 : (float_bits){.f64 = value.real}.u64;
     return bits & sign_bit(type) ? bits ^ all_bits(type) : bits | sign_bit(type);
-}
-
-anycl_datum anycl_datum_from_sort_key(anycl_data_type type, uint64_t key) {
-    if (is_unsigned_on_device(type)) return (anycl_datum){.integer = key};
-    if (!type_is_float(type)) return (anycl_datum){.integer = (anycl_int128)key - sign_bit(type)};
-    if (key == all_bits(type)) return (anycl_datum){.real = NAN};
-    uint64_t bits = key & sign_bit(type) ? key ^ sign_bit(type) : key ^ all_bits(type);
-    return (anycl_datum){.real = type == TYPE_F32 ? (float_bits){.u32 = (uint32_t)bits}.f32
-                                                  : (float_bits){.u64 = bits}.f64};
 }

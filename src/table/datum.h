@@ -7,7 +7,7 @@
 
 typedef struct anycl_datum {
     union {
-        anycl_int128 integer; /* also holds a boolean as 0 or 1, and a date as days since 1970 */
+        anycl_int128 integer; /* also holds a boolean as 0 or 1, and the count that a temporal type stores */
         double real;          /* also holds an f32, exactly */
         anycl_string string;
     };
@@ -24,20 +24,11 @@ void anycl_datum_store(anycl_data_type type, void *elements, uint64_t index, any
 int anycl_datum_compare(anycl_data_type type, anycl_datum a, anycl_datum b);
 
 /* A sort key is an unsigned integer that is ordered as the values are. Kernels compute the same keys with their rank_*
- * functions. These convert a value that is not NULL to its key and back. */
+ * functions. The value must not be NULL. */
 uint64_t anycl_datum_to_sort_key(anycl_data_type type, anycl_datum value);
-anycl_datum anycl_datum_from_sort_key(anycl_data_type type, uint64_t key);
 
 /* Converts a value that is not NULL to another type. Returns false if it is out of range or cannot be parsed. */
 bool anycl_datum_cast(anycl_data_type from, anycl_data_type to, anycl_datum value, anycl_datum *result);
-
-typedef struct anycl_date {
-    int64_t year;
-    int month, day;
-} anycl_date;
-
-/* The calendar date that is this many days after 1970-01-01. */
-anycl_date anycl_date_from_days(int64_t days);
 
 /* Writes a value that is not NULL into `text` for use in a message, and returns `text`. Strings are quoted, and long
  * ones are shortened. */

@@ -19,6 +19,15 @@ typedef struct anycl_dictionary {
 anycl_dictionary *anycl_dictionary_new(const anycl_interner *interner, int32_t *numbers, uint64_t count,
                                        anycl_error *err);
 
+/* Makes a dictionary of the strings of several. If there are `maps`, each gets the new codes of its part's strings. */
+anycl_dictionary *anycl_dictionary_union(anycl_dictionary *const *parts, size_t count, int32_t *const *maps,
+                                         anycl_error *err);
+
+/* Drops the strings that none of the `count` codes stands for, and changes the codes to match. It takes over the
+ * reference to `dictionary`. A code whose byte in `valid`, if that is given, is 0 may be anything, and becomes 0. */
+anycl_dictionary *anycl_dictionary_trim(anycl_dictionary *dictionary, int32_t *codes, const uint8_t *valid,
+                                        uint64_t count, anycl_error *err);
+
 /* Both accept NULL. */
 anycl_dictionary *anycl_dictionary_retain(anycl_dictionary *dictionary);
 void anycl_dictionary_release(anycl_dictionary *dictionary);

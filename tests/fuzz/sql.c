@@ -10,7 +10,7 @@ static anycl_context ctx = {.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
                             .traits = &device.traits,
                             .handles = {&ctx.handles, &ctx.handles, NULL}};
 
-/* The columns a to n have the types from TYPE_NULL to TYPE_STRING. Every other one may hold NULLs. */
+/* The columns from a on have the types from TYPE_NULL to TYPE_STRING. Every other one may hold NULLs. */
 static anycl_table *new_table(void) {
     static anycl_storage storage;
     static anycl_buffer buffers[TYPE_STRING + 1];
@@ -26,8 +26,8 @@ static anycl_table *new_table(void) {
                                        .storage = &storage,
                                        .type = anycl_data_type_storage(type),
                                        .element_size = anycl_data_type_size(type)};
-        anycl_table_append(table, (char[]){(char)('a' + type), '\0'}, type, &buffers[type],
-                           type % 2 ? NULL : &buffers[TYPE_U8], type == TYPE_STRING ? dictionary : NULL, &err);
+        anycl_column column = {.name = (char[]){(char)('a' + type), '\0'}, .values = &buffers[type], .valid = type % 2 ? NULL : &buffers[TYPE_U8]};
+        anycl_table_append(table, &(anycl_device_column){column, type, .dictionary = type == TYPE_STRING ? dictionary : NULL}, 0, &err);
     }
     REQUIRE(!err.code);
     return table;

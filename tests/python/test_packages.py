@@ -151,7 +151,7 @@ def test_the_tarball_and_the_deb_hold_the_installed_tree(prefix, build_dir, tmp_
     assert {str(path.relative_to(usr)) for path in usr.rglob("*") if not path.is_dir()} == installed
     assert output_of(usr / "bin/anycl", "collatz", "27") == "111\n"
     depends = output_of("dpkg-deb", "--field", deb, "Depends")
-    assert all(name in depends for name in ("libopencl1", "libpng", "libcjson", "libcsv"))
+    assert all(name in depends for name in ("libopencl1", "libpng", "libcjson", "libcsv", "zlib1g"))
 
 
 def test_the_manual_page_renders_cleanly_and_has_every_commands_help(prefix, anycl):

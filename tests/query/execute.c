@@ -1,6 +1,5 @@
 /* Kernels against the interpreter, on every path: shapes, group limits, sizes and ways of grouping. Each query costs a
  * build, so by default only some combinations run; ANYCL_TEST_LONG=1 runs them all. */
-#include "query/exec/execute.h"
 #include "query/tables.h"
 #include <math.h>
 #include <stdio.h>
@@ -8,14 +7,15 @@
 
 /* All of them fail on the row whose id is $1. None needs f64. */
 #define FAILING "CASE WHEN id >= $1 THEN a + 2147483647 + 1 ELSE n + 1 END"
-enum { PROJECT = 1, COMPACT = 2, TOTAL = 4, FEW_GROUPS = 8, MANY_GROUPS = 16, HASHED = 32, EVERY_QUERY = 63 };
+enum { PROJECT = 1, COMPACT = 2, TOTAL = 4, FEW_GROUPS = 8, MANY_GROUPS = 16, HASHED = 32, SORTED = 64, EVERY_QUERY = 127 };
 static const char *const queries[] = {
     "SELECT " FAILING ", tiny < 0, coalesce(s, 'none'), x * 2, wide // 3, a FROM t",
     "SELECT id, " FAILING ", s, tiny FROM t WHERE a < 500 AND s <> 'bee' OR id % 64 = 0",
     "SELECT count(*), sum(" FAILING "), avg(wide), min(x), max(s), count(n) FROM t WHERE a > 100",
     "SELECT s, count(*), sum(" FAILING "), max(wide) FROM t GROUP BY s",
     "SELECT tiny, s, sum(" FAILING "), min(x) FROM t WHERE a > 100 GROUP BY 1, 2",
-    "SELECT wide % 7 * 1000000000000, n, count(*), min(" FAILING ") FROM t GROUP BY 1, 2 ORDER BY 3 DESC"};
+    "SELECT wide % 7 * 1000000000000, n, count(*), min(" FAILING ") FROM t GROUP BY 1, 2 ORDER BY 3 DESC",
+    "SELECT " FAILING ", s FROM t ORDER BY s DESC, x, wide LIMIT 300 OFFSET 2"};
 
 static bool agrees_failing_from(const char *sql, const anycl_table *table, uint64_t row) {
     char text[512];
@@ -43,8 +43,8 @@ static void check_paths(const char *traits, unsigned chosen) {
     anycl_close(ctx);
 }
 
-Test(query_paths, cpu_shape) { check_paths("shape=cpu", EVERY_QUERY); }
-Test(query_paths, gpu_shape) { check_paths("shape=gpu,max_group=256", EVERY_QUERY); }
+Test(query_paths, cpu_shape) { check_paths("shape=cpu,query.host_rows=1", EVERY_QUERY); }
+Test(query_paths, gpu_shape) { check_paths("shape=gpu,max_group=256,query.host_rows=1", EVERY_QUERY); }
 Test(query_paths, groups_of_1) { check_paths("shape=gpu,max_group=1", COMPACT); }
 Test(query_paths, groups_of_2) { check_paths("shape=gpu,max_group=2,fp64=0", TOTAL); }
 Test(query_paths, groups_of_3) { check_paths("shape=gpu,max_group=3,lookback=0", COMPACT | FEW_GROUPS); }
@@ -121,7 +121,7 @@ Test(query_execute, without_f64_only_computing_with_doubles_is_refused) {
 
 /* Group 0 would lose its small values if they were added in row order; the others are not finite, or hardly there. */
 Test(query_execute, sums_of_doubles_through_atomics_are_accurate_and_repeat) {
-    anycl_context *ctx = test_open("shape=gpu");
+    anycl_context *ctx = test_open("shape=gpu,local_mem=1K");
     if (!anycl_context_device(ctx)->traits->fp64) cr_skip_test("the device has no fp64");
     double values[] = {0x1p53,    1,   1,         -0x1p53,   INFINITY, 1,         INFINITY,
                        -INFINITY, NAN, 0x1p-1074, 0x1p-1073, -0.75,    -INFINITY, 0};
@@ -135,52 +135,17 @@ Test(query_execute, sums_of_doubles_through_atomics_are_accurate_and_repeat) {
     anycl_close(ctx);
 }
 
-Test(query_execute, the_groups_of_chunks_merge_and_errors_count_rows_of_the_whole) {
-    anycl_context *ctx = test_open(NULL);
-    anycl_error err = {0};
-    anycl_table *chunks[2] = {NULL, NULL}, *sample = table_sample(ctx, 4);
-    const char *makers[] = {"SELECT CASE WHEN id < 3 THEN 'b' ELSE 'c' END AS k, id AS v FROM t",
-                            "SELECT CASE WHEN id < 1 THEN 'a' ELSE 'b' END AS k, id + 2147483644 AS v FROM t"};
-    for (int i = 0; i < 2; i++) {
-        anycl_query *maker = anycl_query_new(makers[i], &err);
-        chunks[i] = anycl_query_interpret(maker, sample, &err);
-        anycl_query_free(maker);
-    }
-    for (int step = 0; step < 2; step++) {
-        anycl_query *query = anycl_query_new("SELECT k, sum(v + $1), max(k) FROM t GROUP BY k", &err);
-        anycl_query_bind_integer(query, 1, step, &err);
-        sql_plan *plan = anycl_plan_new(query, chunks[0], &err);
-        sql_groups first = {.plan = plan}, second = {.plan = plan};
-        cr_assert(anycl_enter(ctx, &err), "%s", err.message);
-        anycl_execute_aggregation(&(sql_task){plan, chunks[0], .first_row = 0}, &first, &err);
-        anycl_execute_aggregation(&(sql_task){plan, chunks[1], .first_row = 4}, &second, &err);
-        anycl_groups_merge(&first, &second, &err);
-        anycl_table *result = anycl_groups_finish(&first, ctx, &err);
-        anycl_leave(ctx, &err);
-        char *answer = table_text(result, &err);
-        cr_assert(strstr(answer, step ? "row 8: 2147483647 + 1" : "a,2147483644,a;b,6442450941,b;c,3,c"), "%s", answer);
-        free(answer);
-        anycl_groups_free(&first);
-        anycl_groups_free(&second);
-        anycl_plan_free(plan);
-        anycl_query_free(query);
-    }
-    anycl_close(ctx);
-}
-
-static void check_group_limit(const char *traits) {
+/* Half of the rows of the last query have one key. */
+static void check_many_groups(const char *traits) {
     anycl_context *ctx = test_open(traits);
     anycl_table *table = table_sample(ctx, 140000);
-    cr_expect(assert_device_agrees("SELECT id % 65536 * 1000003::BIGINT, count(*) FROM t GROUP BY 1", table));
-    assert_answer(anycl_query_run, "SELECT id % 65537 * 1000003::BIGINT, count(*) FROM t GROUP BY 1", table,
-                  "~limit: GROUP BY gives more than 65,536 groups");
-    assert_answer(anycl_query_run, "SELECT id % 999999 * 1000003::BIGINT, count(*) FROM t GROUP BY 1", table,
-                  "~more than 65,536 groups");
+    cr_expect(assert_device_agrees("SELECT id % 99991 * 1000003::BIGINT, count(*) FROM t GROUP BY 1", table));
+    cr_expect(assert_device_agrees("SELECT id % 2 * id * 1000003::BIGINT, count(*) FROM t GROUP BY 1", table));
     anycl_close(ctx);
 }
 
-Test(query_large, there_can_be_65536_groups_in_the_cpu_shape) { check_group_limit("shape=cpu"); }
-Test(query_large, there_can_be_65536_groups_in_the_gpu_shape) { check_group_limit("shape=gpu"); }
+Test(query_large, there_can_be_any_number_of_groups_in_the_cpu_shape) { check_many_groups("shape=cpu"); }
+Test(query_large, there_can_be_any_number_of_groups_in_the_gpu_shape) { check_many_groups("shape=gpu"); }
 
 Test(query_large, a_case_of_1000_arms_and_a_list_of_10000_items_work) {
     anycl_context *ctx = test_open(NULL);

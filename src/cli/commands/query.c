@@ -1,6 +1,8 @@
 /* anycl query */
 #include "cli/schedule.h"
+#include "io/csv.h"
 #include "io/output.h"
+#include "io/spool.h"
 #include "io/table.h"
 #include <errno.h>
 #include <stdlib.h>
@@ -44,80 +46,137 @@ static char delimiter_of(cli_call *call) {
 static io_csv_options csv_options(cli_call *call) {
     io_csv_options options = {.delimiter = delimiter_of(call), .warnings = &cli_warnings};
     options.decimal = "\0.,"[1 + cli_choice(call, "decimal", (const char *const[]){"point", "comma", NULL}, -1)];
-    options.date_order = "\0dm"[1 + cli_choice(call, "date-order", (const char *const[]){"dmy", "mdy", NULL}, -1)];
+    options.date_order = "\0dmy"[1 + cli_choice(call, "date-order", (const char *const[]){"dmy", "mdy", "ymd", NULL}, -1)];
+    options.header = "\0yn"[1 + cli_choice(call, "header", (const char *const[]){"yes", "no", NULL}, -1)];
+    options.encoding = cli_value(call, "encoding");
     options.nulls = anycl_allocate(call->setting_count, sizeof *options.nulls, call->err);
     for (size_t i = 0; options.nulls && i < call->setting_count; i++)
         if (strcmp(call->settings[i].name, "null") == 0) options.nulls[options.null_count++] = call->settings[i].value;
     return options;
 }
 
-static void write_result(cli_call *call, const io_result *result) {
+/* A result on its way out. Nothing is written until the query has succeeded, and CSV waits for that as text. */
+typedef struct pending_result {
+    const char *path;
+    enum { AS_CSV, AS_FOLDER, AS_ALIGNED } form;
+    io_csv_style style;
+    io_spool text;
+    io_result batches;
+} pending_result;
+
+static pending_result start_result(cli_call *call) {
     const char *path = cli_value(call, "output");
-    if (path && *path && (path[strlen(path) - 1] == '/' || is_folder(path))) {
-        io_folder_write(result, path, call->err);
-        return;
-    }
-    FILE *stream = io_output(path, call->err);
-    if (!stream) return;
     bool tabs = io_has_extension(path, ".tsv"), for_spreadsheets = tabs || io_has_extension(path, ".csv");
-    if (!path && isatty(STDOUT_FILENO))
-        io_aligned_write(result, stream, call->err);
-    else
-        io_csv_write(result, stream, tabs ? '\t' : ',', for_spreadsheets && !cli_flag(call, "raw-strings"));
+    pending_result result = {path, AS_CSV, .style = {tabs ? '\t' : ',', for_spreadsheets && !cli_flag(call, "raw-strings"), !cli_value(call, "null")}};
+    if (path && *path && (path[strlen(path) - 1] == '/' || is_folder(path))) result.form = AS_FOLDER;
+    if (!path && isatty(STDOUT_FILENO)) result.form = AS_ALIGNED;
+    return result;
 }
 
-static void compute(anycl_scheduler *scheduler, const anycl_query *query, const io_table *input, io_result *result,
-                    anycl_error *err) {
-    struct ArrowArrayStream stream;
-    if (anycl_host_query(scheduler, query, &input->schema, &input->batch, &stream, err)) return;
-    if (stream.get_schema(&stream, &result->schema))
-        anycl_fail(err, ANYCL_ERROR_MEMORY, "%s", stream.get_last_error(&stream));
-    struct ArrowArray batch;
-    while (!err->code && stream.get_next(&stream, &batch) == 0 && batch.release) io_result_append(result, &batch, err);
-    stream.release(&stream);
+static void take_batch(struct ArrowSchema *schema, struct ArrowArray *batch, void *user, anycl_error *err) {
+    pending_result *result = user;
+    if (!io_result_append(&result->batches, schema, batch, err) || result->form != AS_CSV) return;
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&text, &length);
+    if (stream) io_csv_write(&result->batches, stream, result->style, result->text.size == 0);
+    if (!stream || (ferror(stream) | fclose(stream))) anycl_fail(err, ANYCL_ERROR_MEMORY, "out of memory for the result");
+    io_spool_append(&result->text, text, length, err);
+    free(text);
+    io_result_free(&result->batches);
 }
 
-/* A table that is larger than the device is explained by its first rows. */
-static void write_source(cli_call *call, anycl_query *query, const io_table *input, anycl_context *ctx) {
-    if (!ctx) return;
-    struct ArrowArray rows = input->batch;
+static void write_result(const pending_result *result, anycl_error *err) {
+    if (err->code) return;
+    FILE *stream = result->form == AS_FOLDER ? NULL : io_output(result->path, err);
+    if (result->form == AS_FOLDER) io_folder_write(&result->batches, result->path, err);
+    if (stream && result->form == AS_ALIGNED) io_aligned_write(&result->batches, stream, err);
+    if (stream && result->form == AS_CSV) io_spool_copy(&result->text, stream, err);
+}
+
+static void clear_result(pending_result *result) {
+    io_spool_free(&result->text);
+    io_result_free(&result->batches);
+}
+
+/* The query's table is a CSV file or a folder. */
+typedef struct query_job {
+    cli_call *call;
+    anycl_query *query;
+    io_csv *csv;
+    io_table folder;
+    anycl_scheduler *scheduler;
+    bool predicts;
+} query_job;
+
+/* A device takes long to start, so that is done while the file is being read. */
+static struct ArrowArrayStream *start_reading(query_job *job, bool all_used) {
+    struct ArrowArrayStream *input = job->csv ? io_csv_start(job->csv, all_used, job->call->err) : io_table_stream(&job->folder);
+    if (!job->scheduler) job->scheduler = cli_schedule_open(job->call, job->predicts);
+    return input;
+}
+
+static void compute(query_job *job, pending_result *result) {
+    do {
+        clear_result(result);
+        struct ArrowArrayStream *input = start_reading(job, false);
+        anycl_host_query_stream(job->scheduler, job->query, input, take_batch, result, job->call->err);
+    } while (io_csv_must_repeat(job->csv, job->call->err));
+}
+
+/* A large table is explained by its first rows. */
+static const char *explain_once(query_job *job, anycl_error *err) {
+    struct ArrowArrayStream *input = start_reading(job, true);
+    anycl_context *ctx = anycl_scheduler_context(job->scheduler, err);
+    struct ArrowSchema schema;
+    struct ArrowArray rows;
+    if (!ctx || input->get_schema(input, &schema) || input->get_next(input, &rows)) return NULL;
     uint64_t fitting = anycl_context_device(ctx)->traits->max_alloc / sizeof(uint64_t);
     if ((uint64_t)rows.length > fitting) rows.length = (int64_t)fitting;
-    anycl_table *table = anycl_table_from_arrow(ctx, &input->schema, &rows, query, call->err);
-    const char *source = anycl_query_explain(query, table, call->err);
-    FILE *stream = io_output(cli_value(call, "output"), call->err);
-    if (source && stream) fputs(source, stream);
+    anycl_table *table = anycl_table_from_arrow(ctx, &schema, &rows, job->query, err);
+    const char *source = anycl_query_explain(job->query, table, err);
     anycl_table_free(table);
+    rows.release(&rows);
+    return source;
 }
 
-static void answer(cli_call *call, anycl_query *query, const io_table *input) {
+static void explain(query_job *job, anycl_error *err) {
+    const char *source = NULL;
+    do source = explain_once(job, err);
+    while (io_csv_must_repeat(job->csv, err));
+    FILE *stream = io_output(cli_value(job->call, "output"), err);
+    if (source && stream) fputs(source, stream);
+}
+
+static void answer(query_job *job) {
+    cli_call *call = job->call;
     const char *selector = cli_value(call, "device");
-    bool explains = cli_flag(call, "explain"), predicts = explains && selector && strcasestr(selector, "auto");
-    anycl_scheduler *scheduler = cli_schedule_open(call, predicts);
-    io_result result = {0};
-    if (!explains || predicts) compute(scheduler, query, input, &result, call->err);
-    if (explains)
-        write_source(call, query, input, anycl_scheduler_context(scheduler, call->err));
+    bool explains = cli_flag(call, "explain");
+    job->predicts = explains && selector && strcasestr(selector, "auto");
+    pending_result result = start_result(call);
+    if (!explains || job->predicts) compute(job, &result);
+    if (!explains)
+        write_result(&result, call->err);
     else if (!call->err->code)
-        write_result(call, &result);
-    io_result_free(&result);
-    cli_schedule_close(call, scheduler);
+        explain(job, call->err);
+    clear_result(&result);
+    cli_schedule_close(call, job->scheduler);
 }
 
 static void run(cli_call *call) {
     io_csv_options options = csv_options(call);
     if (io_has_extension(cli_value(call, "output"), ".npy"))
         cli_misuse(call, "a result is one .npy for each column: name a folder, as in --output result/");
-    anycl_query *query = prepare(call);
-    const char *source = anycl_query_source(query);
-    io_table input = {0};
+    query_job job = {call, .query = prepare(call)};
+    const char *source = anycl_query_source(job.query);
     if (source && is_folder(source))
-        io_folder_read(&input, source, query, call->err);
+        io_folder_read(&job.folder, source, job.query, call->err);
     else if (source)
-        io_csv_read(&input, source, query, &options, call->err);
-    answer(call, query, &input);
-    io_table_free(&input);
-    anycl_query_free(query);
+        job.csv = io_csv_open(source, job.query, &options, call->err);
+    answer(&job);
+    io_csv_close(job.csv);
+    io_table_free(&job.folder);
+    anycl_query_free(job.query);
     free(options.nulls);
 }
 
@@ -125,17 +184,19 @@ const cli_command cli_command_query = {
     .name = "query",
     .summary = "run SQL over a CSV file or a folder of .npy columns",
     .operands = "SQL",
-    .details = "SELECT items FROM 'file' [WHERE ...] [GROUP BY ...] [ORDER BY ...] [LIMIT n], over one table.\n"
+    .details = "SELECT items FROM 'file' [WHERE ...] [GROUP BY ...] [HAVING ...] [ORDER BY ...] [LIMIT n].\n"
                "SQL may be - to read it from standard input, and FROM '-' reads CSV from there.\n"
                "The result is CSV, or an aligned table on a terminal. docs/queries.md has the language.",
     .example = "anycl query \"SELECT CASE WHEN a < 100 THEN 'low' ELSE 'high' END AS band, avg(b) FROM 'table.csv' "
                "GROUP BY band\"",
     .options =
         (const cli_option[]){{"output", "PATH", "write a CSV file, or with a final / one .npy for each column", 'o'},
-                             {"delimiter", "CHAR", "what separates cells, if not found to be a comma, ; or tab", 0},
+                             {"delimiter", "CHAR", "what separates cells, if not found to be a comma, ;, | or tab", 0},
+{"header", "yes|no", "whether the first row has the names; if not, they are column0, column1, ...", 0},
+{"encoding", "NAME", "how the file is encoded, such as latin1 or utf-16, if not as UTF-8", 0},
                              {"null", "TEXT", "a cell that means NULL, in place of NA and NULL; may be repeated", 0},
                              {"decimal", "point|comma", "how to read 1.234 and 1,234", 0},
-                             {"date-order", "dmy|mdy", "how to read 03/04/2024", 0},
+                             {"date-order", "dmy|mdy|ymd", "how to read 03/04/2024", 0},
                              {"raw-strings", NULL, "in a .csv file, put no ' before text that looks like a formula", 0},
                              {"explain", NULL,
                               "print the generated OpenCL C, not the result; with --device auto, predicted times too",

@@ -1,5 +1,7 @@
 /* Generating OpenCL C for typed expressions, using the helper functions of the query kernels in cl/. */
 #include "query/codegen/expression.h"
+#include "query/codegen/strings.h"
+#include "query/sql/real.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +9,8 @@
 #define PRINT(...) anycl_sql_kernel_print(kernel, __VA_ARGS__)
 #define DEFINE(type, ...) anycl_sql_kernel_define(kernel, anycl_sql_kernel_compute_type(kernel, type), __VA_ARGS__)
 #define COMPUTE_TYPE(type) anycl_sql_kernel_compute_type(kernel, type)
+
+enum { MANY_ARMS = 16 };
 
 const char *anycl_mask_and(sql_kernel *kernel, const char *a, const char *b) {
     if (a == anycl_mask_none || b == anycl_mask_all) return a;
@@ -41,7 +45,8 @@ static sql_term pick(sql_kernel *kernel, anycl_data_type type, const char *mask,
     return result;
 }
 
-uint64_t anycl_constant_bits(anycl_data_type type, anycl_datum value) {
+/* The 64 bits in which a constant is passed. True is all ones, as in a mask. */
+static uint64_t constant_bits(anycl_data_type type, anycl_datum value) {
     union {
         float f32;
         double f64;
@@ -57,7 +62,7 @@ uint64_t anycl_constant_bits(anycl_data_type type, anycl_datum value) {
 }
 
 const char *anycl_generate_constant(sql_kernel *kernel, anycl_data_type type, anycl_datum value) {
-    const char *scalar = anycl_sql_kernel_scalar(kernel, anycl_constant_bits(type, value));
+    const char *scalar = anycl_sql_kernel_scalar(kernel, constant_bits(type, value));
     return PRINT("constant_%s(%s)", COMPUTE_TYPE(type), scalar);
 }
 
@@ -152,26 +157,38 @@ static sql_term integer_operation(sql_kernel *kernel, const sql_node *node, cons
     return result;
 }
 
-static sql_term float_operation(sql_kernel *kernel, const sql_node *node, const char *a, const char *b) {
-    static const char *const symbols[] = {[OP_ADD] = "+", [OP_SUBTRACT] = "-", [OP_MULTIPLY] = "*"};
-    static const char *const functions[] = {
-        [OP_NEGATE] = "-",  [OP_ABS] = "fabs", [OP_FLOOR] = "floor", [OP_CEIL] = "ceil",  [OP_ROUND] = "round",
-        [OP_SQRT] = "sqrt", [OP_EXP] = "exp",  [OP_LN] = "log",      [OP_POWER] = "power"};
-    sql_operation operation = node->operation;
+static sql_term math(sql_kernel *kernel, const sql_node *node, const char *a, const char *b) {
+    static const char *const misfits[] = {[NEGATIVES] = "< 0.0", [NON_POSITIVES] = "<= 0.0", [INFINITIES] = "== INFINITY", [BEYOND_ONE] = "> 1.0"};
+    const sql_math *function = &anycl_sql_math[node->variant];
+    const char *suffix = node->variant > MATH_SQRT ? "_of" : "";
     sql_term result = {.failed = anycl_mask_none};
-    if (operation >= OP_ADD && operation <= OP_MULTIPLY)
-        result.value = DEFINE(node->type, "%s %s %s", a, symbols[operation], b);
-    else if (operation == OP_DIVIDE)
-        result.value = DEFINE(node->type, "quotient_%s(%s, %s)", COMPUTE_TYPE(node->type), a, b);
-    else if (operation == OP_REMAINDER)
-        result.value = DEFINE(node->type, "remainder_%s(%s, %s)", COMPUTE_TYPE(node->type), a, b);
-    else if (node->count == 2)
-        result.value = DEFINE(node->type, "%s(%s, %s)", functions[operation], a, b);
-    else
-        result.value = DEFINE(node->type, "%s(%s)", functions[operation], a);
-    if (operation == OP_SQRT || operation == OP_LN)
-        result.failed = DEFINE(TYPE_BOOLEAN, "MASK(%s %s 0.0)", a, operation == OP_LN ? "<=" : "<");
+    result.value = node->count == 2 ? DEFINE(node->type, "%s%s(%s, %s)", function->name, suffix, a, b)
+                                    : DEFINE(node->type, "%s%s(%s)", function->name, suffix, a);
+    if (function->misfits)
+        result.failed = DEFINE(TYPE_BOOLEAN, "MASK(%s(%s) %s)", function->misfits >= INFINITIES ? "fabs" : "", a, misfits[function->misfits]);
     return result;
+}
+
+static const char *float_operation(sql_kernel *kernel, const sql_node *node, const char *a, const char *b) {
+    static const char *const symbols[] = {[OP_ADD] = "+", [OP_SUBTRACT] = "-", [OP_MULTIPLY] = "*"};
+    sql_operation operation = node->operation;
+    if (node->count == 1) return DEFINE(node->type, "%s(%s)", operation == OP_ABS ? "fabs" : "-", a);
+    if (operation <= OP_MULTIPLY) return DEFINE(node->type, "%s %s %s", a, symbols[operation], b);
+    return DEFINE(node->type, "%s_%s(%s, %s)", operation == OP_DIVIDE ? "quotient" : "remainder", COMPUTE_TYPE(node->type), a, b);
+}
+
+/* The divisor is part of the query's structure, so it goes into the source, where a compiler makes it a multiplication. */
+static const char *floor_division(sql_kernel *kernel, const sql_node *node, const char *a) {
+    bool remains = node->operation == OP_FLOOR_REMAINDER;
+    if (node->variant & (node->variant - 1))
+        return DEFINE(node->type, "floor_%s(%s, %" PRId64 "l)", remains ? "remainder" : "quotient", a, node->variant);
+    return remains ? DEFINE(node->type, "%s & %s", a, fixed(kernel, node->type, node->variant - 1))
+                   : DEFINE(node->type, "%s >> %d", a, __builtin_ctzll((uint64_t)node->variant));
+}
+
+static sql_term whole_sum(sql_kernel *kernel, anycl_data_type type, const char *high, const char *low) {
+    return (sql_term){DEFINE(type, "BITS_AS(%s, %s << 32 | %s)", COMPUTE_TYPE(type), high, low),
+                      .failed = does_not_fit(kernel, high, TYPE_I64, type == TYPE_U64 ? TYPE_U32 : TYPE_I32)};
 }
 
 static int by_key(const void *left, const void *right) {
@@ -179,19 +196,12 @@ static int by_key(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static const char *is_listed(sql_kernel *kernel, const char *sort_key, uint64_t *sort_keys, size_t count) {
-    size_t start = kernel->pool_count;
-    qsort(sort_keys, count, sizeof *sort_keys, by_key);
-    for (size_t i = 0; i < count; i++) anycl_sql_kernel_pool(kernel, sort_keys[i]);
-    const char *first = anycl_sql_kernel_scalar(kernel, start), *length = anycl_sql_kernel_scalar(kernel, count);
-    return DEFINE(TYPE_BOOLEAN, "is_listed(arguments->pool, %s, %s, %s)", first, length, sort_key);
-}
-
 /* Generates IN as a binary search of sort keys. A float's two zeros have different keys, so -0 becomes +0 on both
  * sides. */
 static const char *search(sql_kernel *kernel, const sql_node *node, const char *value) {
     anycl_data_type type = node->operands[0]->type;
-    uint64_t *sort_keys = anycl_arena_take(&kernel->arena, node->count, sizeof *sort_keys, kernel->err);
+    size_t start = 0, count = node->count - 1;
+    uint64_t *sort_keys = anycl_sql_kernel_table(kernel, count * sizeof *sort_keys, &start);
     if (!sort_keys) return "";
     for (size_t i = 1; i < node->count; i++) {
         anycl_datum item = node->operands[i]->value;
@@ -200,7 +210,9 @@ static const char *search(sql_kernel *kernel, const sql_node *node, const char *
     }
     if (type == TYPE_BOOLEAN) value = DEFINE(TYPE_I32, "%s & 1", value);
     if (type_is_float(type)) value = DEFINE(type, "unsigned_zero_%s(%s)", COMPUTE_TYPE(type), value);
-    return is_listed(kernel, PRINT("rank_%s(%s)", COMPUTE_TYPE(type), value), sort_keys, node->count - 1);
+    qsort(sort_keys, count, sizeof *sort_keys, by_key);
+    const char *first = anycl_sql_kernel_scalar(kernel, start), *length = anycl_sql_kernel_scalar(kernel, count);
+    return DEFINE(TYPE_BOOLEAN, "is_listed(arguments->pool, %s, %s, rank_%s(%s))", first, length, COMPUTE_TYPE(type), value);
 }
 
 /* True is -1 in a kernel, so booleans compare in the opposite order. */
@@ -212,9 +224,9 @@ static const char *compare(sql_kernel *kernel, sql_operation operation, anycl_da
                   swapped ? b : a, swapped ? a : b);
 }
 
-static sql_term operate(sql_kernel *kernel, const sql_node *node, const char *a, const char *b) {
+static sql_term operate(sql_kernel *kernel, const sql_node *node, const char *const operands[3]) {
     anycl_data_type working = node->operands[0]->type;
-    const char *value = NULL;
+    const char *a = operands[0], *b = operands[1], *value = NULL;
     switch (node->operation) {
     case OP_CAST: return cast(kernel, working, node->type, a);
     case OP_NOT: value = mask_not(kernel, a); break;
@@ -222,17 +234,23 @@ static sql_term operate(sql_kernel *kernel, const sql_node *node, const char *a,
     case OP_LESS:
     case OP_LESS_EQUAL: value = compare(kernel, node->operation, working, a, b); break;
     case OP_IN: value = search(kernel, node, a); break;
-    case OP_YEAR: value = DEFINE(TYPE_I64, "year_of(%s)", a); break;
-    case OP_MONTH: value = DEFINE(TYPE_I64, "month_of(%s)", a); break;
+    case OP_MATH: return math(kernel, node, a, b);
+    case OP_FLOOR_QUOTIENT:
+    case OP_FLOOR_REMAINDER: value = floor_division(kernel, node, a); break;
+    case OP_MONTH_COUNT: value = DEFINE(TYPE_I64, "month_count(%s)", a); break;
+    case OP_MONTH_START: value = DEFINE(TYPE_I64, "month_start(%s)", a); break;
+    case OP_WHOLE_SUM: return whole_sum(kernel, node->type, a, b);
+    case OP_MEAN: value = DEFINE(TYPE_F64, "mean_of(%s, %s, %s)", a, b, operands[2]); break;
     default:
-        return type_is_float(working) ? float_operation(kernel, node, a, b) : integer_operation(kernel, node, a, b);
+        if (!type_is_float(working)) return integer_operation(kernel, node, a, b);
+        value = float_operation(kernel, node, a, b);
     }
     return (sql_term){value, .failed = anycl_mask_none};
 }
 
 bool anycl_require_doubles(sql_kernel *kernel, const sql_node *node) {
     if (kernel->ctx->traits->fp64) return true;
-    return anycl_sql_fail(kernel->task->plan->sql, node->span, kernel->err, ANYCL_ERROR_UNSUPPORTED,
+    return anycl_sql_fail(kernel->task->place.plan->sql, node->span, kernel->err, ANYCL_ERROR_UNSUPPORTED,
                           "this is computed as DOUBLE, and %s has no fp64: CAST to FLOAT or an integer, or choose a "
                           "device with the selector has=fp64",
                           kernel->ctx->device->info.name);
@@ -241,19 +259,24 @@ bool anycl_require_doubles(sql_kernel *kernel, const sql_node *node) {
 /* An operation that is NULL where any operand is. */
 static sql_term strict(sql_kernel *kernel, const sql_node *node) {
     if (node->type == TYPE_F64 || node->operands[0]->type == TYPE_F64) anycl_require_doubles(kernel, node);
-    if (node->operands[0]->type == TYPE_STRING) return anycl_strings_operation(kernel, node);
-    sql_term a = anycl_generate(kernel, node->operands[0]);
-    sql_term b = node->count == 2 && node->operation != OP_IN ? anycl_generate(kernel, node->operands[1]) : a;
-    sql_term result = operate(kernel, node, a.value, b.value);
-    result.valid = anycl_mask_and(kernel, a.valid, b.valid);
-    const char *inherited = anycl_mask_or(kernel, a.failed, b.failed);
-    result.failed = anycl_mask_or(kernel, inherited, anycl_mask_and(kernel, result.failed, result.valid));
+    if (node->operands[0]->type == TYPE_STRING) return anycl_generate_string_comparison(kernel, node);
+    const char *values[3] = {"", "", ""}, *valid = anycl_mask_all, *failed = anycl_mask_none;
+    for (size_t i = 0; i < (node->operation == OP_IN ? 1 : node->count); i++) {
+        sql_term operand = anycl_generate(kernel, node->operands[i]);
+        values[i] = operand.value;
+        valid = anycl_mask_and(kernel, valid, operand.valid);
+        failed = anycl_mask_or(kernel, failed, operand.failed);
+    }
+    sql_term result = operate(kernel, node, values);
+    result.valid = valid;
+    result.failed = anycl_mask_or(kernel, failed, anycl_mask_and(kernel, result.failed, valid));
     return result;
 }
 
 /* AND and OR. `decided` is the lanes where an earlier operand was false, or true for OR. A failure of a later operand
  * does not count there. */
 static sql_term connective(sql_kernel *kernel, const sql_node *node) {
+    if (node->count > 2 * MANY_ARMS && !kernel->arm) return anycl_generate_long_case(kernel, node, NULL);
     const char *decided = anycl_mask_none, *known = anycl_mask_all, *failed = anycl_mask_none;
     for (size_t i = 0; i < node->count; i++) {
         sql_term operand = anycl_generate(kernel, node->operands[i]);
@@ -269,24 +292,23 @@ static sql_term connective(sql_kernel *kernel, const sql_node *node) {
 /* CASE and COALESCE are generated from the last arm to the first, and each arm overwrites the lanes where it applies.
  */
 static sql_term choose(sql_kernel *kernel, const sql_node *node, anycl_dictionary *dictionary) {
-    enum { MANY_ARMS = 16 };
-    if (node->count / 2 > MANY_ARMS && !kernel->arm_constants)
+    if (node->count / 2 > MANY_ARMS && !kernel->arm)
         return anycl_generate_long_case(kernel, node, dictionary);
-    sql_term result = anycl_strings_operand(kernel, node->operands[node->count - 1], dictionary);
+    sql_term result = anycl_generate_in(kernel, node->operands[node->count - 1], dictionary);
     for (size_t i = node->count - 1; i >= 2; i -= 2) {
         sql_term condition = anycl_generate(kernel, node->operands[i - 2]);
         const char *taken = anycl_mask_and(kernel, condition.value, condition.valid);
         result =
-            pick(kernel, node->type, taken, anycl_strings_operand(kernel, node->operands[i - 1], dictionary), result);
+            pick(kernel, node->type, taken, anycl_generate_in(kernel, node->operands[i - 1], dictionary), result);
         result.failed = anycl_mask_or(kernel, condition.failed, result.failed);
     }
     return result;
 }
 
 static sql_term coalesce(sql_kernel *kernel, const sql_node *node, anycl_dictionary *dictionary) {
-    sql_term result = anycl_strings_operand(kernel, node->operands[node->count - 1], dictionary);
+    sql_term result = anycl_generate_in(kernel, node->operands[node->count - 1], dictionary);
     for (size_t i = node->count - 1; i-- > 0;) {
-        sql_term operand = anycl_strings_operand(kernel, node->operands[i], dictionary);
+        sql_term operand = anycl_generate_in(kernel, node->operands[i], dictionary);
         result = pick(kernel, node->type, operand.valid,
                       (sql_term){operand.value, anycl_mask_all, anycl_mask_none, NULL}, result);
         result.failed = anycl_mask_or(kernel, operand.failed, result.failed);
@@ -296,9 +318,9 @@ static sql_term coalesce(sql_kernel *kernel, const sql_node *node, anycl_diction
 
 static sql_term extreme(sql_kernel *kernel, const sql_node *node, anycl_dictionary *dictionary) {
     if (node->type == TYPE_F64) anycl_require_doubles(kernel, node);
-    sql_term best = anycl_strings_operand(kernel, node->operands[0], dictionary);
+    sql_term best = anycl_generate_in(kernel, node->operands[0], dictionary);
     for (size_t i = 1; i < node->count; i++) {
-        sql_term next = anycl_strings_operand(kernel, node->operands[i], dictionary);
+        sql_term next = anycl_generate_in(kernel, node->operands[i], dictionary);
         bool least = node->operation == OP_LEAST;
         const char *better =
             compare(kernel, OP_LESS, node->type, least ? next.value : best.value, least ? best.value : next.value);
@@ -312,13 +334,14 @@ static sql_term extreme(sql_kernel *kernel, const sql_node *node, anycl_dictiona
 }
 
 static sql_term constant(sql_kernel *kernel, const sql_node *node, anycl_dictionary *dictionary) {
-    if (dictionary) return anycl_strings_operand(kernel, node, dictionary);
+    if (dictionary) return anycl_generate_in(kernel, node, dictionary);
     if (node->value.null)
         return (sql_term){PRINT("constant_%s(0)", COMPUTE_TYPE(node->type)), anycl_mask_none, anycl_mask_none, NULL};
     return (sql_term){anycl_generate_constant(kernel, node->type, node->value), anycl_mask_all, anycl_mask_none, NULL};
 }
 
 static sql_term dispatch(sql_kernel *kernel, const sql_node *node, anycl_dictionary *dictionary) {
+    if (node->needs_text) return anycl_generate_lookup(kernel, node);
     switch (node->operation) {
     case OP_CONSTANT: return constant(kernel, node, dictionary);
     case OP_AND:
@@ -338,21 +361,27 @@ static sql_term dispatch(sql_kernel *kernel, const sql_node *node, anycl_diction
 sql_term anycl_generate(sql_kernel *kernel, const sql_node *node) {
     static const sql_term nothing = {"", "", "", NULL};
     if (kernel->err->code) return nothing;
-    if (node->operation == OP_COLUMN) return anycl_sql_kernel_column(kernel, node->column);
-    sql_term *term = &kernel->terms[node->id];
-    if (term->value && node->operation != OP_CONSTANT) return *term; /* a constant may be local to a CASE loop */
-    anycl_dictionary *dictionary = node->type == TYPE_STRING ? anycl_strings_union(kernel, node) : NULL;
+    node = anycl_sql_kernel_resolve(kernel, node);
+    if (node->operation == OP_COLUMN) return anycl_sql_kernel_column(kernel, (size_t)node->variant);
+    if (node->operation == OP_WINDOW) return anycl_sql_kernel_column(kernel, kernel->task->first_window + (size_t)node->variant);
+    sql_term *term = &kernel->notes[node->id].term;
+    /* Each arm of a loop passes its own constants, even those that it shares with the code outside. */
+    if (term->value && !(kernel->arm && sql_is_constant(node))) return *term;
+    anycl_dictionary *dictionary = node->type == TYPE_STRING ? anycl_dictionary_for(kernel, node) : NULL;
+    if (kernel->arm) (void)ANYCL_APPEND(&kernel->arm->nodes, node->id, kernel->err);
+    if (kernel->err->code) return nothing;
     *term = dispatch(kernel, node, dictionary);
     term->dictionary = dictionary;
     return kernel->err->code ? nothing : *term;
 }
 
 void anycl_generate_filter(sql_kernel *kernel) {
-    const sql_node *filter = kernel->task->plan->filter;
+    const sql_node *filter = kernel->task->projection ? kernel->task->projection->filter : NULL;
     anycl_text_print(&kernel->functions, "ANYCL_INLINE intv query_filter(const query_arguments *arguments, "
                                          "const query_inputs *inputs, intv *failed) {\n");
     sql_term kept =
         filter ? anycl_generate(kernel, filter) : (sql_term){anycl_mask_all, anycl_mask_all, anycl_mask_none, NULL};
+    kernel->can_fail |= kept.failed != anycl_mask_none;
     const char *mask = anycl_mask_and(kernel, kept.value, kept.valid);
     anycl_text_print(&kernel->functions, "    *failed = %s;\n    return %s;\n}\n\n", kept.failed, mask);
 }

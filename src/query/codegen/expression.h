@@ -1,5 +1,5 @@
 /* Generating OpenCL C for a plan's expressions. Each function appends statements to the function that the kernel is
- * writing. They are defined in expression.c, long_case.c and strings.c, which recurse into each other. */
+ * writing. They are defined in expression.c and long_case.c, which recurse into each other and into strings.c. */
 #ifndef ANYCL_QUERY_CODEGEN_EXPRESSION_H
 #define ANYCL_QUERY_CODEGEN_EXPRESSION_H
 
@@ -14,9 +14,6 @@ sql_term anycl_generate(sql_kernel *kernel, const sql_node *node);
 /* Passes a constant at run time, and returns an expression for a vector of it. */
 const char *anycl_generate_constant(sql_kernel *kernel, anycl_data_type type, anycl_datum value);
 
-/* The 64 bits in which a constant is passed. True is all ones, as in a mask. */
-uint64_t anycl_constant_bits(anycl_data_type type, anycl_datum value);
-
 /* On a device without fp64, records an error that points at the node and returns false. */
 bool anycl_require_doubles(sql_kernel *kernel, const sql_node *node);
 
@@ -24,17 +21,8 @@ bool anycl_require_doubles(sql_kernel *kernel, const sql_node *node);
 const char *anycl_mask_and(sql_kernel *kernel, const char *a, const char *b);
 const char *anycl_mask_or(sql_kernel *kernel, const char *a, const char *b);
 
-/* Generates a CASE with many arms as loops. `dictionary` is that of its result, if that is a string. */
+/* Generates a CASE with many arms, or an AND or OR of many operands, as loops. `dictionary` is that of its result, if that
+ * is a string. */
 sql_term anycl_generate_long_case(sql_kernel *kernel, const sql_node *node, anycl_dictionary *dictionary);
-
-/* Returns a dictionary of every string that the string operands of `node` can have. */
-anycl_dictionary *anycl_strings_union(sql_kernel *kernel, const sql_node *node);
-
-/* Generates an operand so that its codes are those of `dictionary`. If that is NULL, or the operand is not a string,
- * this is the same as anycl_generate. */
-sql_term anycl_strings_operand(sql_kernel *kernel, const sql_node *operand, anycl_dictionary *dictionary);
-
-/* Generates a comparison of strings, or an IN, LIKE or CAST of a string. */
-sql_term anycl_strings_operation(sql_kernel *kernel, const sql_node *node);
 
 #endif

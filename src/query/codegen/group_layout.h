@@ -1,43 +1,53 @@
-/* How a kernel stores the groups of a query. A group is an entry in a table, and an entry is a row of 64-bit slots:
- * first its keys, if the table is a hash table, and then its accumulators. Every aggregate is made of accumulators,
- * which start at zero and keep a sum or a maximum.
+/* How a kernel stores the groups of a query. A group is an entry in a table, and an entry is a row of 64-bit
+ * accumulators, which start at zero and keep a count, a sum or a maximum. The first counts the group's rows.
  *
- * If the keys can take few values, no hash table is needed: the index of a row's entry is computed from its keys. */
+ * The index of a row's entry is a mixed-radix number whose digits are its keys. Keys that can take too many values for
+ * that are numbered beforehand, and that number is then the only digit. */
 #ifndef ANYCL_QUERY_CODEGEN_GROUP_LAYOUT_H
 #define ANYCL_QUERY_CODEGEN_GROUP_LAYOUT_H
 
 #include "query/codegen/kernel.h"
 
-typedef enum sql_accumulator_kind { ACCUMULATE_SUM, ACCUMULATE_MAX, ACCUMULATE_REAL_SUM } sql_accumulator_kind;
+/* cl/query/operations.cl has the same list. */
+typedef enum sql_accumulator_kind {
+    ACCUMULATE_COUNT,
+    ACCUMULATE_SUM,
+    ACCUMULATE_MAX,
+    ACCUMULATE_REAL_SUM
+} sql_accumulator_kind;
 
-typedef struct sql_key_layout {
-    sql_term term;
-    anycl_int128 least; /* the least value of a key that can take few values */
-    uint64_t values;    /* how many values it can take, including NULL; 0 if they are many */
-} sql_key_layout;
+enum { SQL_MAX_ACCUMULATORS = 32 };
+
+typedef struct sql_digit {
+    const sql_node *node;
+    int64_t least;   /* the key's value for a digit of 0 */
+    uint64_t values; /* how many it can take. Generating adds one, the last, if it can be NULL. */
+    bool nullable;
+} sql_digit;
+
+/* Stands for the accumulator of a total of nothing. */
+#define NO_ACCUMULATOR SIZE_MAX
 
 typedef struct sql_aggregate_layout {
-    size_t count, value; /* the accumulators that hold its count and its value */
-    const anycl_dictionary *dictionary;
+    size_t value;
+    size_t count; /* of a minimum or maximum that may be NULL, the accumulator that says so; else NO_ACCUMULATOR */
+    anycl_dictionary *dictionary;
 } sql_aggregate_layout;
-
-/* Stands for the accumulator of a count when that count is simply the table's number of rows. */
-#define ALL_ROWS SIZE_MAX
 
 typedef struct sql_group_layout {
     sql_kernel *kernel;
-    size_t first, end; /* the plan's aggregates that this kernel computes */
-    sql_key_layout *keys;
-    sql_aggregate_layout *aggregates; /* indexed from `first` */
-    sql_accumulator_kind *kinds;
-    const char **sources;     /* for each accumulator, the expression that a row adds to it */
-    size_t count, real_count; /* accumulators in all, and those that sum doubles */
-    size_t key_slots;         /* the slots that hold keys; 0 if there is no hash table */
-    uint32_t entries;         /* the number of entries, if there is no hash table */
-    bool counts_rows;         /* whether accumulator 0 counts rows; if not, the one group has every row */
+    bool has_keys;
+    uint64_t entries;
+    size_t first, end;                /* the outputs whose aggregates this kernel computes */
+    sql_aggregate_layout *aggregates; /* for each output */
+    sql_accumulator_kind kinds[SQL_MAX_ACCUMULATORS];
+    const char *sources[SQL_MAX_ACCUMULATORS]; /* for each accumulator, the expression that a row adds to it */
+    size_t count, real_count;                  /* accumulators in all, and those that sum doubles */
+    bool has_wide_maximum; /* of 64 bits; narrower values are kept in the high half of an accumulator */
 } sql_group_layout;
 
-/* Writes query_evaluate for the keys and for as many aggregates, from `first`, as fit in one kernel. */
-sql_group_layout anycl_generate_aggregates(sql_kernel *kernel, size_t first);
+/* Writes query_evaluate for the digits and for as many of the outputs' aggregates, from `first`, as fit in one kernel. */
+sql_group_layout anycl_generate_aggregates(sql_kernel *kernel, sql_digit *digits, size_t digit_count, sql_nodes outputs,
+                                           size_t first);
 
 #endif

@@ -11,7 +11,10 @@ enum {
     OTHER_ARGUMENT_BYTES = 336, /* the constants, a skeleton's own, the packed columns, and a last output */
     BUFFER_ARGUMENT_BYTES = 16,
     PACKED_ALIGNMENT = 128,
-    LARGE_KERNEL = 300 /* in variables; unrolling a larger kernel takes too long to compile */
+    /* The time to compile grows faster than a kernel does. These count its variables. */
+    LARGE_KERNEL = 300, /* a larger one is not unrolled */
+    FULL_KERNEL = 1000, /* it takes no further outputs */
+    LARGEST_KERNEL = 8000
 };
 
 const char anycl_mask_all[] = "ALL", anycl_mask_none[] = "NONE";
@@ -104,32 +107,28 @@ static void pack_columns(sql_kernel *kernel) {
     }
 }
 
-size_t anycl_sql_kernel_pool(sql_kernel *kernel, uint64_t value) {
-    uint64_t *pool = anycl_arena_grow(&kernel->arena, kernel->pool, kernel->pool_count, sizeof value, kernel->err);
-    if (!pool) return 0;
-    kernel->pool = pool;
-    pool[kernel->pool_count] = value;
-    return kernel->pool_count++;
+void *anycl_sql_kernel_table(sql_kernel *kernel, size_t bytes, size_t *start) {
+    size_t words = anycl_max(1, anycl_divide_up(bytes, sizeof(uint64_t)));
+    *start = kernel->pool.count;
+    if (!ANYCL_RESERVE(&kernel->pool, *start + words, kernel->err)) return NULL;
+    kernel->pool.count += words;
+    return memset(kernel->pool.items + *start, 0, words * sizeof(uint64_t));
 }
 
-static const char *add_arm_constant(sql_kernel *kernel, sql_arm_constants *arm_constants, uint64_t value) {
-    arm_constants->values =
-        anycl_arena_grow(&kernel->arena, arm_constants->values, arm_constants->count, sizeof value, kernel->err);
-    if (!arm_constants->values) return "";
-    arm_constants->values[arm_constants->count] = value;
-    return anycl_sql_kernel_print(kernel, "record[%zu]", arm_constants->count++);
+const sql_node *anycl_sql_kernel_resolve(const sql_kernel *kernel, const sql_node *node) {
+    return kernel->task->projection && node->defined_as ? node->defined_as : node;
 }
 
 /* The pool holds the scalar constants before the lookup tables, whose lengths depend on the data. That keeps the index
  * of each constant, and so the source, independent of the data. */
 const char *anycl_sql_kernel_scalar(sql_kernel *kernel, uint64_t value) {
-    if (kernel->arm_constants) return add_arm_constant(kernel, kernel->arm_constants, value);
-    size_t index = kernel->constant_count;
-    uint64_t *constants = anycl_arena_grow(&kernel->arena, kernel->constants, index, sizeof value, kernel->err);
+    if (kernel->arm) {
+        bool added = ANYCL_APPEND(&kernel->arm->constants, value, kernel->err);
+        return added ? anycl_sql_kernel_print(kernel, "record[%zu]", kernel->arm->constants.count - 1) : "";
+    }
+    size_t index = kernel->constants.count;
     uint64_t *own = anycl_arena_take(&kernel->arena, 1, sizeof value, kernel->err);
-    if (!constants || !own) return "";
-    kernel->constants = constants;
-    constants[kernel->constant_count++] = *own = value;
+    if (!own || !ANYCL_APPEND(&kernel->constants, *own = value, kernel->err)) return "";
     if (index >= ARGUMENT_CONSTANTS) return anycl_sql_kernel_print(kernel, "arguments->pool[%zu]", index);
     anycl_text_print(&kernel->members, "    ulong constant%zu;\n", index);
     anycl_text_print(&kernel->parameters, ", \\\n    ulong constant%zu", index);
@@ -174,13 +173,13 @@ sql_term anycl_sql_kernel_column(sql_kernel *kernel, size_t position) {
 void anycl_sql_kernel_start(sql_kernel *kernel, const sql_task *task, anycl_error *err) {
     anycl_context *ctx = task->table->ctx;
     *kernel = (sql_kernel){task, ctx, err, .lanes = ctx->traits->shape == ANYCL_SHAPE_CPU ? 16 : 4};
-    kernel->terms = anycl_arena_take(&kernel->arena, task->plan->node_count, sizeof(sql_term), err);
+    kernel->notes = anycl_arena_take(&kernel->arena, task->place.plan->node_count, sizeof(sql_note), err);
     kernel->column_numbers = anycl_arena_take(&kernel->arena, task->table->columns.count, sizeof(size_t), err);
     anycl_sql_kernel_buffer(kernel, "const ulong", "pool", NULL);
 }
 
 void anycl_sql_kernel_begin_evaluate(sql_kernel *kernel) {
-    if (kernel->terms) memset(kernel->terms, 0, kernel->task->plan->node_count * sizeof(sql_term));
+    for (uint32_t id = 0; kernel->notes && id < kernel->task->place.plan->node_count; id++) kernel->notes[id].term = (sql_term){0};
     anycl_text_print(
         &kernel->functions,
         "ANYCL_INLINE query_results query_evaluate(const query_arguments *arguments, const query_inputs *inputs,\n"
@@ -188,10 +187,11 @@ void anycl_sql_kernel_begin_evaluate(sql_kernel *kernel) {
 }
 
 void anycl_sql_kernel_end_evaluate(sql_kernel *kernel, const char *failed) {
+    kernel->can_fail |= failed != anycl_mask_none;
     anycl_text_print(&kernel->functions, "    *failed = %s;\n    return results;\n}\n\n", failed);
 }
 
-bool anycl_sql_kernel_is_full(const sql_kernel *kernel) { return kernel->buffer_count >= PREFERRED_BUFFERS; }
+bool anycl_sql_kernel_is_full(const sql_kernel *kernel) { return kernel->buffer_count >= PREFERRED_BUFFERS || kernel->variable_count >= FULL_KERNEL; }
 
 uint32_t anycl_sql_kernel_group(const sql_kernel *kernel) {
     return kernel->ctx->traits->shape == ANYCL_SHAPE_CPU ? 1 : anycl_tuned(kernel->ctx, ANYCL_TUNE_QUERY_GROUP);
@@ -217,9 +217,9 @@ static void append_part(anycl_text *source, const char *before, const anycl_text
 static void write_source(const sql_kernel *kernel, uint32_t vectors, anycl_text *source) {
     anycl_text_print(source, "#define QUERY_LANES %u\n#define QUERY_VECTORS %u\n#define QUERY_ALIGNED %d\n",
                      kernel->lanes, vectors, kernel->ctx->traits->shape == ANYCL_SHAPE_GPU && !kernel->unaligned);
-    anycl_text_print(source, "#define QUERY_CONSTANTS %zu\n#define QUERY_EXACT_DIVIDE %d\n", kernel->constant_count,
+    anycl_text_print(source, "#define QUERY_CONSTANTS %zu\n#define QUERY_EXACT_DIVIDE %d\n", kernel->constants.count,
                      kernel->ctx->device->exact_f32_divide);
-    append_part(source, "", &kernel->defines, "#include \"anycl/query_operations.cl\"\n\n");
+    append_part(source, "", &kernel->defines, "#include \"anycl/query/operations.cl\"\n\n");
     append_part(source, "#define QUERY_PARAMETERS \\\n    ", &kernel->parameters, "\n");
     append_part(source, "#define QUERY_ARGUMENTS { \\\n    ", &kernel->initializers, "}\n\n");
     append_part(source, "typedef struct {\n", &kernel->members, "} query_arguments;\n\n");
@@ -234,25 +234,26 @@ static void write_source(const sql_kernel *kernel, uint32_t vectors, anycl_text 
 }
 
 static void upload_pool(sql_kernel *kernel) {
-    size_t count = kernel->constant_count + kernel->pool_count;
-    if (count <= ARGUMENT_CONSTANTS && kernel->pool_count == 0) return;
-    uint64_t *values = anycl_arena_take(&kernel->arena, count, sizeof *values, kernel->err);
-    if (!values) return;
-    for (size_t i = 0; i < count; i++)
-        values[i] = i < kernel->constant_count ? kernel->constants[i] : kernel->pool[i - kernel->constant_count];
-    kernel->arguments[0].buffer = kernel->pool_buffer = anycl_scratch(kernel->ctx, ANYCL_U64, count, kernel->err);
-    anycl_write(kernel->pool_buffer, values, count, kernel->err);
+    size_t scalars = kernel->constants.count, tables = kernel->pool.count;
+    if (scalars <= ARGUMENT_CONSTANTS && tables == 0) return;
+    kernel->arguments[0].buffer = kernel->pool_buffer = anycl_scratch(kernel->ctx, ANYCL_U64, scalars + tables, kernel->err);
+    if (!kernel->pool_buffer) return;
+    anycl_buffer rest = anycl_buffer_range(kernel->pool_buffer, scalars, tables);
+    if (scalars > ARGUMENT_CONSTANTS) anycl_write(kernel->pool_buffer, kernel->constants.items, scalars, kernel->err);
+    if (tables) anycl_write(&rest, kernel->pool.items, tables, kernel->err);
 }
 
 bool anycl_sql_kernel_build(sql_kernel *kernel, const char *file, uint32_t group) {
     anycl_text source = {0}, *explanation = kernel->task->explanation;
+    if (kernel->variable_count > LARGEST_KERNEL)
+        anycl_fail(kernel->err, ANYCL_ERROR_LIMIT, "an expression takes over %d operations, which is too many to compile", LARGEST_KERNEL);
     uint32_t vectors = vectors_in_flight(kernel);
     write_source(kernel, vectors, &source);
     const char *options = kernel->ctx->device->exact_f32_divide ? "-cl-fp32-correctly-rounded-divide-sqrt" : NULL;
     anycl_module_spec spec = {file, anycl_text_get(&source, kernel->err), options, group};
     if (explanation && spec.preamble) {
         anycl_text_print(explanation, "%s#include \"anycl/%s\"\n", spec.preamble, file);
-    } else {
+    } else if (!kernel->err->code) {
         kernel->module = anycl_module_get(kernel->ctx, &spec, kernel->err);
         kernel->tile_rows = anycl_module_group(kernel->module) * kernel->lanes * (uint32_t)anycl_max(vectors, 1);
         anycl_check_loops(kernel->ctx,
@@ -279,9 +280,11 @@ void anycl_sql_kernel_free(sql_kernel *kernel) {
     anycl_text *texts[] = {&kernel->members, &kernel->parameters, &kernel->initializers, &kernel->inputs,
                            &kernel->loads,   &kernel->results,    &kernel->defines,      &kernel->functions};
     for (size_t i = 0; i < ANYCL_COUNT_OF(texts); i++) anycl_text_free(texts[i]);
-    for (size_t i = 0; i < kernel->dictionary_count; i++) anycl_dictionary_release(kernel->dictionaries[i]);
+    for (size_t i = 0; i < kernel->dictionaries.count; i++) anycl_dictionary_release(kernel->dictionaries.items[i]);
+    void *arrays[] = {kernel->constants.items, kernel->pool.items, (void *)kernel->dictionaries.items, kernel->unions.items,
+                      kernel->translations.items, (void *)kernel->packed.items};
+    for (size_t i = 0; i < ANYCL_COUNT_OF(arrays); i++) free(arrays[i]);
     anycl_buffer_free(kernel->pool_buffer);
     anycl_buffer_free(kernel->packed_buffer);
-    free((void *)kernel->packed.items);
     anycl_arena_free(&kernel->arena);
 }

@@ -10,6 +10,15 @@
 #include "query/sql/plan.h"
 #include "runtime/programs/module.h"
 
+/* One step of a plan on one table in device memory. */
+typedef struct sql_task {
+    sql_place place;
+    const sql_projection *projection; /* what the kernel starts with; NULL for nothing */
+    const anycl_table *table;
+    size_t first_window;     /* the table's column for a grouping's first window */
+    anycl_text *explanation; /* if set, it receives the generated source and nothing runs */
+} sql_task;
+
 /* The generated code for one value, as three OpenCL C expressions. `valid` and `failed` are masks: they are set in the
  * lanes where the value is not NULL, and where computing it failed. A failure travels with its value, so an operation
  * that does not need an operand in some lane ignores its failure there. */
@@ -26,14 +35,21 @@ extern const char anycl_mask_all[], anycl_mask_none[];
  * SQL_MAX_LANES rows that start at row `~failure` has failed. */
 enum { SQL_MAX_LANES = 16 };
 typedef struct sql_status {
-    uint32_t failure, table_full, rows_kept, unused;
+    uint32_t failure, rows_kept;
 } sql_status;
 
-/* The constants of one arm of a long CASE. */
-typedef struct sql_arm_constants {
-    uint64_t *values;
-    size_t count;
-} sql_arm_constants;
+/* What has been written for one arm of a long CASE. */
+typedef struct sql_arm {
+    ANYCL_ARRAY(uint64_t) constants;
+    ANYCL_ARRAY(uint32_t) nodes; /* the ids of those whose code is within the arm */
+} sql_arm;
+
+/* What is known of a node. */
+typedef struct sql_note {
+    sql_term term; /* its code in the current function */
+    const struct sql_lookup *lookup;
+    anycl_dictionary *dictionary;
+} sql_note;
 
 typedef struct sql_kernel {
     const sql_task *task;
@@ -47,18 +63,21 @@ typedef struct sql_kernel {
     anycl_text results;                           /* the members of query_results */
     anycl_text defines, functions;
 
-    sql_term *terms;           /* for each node, its code in the current function */
+    sql_note *notes;           /* for each node */
     size_t *column_numbers;    /* for each of the table's columns, its number in the source, or 0 */
     anycl_argument *arguments; /* for QUERY_PARAMETERS; the first is the pool */
     size_t argument_count, buffer_count, column_count, variable_count, row_bytes;
-    uint64_t *constants, *pool; /* scalar constants, and the lookup tables that follow them */
-    size_t constant_count, pool_count;
+    ANYCL_ARRAY(uint64_t) constants, pool; /* scalar constants, and the lookup tables that follow them */
     anycl_buffer *pool_buffer;       /* holds both, in that order */
-    anycl_dictionary **dictionaries; /* made for this kernel */
-    size_t dictionary_count;
     size_t arm_count; /* the arms of all CASEs that became loops */
-    bool unaligned;
-    sql_arm_constants *arm_constants; /* collects the constants while such an arm is written */
+    sql_arm *arm;     /* while such an arm is written */
+    bool unaligned, can_fail;
+
+    /* These are kept by dictionaries.c. */
+    ANYCL_ARRAY(anycl_dictionary *) dictionaries; /* made for this kernel */
+    anycl_dictionary *literals;                   /* of the plan's chosen strings */
+    ANYCL_ARRAY(struct sql_union) unions;
+    ANYCL_ARRAY(struct sql_translation) translations;
 
     ANYCL_ARRAY(const anycl_buffer *) packed; /* the columns for which the device's arguments have no room */
     anycl_buffer *packed_buffer;              /* holds a copy of them all */
@@ -73,7 +92,7 @@ typedef struct sql_kernel {
 void anycl_sql_kernel_start(sql_kernel *kernel, const sql_task *task, anycl_error *err);
 void anycl_sql_kernel_free(sql_kernel *kernel);
 
-/* Whether the kernel has so many buffers that further outputs or aggregates should go to another kernel. */
+/* Whether the kernel has so many buffers or so much code that further outputs or aggregates should go to another kernel. */
 bool anycl_sql_kernel_is_full(const sql_kernel *kernel);
 
 /* Formats a string that lasts as long as the kernel. Returns "" after an error. */
@@ -87,8 +106,11 @@ const char *anycl_sql_kernel_define(sql_kernel *kernel, const char *compute_type
 /* Passes a constant at run time, and returns the ulong expression that reads it. */
 const char *anycl_sql_kernel_scalar(sql_kernel *kernel, uint64_t value);
 
-/* Appends a value to the lookup tables in the constant pool, and returns its index among them. */
-size_t anycl_sql_kernel_pool(sql_kernel *kernel, uint64_t value);
+/* Adds a zeroed lookup table to the pool, and sets `start` to its place there. Fill it in before adding another. */
+void *anycl_sql_kernel_table(sql_kernel *kernel, size_t bytes, size_t *start);
+
+/* What a node stands for: itself, unless it is a column that the kernel's own projection computes. */
+const sql_node *anycl_sql_kernel_resolve(const sql_kernel *kernel, const sql_node *node);
 
 /* Adds a buffer argument and returns its index in `arguments`. The buffer may be NULL and be set there later. */
 size_t anycl_sql_kernel_buffer(sql_kernel *kernel, const char *element, const char *name, const anycl_buffer *buffer);

@@ -1,7 +1,11 @@
 /* Generating a CASE with many arms. Written out one by one, they would take a compiler minutes. So arms that differ
  * only in their constants become one loop over a table of those constants. Each lane remembers the earliest arm that
- * has matched so far, which lets the loops visit the arms in any order. */
+ * has matched so far, which lets the loops visit the arms in any order.
+ *
+ * A long AND or OR is written likewise. Each operand is an arm, which matches where it decides the result. */
 #include "query/codegen/expression.h"
+#include "query/codegen/strings.h"
+#include <stdlib.h>
 #include <string.h>
 
 /* Arms that have the same code. For each of them, `constants` holds its number and then its own constants. */
@@ -20,12 +24,22 @@ typedef struct long_case {
     bool nullable, fails;
 } long_case;
 
+static size_t count_arms(const sql_node *node) { return node->operation == OP_CASE ? node->count / 2 : node->count; }
+
 /* A condition that fails ends the search just as one that holds does. */
 static void write_arm(long_case *state, size_t arm) {
     sql_kernel *kernel = state->kernel;
+    const sql_node *node = state->node;
     const char *name = state->name, *number = anycl_generate_constant(kernel, TYPE_I32, (anycl_datum){.integer = arm});
-    sql_term condition = anycl_generate(kernel, state->node->operands[2 * arm]);
-    sql_term result = anycl_strings_operand(kernel, state->node->operands[2 * arm + 1], state->dictionary);
+    sql_term condition = anycl_generate(kernel, node->operands[node->operation == OP_CASE ? 2 * arm : arm]);
+    sql_term result = {condition.value, anycl_mask_all, anycl_mask_none, NULL};
+    if (node->operation == OP_CASE) result = anycl_generate_in(kernel, node->operands[2 * arm + 1], state->dictionary);
+    if (node->operation == OP_AND) condition.value = anycl_sql_kernel_print(kernel, "~%s", condition.value);
+    if (node->operation != OP_CASE && condition.valid != anycl_mask_all) {
+        /* A NULL makes the result NULL, unless some operand decides it. */
+        anycl_text_print(&kernel->functions, "    %s_valid &= %s | (%s_arm != INT_MAX);\n", name, condition.valid, name);
+        state->nullable = true;
+    }
     const char *applies =
         anycl_mask_or(kernel, anycl_mask_and(kernel, condition.value, condition.valid), condition.failed);
     const char *failed = anycl_mask_or(kernel, condition.failed, result.failed);
@@ -41,12 +55,12 @@ static void write_arm(long_case *state, size_t arm) {
     state->fails |= failed != anycl_mask_none;
 }
 
-static void add_arm(sql_kernel *kernel, arm_group *group, const sql_arm_constants *arm_constants) {
-    for (size_t i = 0; i < arm_constants->count && !kernel->err->code; i++) {
+static void add_arm(sql_kernel *kernel, arm_group *group, const sql_arm *arm) {
+    for (size_t i = 0; i < arm->constants.count && !kernel->err->code; i++) {
         group->constants =
             anycl_arena_grow(&kernel->arena, group->constants, group->count, sizeof(uint64_t), kernel->err);
         if (!group->constants) return;
-        group->constants[group->count++] = arm_constants->values[i];
+        group->constants[group->count++] = arm->constants.items[i];
     }
     group->arms++;
 }
@@ -56,26 +70,32 @@ static void add_arm(sql_kernel *kernel, arm_group *group, const sql_arm_constant
 static void group_arms(long_case *state) {
     sql_kernel *kernel = state->kernel;
     size_t start = kernel->functions.length, first_variable = kernel->variable_count, variables = 0;
-    for (size_t arm = 0; arm < state->node->count / 2 && !kernel->err->code; arm++) {
-        sql_arm_constants arm_constants = {0};
-        kernel->arm_constants = &arm_constants;
+    sql_arm written = {0};
+    for (size_t arm = 0; arm < count_arms(state->node) && !kernel->err->code; arm++) {
+        kernel->arm = &written;
         kernel->variable_count = first_variable;
+        written.constants.count = 0;
         write_arm(state, arm);
-        kernel->arm_constants = NULL;
-        if (!anycl_text_get(&kernel->functions, kernel->err)) return;
+        kernel->arm = NULL;
+        while (written.nodes.count) kernel->notes[written.nodes.items[--written.nodes.count]].term = (sql_term){0};
+        if (!anycl_text_get(&kernel->functions, kernel->err)) break;
         anycl_string body = {kernel->functions.data + start, kernel->functions.length - start};
         arm_group *group = &state->groups[anycl_intern(&state->bodies, body, kernel->err)];
         if (group->arms == 0) variables += kernel->variable_count - first_variable;
-        add_arm(kernel, group, &arm_constants);
+        add_arm(kernel, group, &written);
         kernel->functions.length = start;
     }
     kernel->variable_count = first_variable + variables;
+    free(written.constants.items);
+    free(written.nodes.items);
 }
 
 static void write_loop(sql_kernel *kernel, const arm_group *group, anycl_string body) {
-    const char *start = anycl_sql_kernel_scalar(kernel, kernel->pool_count),
-               *arms = anycl_sql_kernel_scalar(kernel, group->arms);
-    for (size_t i = 0; i < group->count; i++) anycl_sql_kernel_pool(kernel, group->constants[i]);
+    size_t table = 0;
+    void *records = anycl_sql_kernel_table(kernel, group->count * sizeof *group->constants, &table);
+    if (!records) return;
+    memcpy(records, group->constants, group->count * sizeof *group->constants);
+    const char *start = anycl_sql_kernel_scalar(kernel, table), *arms = anycl_sql_kernel_scalar(kernel, group->arms);
     kernel->arm_count += group->arms;
     anycl_text_print(&kernel->functions,
                      "    for (uint arm = 0; arm < (uint)%s; arm++) {\n"
@@ -91,7 +111,8 @@ static void write_loop(sql_kernel *kernel, const arm_group *group, anycl_string 
 sql_term anycl_generate_long_case(sql_kernel *kernel, const sql_node *node, anycl_dictionary *dictionary) {
     /* The arms of a simple CASE share its operand, which this computes outside of the loops. */
     anycl_generate(kernel, node->operands[0]);
-    sql_term otherwise = anycl_strings_operand(kernel, node->operands[node->count - 1], dictionary);
+    sql_term otherwise = {node->operation == OP_AND ? anycl_mask_all : anycl_mask_none, anycl_mask_all, anycl_mask_none, NULL};
+    if (node->operation == OP_CASE) otherwise = anycl_generate_in(kernel, node->operands[node->count - 1], dictionary);
     const char *name = anycl_sql_kernel_print(kernel, "case%zu", kernel->variable_count++);
     anycl_text_print(&kernel->functions,
                      "    %sv %s_value = %s;\n    intv %s_arm = INT_MAX, %s_valid = %s, %s_failed = %s;\n",
@@ -104,7 +125,7 @@ sql_term anycl_generate_long_case(sql_kernel *kernel, const sql_node *node, anyc
                        name,
                        .nullable = otherwise.valid != anycl_mask_all,
                        .fails = otherwise.failed != anycl_mask_none};
-    state.groups = anycl_arena_take(&kernel->arena, node->count / 2, sizeof(arm_group), kernel->err);
+    state.groups = anycl_arena_take(&kernel->arena, count_arms(node), sizeof(arm_group), kernel->err);
     if (state.groups) group_arms(&state);
     for (uint32_t i = 0; state.groups && i < state.bodies.count && !kernel->err->code; i++)
         write_loop(kernel, &state.groups[i], anycl_interned(&state.bodies, i));

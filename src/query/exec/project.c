@@ -1,4 +1,4 @@
-/* Queries without aggregates on the device, through cl/query_project.cl or, with a WHERE, cl/query_compact.cl. A wide
+/* Projections on the device, through cl/query/project.cl or, with a WHERE, cl/query/compact.cl. A wide
  * result takes several kernels, each computing some of its columns. */
 #include "query/codegen/expression.h"
 #include "query/exec/execute.h"
@@ -21,8 +21,10 @@ typedef struct projection {
     uint32_t failure;  /* as in sql_status, over all kernels */
 } projection;
 
-static bool passes_through(const sql_plan *plan, size_t position) {
-    return !plan->filter && plan->outputs[position].node->operation == OP_COLUMN;
+/* Whether an output needs no kernel. */
+static bool passes_through(const sql_projection *step, size_t position) {
+    const sql_node *node = step->outputs.items[position];
+    return !node || (!step->filter && node->operation == OP_COLUMN);
 }
 
 /* The statements of query_store and query_store_lane. */
@@ -43,14 +45,14 @@ static size_t write_result(sql_kernel *kernel, stores *code, const char *name, a
 
 /* Writes the code of the outputs from `first` until the kernel is full, and returns the next. */
 static size_t write_outputs(sql_kernel *kernel, output *outputs, size_t first) {
-    const sql_plan *plan = kernel->task->plan;
+    const sql_projection *step = kernel->task->projection;
     const char *failed = anycl_mask_none;
     stores code = {0};
     size_t next = first;
     anycl_sql_kernel_begin_evaluate(kernel);
-    for (; next < plan->output_count && (next == first || !anycl_sql_kernel_is_full(kernel)); next++) {
-        if (passes_through(plan, next)) continue;
-        const sql_node *node = plan->outputs[next].node;
+    for (; next < step->outputs.count && (next == first || !anycl_sql_kernel_is_full(kernel)); next++) {
+        if (passes_through(step, next)) continue;
+        const sql_node *node = step->outputs.items[next];
         sql_term term = anycl_generate(kernel, node);
         output *out = &outputs[next];
         out->dictionary = anycl_dictionary_retain(term.dictionary);
@@ -63,11 +65,11 @@ static size_t write_outputs(sql_kernel *kernel, output *outputs, size_t first) {
         failed = anycl_mask_or(kernel, failed, term.failed);
     }
     anycl_sql_kernel_end_evaluate(kernel, failed);
-    const char *statements = anycl_text_get(plan->filter ? &code.lane : &code.whole, kernel->err);
+    const char *statements = anycl_text_get(step->filter ? &code.lane : &code.whole, kernel->err);
     anycl_text_print(&kernel->functions,
                      "ANYCL_INLINE void query_store%s(const query_arguments *arguments, const query_results *results, "
                      "%sulong row) {\n%s}\n\n",
-                     plan->filter ? "_lane" : "", plan->filter ? "uint lane, " : "", statements ? statements : "");
+                     step->filter ? "_lane" : "", step->filter ? "uint lane, " : "", statements ? statements : "");
     anycl_text_free(&code.whole);
     anycl_text_free(&code.lane);
     return next;
@@ -78,10 +80,9 @@ static void allocate_outputs(sql_kernel *kernel, output *outputs, size_t first, 
     uint64_t room = anycl_divide_up(rows, kernel->lanes) * kernel->lanes;
     for (size_t i = first; i < end; i++) {
         output *out = &outputs[i];
-        anycl_type type = anycl_data_type_storage(kernel->task->plan->outputs[i].node->type);
-        if (out->values_argument)
-            kernel->arguments[out->values_argument].buffer = out->values =
-                anycl_scratch(kernel->ctx, type, room, kernel->err);
+        if (!out->values_argument) continue;
+        anycl_type type = anycl_data_type_storage(kernel->task->projection->outputs.items[i]->type);
+        kernel->arguments[out->values_argument].buffer = out->values = anycl_scratch(kernel->ctx, type, room, kernel->err);
         if (out->valid_argument)
             kernel->arguments[out->valid_argument].buffer = out->valid =
                 anycl_scratch(kernel->ctx, ANYCL_U8, room, kernel->err);
@@ -126,20 +127,20 @@ static void run_kernel(projection *state, sql_kernel *kernel) {
     enum { STATUS_ELEMENTS = sizeof status / sizeof(uint32_t) };
     anycl_buffer *buffer = anycl_scratch(kernel->ctx, ANYCL_U32, STATUS_ELEMENTS, kernel->err);
     anycl_fill(buffer, &(uint32_t){0}, kernel->err);
-    if (state->task->plan->filter)
+    if (state->task->projection->filter)
         launch_compact(kernel, buffer, state->capacity);
     else
         launch_project(kernel, buffer, state->capacity);
     anycl_read(buffer, &status, STATUS_ELEMENTS, kernel->err);
     anycl_buffer_free(buffer);
-    if (state->task->plan->filter) state->rows = anycl_min(status.rows_kept, state->capacity);
+    if (state->task->projection->filter) state->rows = anycl_min(status.rows_kept, state->capacity);
     state->failure = (uint32_t)anycl_max(state->failure, status.failure);
 }
 
 static void compute_outputs(projection *state, anycl_error *err) {
-    const sql_plan *plan = state->task->plan;
-    for (size_t first = 0; first < plan->output_count && !err->code;) {
-        if (passes_through(plan, first)) {
+    const sql_projection *step = state->task->projection;
+    for (size_t first = 0; first < step->outputs.count && !err->code;) {
+        if (passes_through(step, first)) {
             first++;
             continue;
         }
@@ -147,7 +148,7 @@ static void compute_outputs(projection *state, anycl_error *err) {
         anycl_sql_kernel_start(&kernel, state->task, err);
         anycl_generate_filter(&kernel);
         size_t end = write_outputs(&kernel, state->outputs, first);
-        if (anycl_sql_kernel_build(&kernel, plan->filter ? "query_compact.cl" : "query_project.cl",
+        if (anycl_sql_kernel_build(&kernel, step->filter ? "query/compact.cl" : "query/project.cl",
                                    anycl_sql_kernel_group(&kernel))) {
             allocate_outputs(&kernel, state->outputs, first, end, state->capacity);
             run_kernel(state, &kernel);
@@ -155,33 +156,30 @@ static void compute_outputs(projection *state, anycl_error *err) {
         anycl_sql_kernel_free(&kernel);
         first = end;
     }
-    if (state->failure && !err->code) anycl_interpret_failure(state->task, ~state->failure, SQL_MAX_LANES, err);
+    if (state->failure && !err->code) anycl_interpret_failure(&state->task->place, step, state->task->table, ~state->failure, SQL_MAX_LANES, err);
 }
 
 static anycl_table *assemble(const projection *state, anycl_error *err) {
-    const sql_plan *plan = state->task->plan;
+    const sql_projection *step = state->task->projection;
     anycl_table *table = anycl_table_new(state->task->table->ctx, state->rows, err);
-    for (size_t i = 0; table && i < plan->output_count; i++) {
-        output out = state->outputs[i];
-        if (passes_through(plan, i)) {
-            const anycl_device_column *column = state->task->table->columns.items[plan->outputs[i].node->column];
-            out = (output){column->public.values, column->public.valid, .dictionary = column->dictionary};
-        }
-        anycl_table_append(table, plan->outputs[i].name, plan->outputs[i].node->type, out.values, out.valid,
-                           out.dictionary, err);
+    for (size_t i = 0; table && i < step->outputs.count; i++) {
+        const sql_node *node = step->outputs.items[i];
+        const output *out = &state->outputs[i];
+        anycl_device_column column = {{.values = out->values, .valid = out->valid}, .dictionary = out->dictionary};
+        if (node && passes_through(step, i)) column = *anycl_column_at(state->task->table, (size_t)node->variant);
+        column.type = node ? node->type : TYPE_NULL;
+        anycl_table_append(table, &column, 0, err);
     }
-    if (!err->code) return table;
-    anycl_table_free(table);
-    return NULL;
+    return anycl_table_unless_failed(table, err);
 }
 
-anycl_table *anycl_execute_projection(const sql_task *task, anycl_error *err) {
-    uint64_t capacity = anycl_min(task->table->rows, task->limit);
-    projection state = {task, anycl_allocate(task->plan->output_count, sizeof(output), err), capacity, capacity, 0};
+anycl_table *anycl_execute_projection(const sql_task *task, uint64_t limit, anycl_error *err) {
+    uint64_t capacity = anycl_min(task->table->rows, limit);
+    projection state = {task, anycl_allocate(task->projection->outputs.count, sizeof(output), err), capacity, capacity, 0};
     if (!state.outputs) return NULL;
     compute_outputs(&state, err);
     anycl_table *result = task->explanation ? NULL : assemble(&state, err);
-    for (size_t i = 0; i < task->plan->output_count; i++) {
+    for (size_t i = 0; i < task->projection->outputs.count; i++) {
         anycl_buffer_free(state.outputs[i].values);
         anycl_buffer_free(state.outputs[i].valid);
         anycl_dictionary_release(state.outputs[i].dictionary);

@@ -1,109 +1,99 @@
-/* The interpreter: it downloads a table in blocks and evaluates the plan for each row. */
+/* Interpreting projections and orders. */
 #include "query/interpreter/interpret.h"
-#include "query/interpreter/result.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { BLOCK_ROWS = 1 << 16 };
+static bool is_computed(const sql_node *output) { return output && output->operation != OP_COLUMN; }
 
-/* Walks the rows of a table that pass the filter, downloading a block at a time. */
-typedef struct cursor {
-    const sql_task *task;
-    uint64_t next, end, block_start, block_end;
-    anycl_host_column *block;
-    anycl_datum *row;
+static bool passes(sql_evaluator *evaluator, const sql_node *filter) {
+    anycl_datum truth = filter ? anycl_evaluate(evaluator, filter) : (anycl_datum){.integer = true};
+    return !truth.null && truth.integer;
+}
+
+anycl_host_table *anycl_interpret_projection(const sql_place *place, const sql_projection *projection,
+                                             const anycl_host_table *table, uint64_t limit, anycl_error *err) {
+    const sql_nodes outputs = projection->outputs;
+    uint64_t room = anycl_min(table->rows, limit);
+    uint32_t *kept = anycl_allocate(room, sizeof *kept, err);
+    anycl_host_table *result = anycl_host_table_new(outputs.count, 0, err);
+    for (size_t i = 0; result && i < outputs.count; i++)
+        if (is_computed(outputs.items[i])) anycl_host_column_start(&result->columns[i], outputs.items[i]->type, room, err);
     sql_evaluator evaluator;
-} cursor;
-
-static cursor cursor_open(const sql_task *task, uint64_t first, uint64_t count, anycl_error *err) {
-    cursor walk = {task, first, anycl_min(task->table->rows, first + count), .block_end = first};
-    walk.block = anycl_allocate(task->table->columns.count, sizeof *walk.block, err);
-    walk.row = anycl_allocate(task->table->columns.count, sizeof *walk.row, err);
-    anycl_evaluator_start(&walk.evaluator, task->plan, err);
-    return walk;
-}
-
-static bool load_block(cursor *walk, anycl_error *err) {
-    const anycl_table *table = walk->task->table;
-    walk->block_start = walk->next;
-    walk->block_end = anycl_min(walk->end, walk->next + BLOCK_ROWS);
-    for (size_t i = 0; i < table->columns.count; i++) {
-        if (!walk->task->plan->reads[i]) continue;
-        anycl_host_column_free(&walk->block[i]);
-        anycl_host_column_download(&walk->block[i], table->columns.items[i], walk->next, walk->block_end - walk->next,
-                                   err);
-    }
-    return !err->code;
-}
-
-/* Moves to the next row that passes the filter. Returns false at the end, or once anything has failed. */
-static bool cursor_next(cursor *walk, anycl_error *err) {
-    const sql_plan *plan = walk->task->plan;
-    while (!err->code && !walk->evaluator.failed && walk->next < walk->end) {
-        if (walk->next == walk->block_end && !load_block(walk, err)) return false;
-        for (size_t i = 0; i < walk->task->table->columns.count; i++)
-            if (plan->reads[i]) walk->row[i] = anycl_host_column_get(&walk->block[i], walk->next - walk->block_start);
-        walk->next++;
-        anycl_evaluator_set_row(&walk->evaluator, walk->row);
-        if (!plan->filter) return true;
-        anycl_datum kept = anycl_evaluate(&walk->evaluator, plan->filter);
-        if (!kept.null && kept.integer) return true;
-    }
-    return false;
-}
-
-static void cursor_close(cursor *walk, anycl_error *err) {
-    if (walk->evaluator.failed)
-        anycl_evaluator_report(&walk->evaluator, "row", walk->task->first_row + walk->next, err);
-    for (size_t i = 0; walk->block && i < walk->task->table->columns.count; i++)
-        anycl_host_column_free(&walk->block[i]);
-    anycl_evaluator_free(&walk->evaluator);
-    free(walk->block);
-    free(walk->row);
-}
-
-anycl_table *anycl_interpret_projection(const sql_task *task, anycl_error *err) {
-    anycl_host_column *columns = anycl_result_start(task->plan, err);
-    cursor walk = cursor_open(task, 0, task->table->rows, err);
-    uint64_t rows = 0;
-    for (; rows < task->limit && cursor_next(&walk, err); rows++) anycl_result_push(columns, &walk.evaluator, err);
-    cursor_close(&walk, err);
-    return anycl_result_finish(columns, task->plan, rows, task->table->ctx, err);
-}
-
-static anycl_datum aggregated_value(sql_evaluator *evaluator, const sql_node *aggregate) {
-    return aggregate->count ? anycl_evaluate(evaluator, aggregate->operands[0]) : (anycl_datum){0};
-}
-
-bool anycl_interpret_aggregation(const sql_task *task, sql_groups *groups, anycl_error *err) {
-    const sql_plan *plan = task->plan;
-    anycl_datum *keys = anycl_allocate(plan->key_count, sizeof *keys, err);
-    cursor walk = cursor_open(task, 0, task->table->rows, err);
-    while (cursor_next(&walk, err)) {
-        for (size_t i = 0; i < plan->key_count; i++) keys[i] = anycl_evaluate(&walk.evaluator, plan->keys[i]);
-        uint32_t group = walk.evaluator.failed ? 0 : anycl_groups_find(groups, keys, err);
-        for (size_t i = 0; i < plan->aggregate_count; i++) {
-            anycl_datum value = aggregated_value(&walk.evaluator, plan->aggregates[i]);
-            if (!walk.evaluator.failed) anycl_groups_add(groups, group, i, !value.null, value, err);
+    bool going = anycl_evaluator_start(&evaluator, place->plan, err) && kept && result;
+    evaluator.table = table;
+    for (uint64_t row = 0; going && row < table->rows && result->rows < room; row++) {
+        anycl_evaluator_move(&evaluator, row);
+        if (passes(&evaluator, projection->filter)) {
+            for (size_t i = 0; i < outputs.count; i++)
+                if (is_computed(outputs.items[i]))
+                    anycl_host_column_set(&result->columns[i], result->rows, anycl_evaluate(&evaluator, outputs.items[i]), err);
+            kept[result->rows++] = (uint32_t)row;
         }
+        going = anycl_evaluator_check(&evaluator, place);
     }
-    cursor_close(&walk, err);
-    free(keys);
-    return !err->code;
+    for (size_t i = 0; going && i < outputs.count; i++)
+        if (outputs.items[i] && !is_computed(outputs.items[i]))
+            anycl_host_column_pick(&result->columns[i], &table->columns[outputs.items[i]->variant], kept, result->rows, err);
+    anycl_evaluator_free(&evaluator);
+    free(kept);
+    return anycl_host_table_seal(result, err);
 }
 
-void anycl_interpret_failure(const sql_task *task, uint64_t first, uint64_t count, anycl_error *err) {
-    const sql_plan *plan = task->plan;
-    cursor walk = cursor_open(task, first, count, err);
-    while (cursor_next(&walk, err)) {
-        for (size_t i = 0; !plan->grouped && i < plan->output_count; i++)
-            anycl_evaluate(&walk.evaluator, plan->outputs[i].node);
-        for (size_t i = 0; i < plan->key_count; i++) anycl_evaluate(&walk.evaluator, plan->keys[i]);
-        for (size_t i = 0; i < plan->aggregate_count; i++) aggregated_value(&walk.evaluator, plan->aggregates[i]);
+void anycl_interpret_failure(const sql_place *place, const sql_projection *projection, const anycl_table *table,
+                             uint64_t first, uint64_t count, anycl_error *err) {
+    sql_place part = *place;
+    part.first_row += first;
+    count = anycl_min(count, table->rows - first);
+    anycl_host_table *rows = anycl_host_table_download(table, first, count, NULL, err);
+    if (rows) anycl_host_table_free(anycl_interpret_projection(&part, projection, rows, UINT64_MAX, err));
+    anycl_host_table_free(rows);
+    /* A row may fail on the device but not here, since exp, ln and the like can differ in their last digit. This error
+     * is recorded only then. */
+    anycl_fail(err, ANYCL_ERROR_ARITHMETIC, "an overflow or a failed cast in one of %ss %" PRIu64 " to %" PRIu64,
+               place->unit, part.first_row + 1, part.first_row + count);
+}
+
+int anycl_compare_rows(sql_sort_keys keys, const anycl_host_table *first, uint64_t first_row,
+                       const anycl_host_table *second, uint64_t second_row) {
+    for (const sql_sort_key *key = keys.items; key < keys.items + keys.count; key++) {
+        anycl_datum a = anycl_host_column_get(&first->columns[key->column], first_row);
+        anycl_datum b = anycl_host_column_get(&second->columns[key->column], second_row);
+        int order = anycl_datum_compare(first->columns[key->column].type, a, b);
+        bool reversed = a.null || b.null ? key->nulls_first : key->descending;
+        if (order) return (order < 0) == reversed ? 1 : -1;
     }
-    cursor_close(&walk, err);
-    /* A row may fail on the device but not here, since exp, ln and power can differ in their last digit. This error is
-     * recorded only then. */
-    anycl_fail(err, ANYCL_ERROR_ARITHMETIC, "an overflow or a failed cast in one of rows %" PRIu64 " to %" PRIu64,
-               task->first_row + first + 1, task->first_row + walk.end);
+    return 0;
+}
+
+typedef struct sorting {
+    sql_sort_keys keys;
+    const anycl_host_table *table;
+} sorting;
+
+static int by_keys(const void *left, const void *right, void *state) {
+    const sorting *by = state;
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    int order = anycl_compare_rows(by->keys, by->table, a, by->table, b);
+    return order ? order : (a > b) - (a < b);
+}
+
+uint32_t *anycl_sort_host_rows(sql_sort_keys keys, const anycl_host_table *table, anycl_error *err) {
+    uint32_t *rows = anycl_allocate(table->rows, sizeof *rows, err);
+    bool in_order = true;
+    for (uint32_t row = 0; rows && row < table->rows; row++) {
+        rows[row] = row;
+        in_order = in_order && (row == 0 || anycl_compare_rows(keys, table, row - 1, table, row) <= 0);
+    }
+    if (!in_order) qsort_r(rows, table->rows, sizeof *rows, by_keys, &(sorting){keys, table});
+    return rows;
+}
+
+anycl_host_table *anycl_interpret_order(sql_sort_keys keys, const anycl_host_table *table, uint64_t limit,
+                                        anycl_error *err) {
+    uint32_t *rows = anycl_sort_host_rows(keys, table, err);
+    anycl_host_table *sorted = anycl_host_table_new(table->count, anycl_min(table->rows, limit), err);
+    for (size_t i = 0; sorted && i < table->count; i++)
+        if (table->columns[i].values) anycl_host_column_pick(&sorted->columns[i], &table->columns[i], rows, sorted->rows, err);
+    free(rows);
+    return anycl_host_table_unless_failed(sorted, err);
 }

@@ -1,73 +1,29 @@
-/* Making nodes, converting them between types, and finding the common type of several values. */
-#include "query/sql/evaluate.h"
+/* Converting nodes between types, and finding the common type of several values. */
+#include "query/sql/real.h"
 #include "query/sql/typing.h"
 
-/* The length of a query limits the size of its plan, except that each use of an alias repeats an expression. */
-enum { MAX_NODES = 1 << 21 };
-
-sql_node *anycl_node_new(sql_typer *typer, sql_operation operation, anycl_data_type type, size_t count) {
-    sql_plan *plan = typer->plan;
-    if (plan->node_count == MAX_NODES)
-        anycl_sql_fail(plan->sql, typer->span, typer->err, ANYCL_ERROR_LIMIT, "the query has over %d operations",
-                       MAX_NODES);
-    sql_node *node = anycl_arena_take(&plan->arena, 1, sizeof *node, typer->err);
-    const sql_node **operands = anycl_arena_take(&plan->arena, count, sizeof(void *), typer->err);
-    if (!node || !operands) return NULL;
-    *node = (sql_node){operation, type, typer->span, plan->node_count++, count, .operands = operands};
-    return node;
-}
-
-const sql_node *anycl_node_of(sql_typer *typer, sql_operation operation, anycl_data_type type, size_t count,
-                              const sql_node *const *operands) {
-    sql_node *node = anycl_node_new(typer, operation, type, count);
-    if (!node) return NULL;
-    bool constant = !sql_is_aggregate(operation);
-    for (size_t i = 0; i < count; i++) {
-        node->operands[i] = operands[i];
-        constant &= operands[i]->operation == OP_CONSTANT;
-    }
-    /* An operation on constants that fails is not folded, so that it is an error only if a row reaches it. */
-    if (constant && anycl_evaluate_constant(node, &node->value)) {
-        node->operation = OP_CONSTANT;
-        node->count = 0;
-    }
-    return node;
-}
-
-const sql_node *anycl_node_constant(sql_typer *typer, anycl_data_type type, anycl_datum value) {
-    sql_node *node = anycl_node_new(typer, OP_CONSTANT, type, 0);
-    if (node) node->value = value;
-    return node;
-}
-
-const sql_node *anycl_node_literal(sql_typer *typer, sql_literal literal) {
-    sql_node *node = anycl_node_new(typer, OP_CONSTANT, literal.type, 0);
-    if (!node) return NULL;
-    node->value = literal.value;
-    node->coercible = literal.coercible;
-    if (!type_is_integer(literal.type)) return node;
-    anycl_int128 integer = literal.value.integer;
-    if (integer >= -INT32_MAX && integer <= INT32_MAX)
-        node->type = TYPE_I32;
-    else
-        node->type = integer <= INT64_MAX ? TYPE_I64 : TYPE_U64;
-    return node;
-}
-
 const sql_node *anycl_node_cast(sql_typer *typer, const sql_node *node, anycl_data_type type) {
+    if (type != TYPE_STRING && anycl_has_meaning(node) && type_is_moment(node->details->meaning))
+        node = anycl_meaning_of(typer, node);
     if (typer->err->code) return NULL;
-    if (node->type == TYPE_NULL || (node->type == type && node->coercible))
-        return anycl_node_constant(typer, type, node->operation == OP_CONSTANT ? node->value : ANYCL_NULL_DATUM);
+    if (node->type == TYPE_NULL) return anycl_node_constant(typer, type, ANYCL_NULL_DATUM);
+    /* The result is neither a literal nor a decimal. */
+    if (node->type == type && (node->coercible || node->decimal.scaled)) return anycl_node_like(typer, node, node->operands);
     if (node->type == type) return node;
-    if (type == TYPE_STRING || (node->type != TYPE_STRING && (node->type == TYPE_DATE || type == TYPE_DATE)))
+    bool both_moments = type_is_moment(node->type) && type_is_moment(type);
+    if (both_moments || (node->type == TYPE_MONTHS && type == TYPE_INTERVAL)) return anycl_temporal_cast(typer, node, type);
+    if (type == TYPE_STRING || (node->type != TYPE_STRING && (type_is_temporal(node->type) || type_is_temporal(type))))
         return SQL_FAIL(typer, "%s cannot be cast to %s", anycl_data_type_name(node->type), anycl_data_type_name(type));
-    return anycl_node_of(typer, OP_CAST, type, 1, &node);
+    /* A decimal's halves round away from zero, unlike a double's. */
+    if (node->decimal.scaled && type_is_integer(type)) node = anycl_node_of(typer, OP_MATH, MATH_ROUND, TYPE_F64, SQL_OPERANDS(node));
+    return SQL_NODE(typer, OP_CAST, type, node);
 }
 
 const sql_node *anycl_node_convert(sql_typer *typer, const sql_node *node, anycl_data_type type) {
     if (typer->err->code) return NULL;
     if (node->type == type) return node;
-    sql_typer at_node = {typer->plan, node->span, typer->err};
+    sql_typer at_node = *typer;
+    at_node.span = node->span;
     if (node->type == TYPE_STRING && !node->coercible)
         return SQL_FAIL(&at_node, "expected %s, but this is VARCHAR", anycl_data_type_name(type));
     const sql_node *converted = anycl_node_cast(&at_node, node, type);
@@ -110,6 +66,8 @@ static candidate unify(sql_typer *typer, candidate a, candidate b, sql_span span
     if (coerces_to(b, a)) return (candidate){a.type, NULL};
     if (type_is_integer(type)) return (candidate){wider_integer(a.type, b.type), NULL};
     if (type == TYPE_BOOLEAN && type_is_integer(lesser)) return (candidate){lesser, NULL};
+    if (type_is_moment(type) && type_is_moment(lesser)) return (candidate){type, NULL};
+    if (type == TYPE_MONTHS && lesser == TYPE_INTERVAL) return (candidate){lesser, NULL};
     if (type != lesser && !type_is_float(type))
         anycl_sql_fail(typer->plan->sql, span, typer->err, ANYCL_ERROR_QUERY, "%s and %s do not mix without a CAST",
                        anycl_data_type_name(a.type), anycl_data_type_name(b.type));
@@ -129,4 +87,16 @@ anycl_data_type anycl_arithmetic_type(sql_typer *typer, const sql_node *a, const
     anycl_data_type type = anycl_common_type(typer, a, &b, 1, 1);
     if (typer->err->code) return TYPE_NULL;
     return type == TYPE_NULL || (type != a->type && type != b->type) ? TYPE_I64 : type;
+}
+
+bool anycl_require_numbers(sql_typer *typer, size_t count, const sql_node **operands) {
+    for (size_t i = 0; i < count; i++) {
+        const sql_node *given = operands[i];
+        operands[i] = anycl_value_of(typer, given);
+        if (typer->err->code) return false;
+        if (type_is_number(operands[i]->type) || operands[i]->type == TYPE_NULL) continue;
+        return anycl_sql_fail(typer->plan->sql, given->span, typer->err, ANYCL_ERROR_QUERY,
+                              "expected a number, but this is %s", anycl_data_type_name(operands[i]->type));
+    }
+    return true;
 }

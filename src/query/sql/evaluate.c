@@ -1,6 +1,8 @@
 /* A tree-walking evaluator of expressions. Integers are computed in 128 bits and then checked against their type.
  * Kernels detect overflow in a different way, so this is an independent check on them. */
 #include "query/sql/evaluate.h"
+#include "query/sql/real.h"
+#include "query/sql/text.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -8,53 +10,37 @@
 
 struct sql_cached_value {
     anycl_datum value;
-    uint64_t row_number;
+    uint64_t turn;
 };
 
 bool anycl_evaluator_start(sql_evaluator *evaluator, const sql_plan *plan, anycl_error *err) {
-    *evaluator = (sql_evaluator){plan, .cache = anycl_allocate(plan->node_count, sizeof(struct sql_cached_value), err)};
+    *evaluator = (sql_evaluator){.strings = &evaluator->own_strings, .err = err};
+    evaluator->cache = anycl_allocate(plan->node_count, sizeof *evaluator->cache, err);
     return evaluator->cache != NULL;
 }
 
-void anycl_evaluator_free(sql_evaluator *evaluator) { free(evaluator->cache); }
+void anycl_evaluator_free(sql_evaluator *evaluator) {
+    anycl_arena_free(&evaluator->own_strings);
+    free(evaluator->cache);
+}
 
-void anycl_evaluator_set_row(sql_evaluator *evaluator, const anycl_datum *row) {
+void anycl_evaluator_move(sql_evaluator *evaluator, uint64_t row) {
+    enum { TURNS_BETWEEN_CLEARINGS = 256 };
     evaluator->row = row;
-    evaluator->row_number++;
-}
-
-static size_t next_character(anycl_string text, size_t at) {
-    at++;
-    while (at < text.length && (text.bytes[at] & 0xC0) == 0x80) at++;
-    return at;
-}
-
-/* On a mismatch, only the latest `%` needs to take one more character, so the time is at most quadratic. */
-bool anycl_sql_like(anycl_string text, anycl_string pattern, char escape) {
-    size_t at = 0, step = 0, retry_at = 0, retry_step = 0;
-    while (at < text.length || step < pattern.length) {
-        bool escaped = escape && step + 1 < pattern.length && pattern.bytes[step] == escape;
-        int wanted = step < pattern.length ? (unsigned char)pattern.bytes[step + escaped] : -1;
-        if (wanted == '%' && !escaped) {
-            retry_step = ++step;
-            retry_at = at;
-        } else if (at < text.length && wanted == '_' && !escaped) {
-            at = next_character(text, at);
-            step++;
-        } else if (at < text.length && wanted == (unsigned char)text.bytes[at]) {
-            at++;
-            step += 1 + (size_t)escaped;
-        } else if (retry_step && retry_at < text.length) {
-            at = retry_at = next_character(text, retry_at);
-            step = retry_step;
-        } else {
-            return false;
-        }
-    }
-    return true;
+    evaluator->failed = NULL;
+    if (++evaluator->turn % TURNS_BETWEEN_CLEARINGS == 0) anycl_arena_free(&evaluator->own_strings);
 }
 
 static anycl_datum boolean(bool truth) { return (anycl_datum){.integer = truth}; }
+
+static int64_t month_count(anycl_date date) { return date.year * 12 + date.month - 1; }
+
+static int64_t month_start(int64_t months) {
+    int64_t year = anycl_floor_divide(months, 12);
+    return anycl_days_from_date((anycl_date){year, (int)(months - year * 12) + 1, 1});
+}
+
+static anycl_int128 whole_sum(anycl_int128 high, anycl_int128 low) { return high * (INT64_C(1) << 32) + low; }
 
 static bool integer_operation(const sql_node *node, anycl_int128 a, anycl_int128 b, anycl_int128 *result) {
     switch (node->operation) {
@@ -65,8 +51,11 @@ static bool integer_operation(const sql_node *node, anycl_int128 a, anycl_int128
     case OP_MULTIPLY:
         if (__builtin_mul_overflow(a, b, result)) return false;
         break;
-    case OP_YEAR: *result = anycl_date_from_days((int64_t)a).year; break;
-    case OP_MONTH: *result = anycl_date_from_days((int64_t)a).month; break;
+    case OP_FLOOR_QUOTIENT: *result = a / node->variant - (a % node->variant < 0); break;
+    case OP_FLOOR_REMAINDER: *result = (a % node->variant + node->variant) % node->variant; break;
+    case OP_MONTH_COUNT: *result = month_count(anycl_date_from_days((int64_t)a)); break;
+    case OP_MONTH_START: *result = month_start((int64_t)a); break;
+    case OP_WHOLE_SUM: *result = whole_sum(a, b); break;
     default:
         if (b == 0 || !anycl_data_type_holds(node->type, a / b)) return false;
         *result = node->operation == OP_QUOTIENT ? a / b : a % b;
@@ -84,20 +73,18 @@ static bool float_operation(const sql_node *node, double a, double b, double *re
     case OP_MULTIPLY: *result = a * b; break;
     case OP_DIVIDE: *result = a / b; break;
     case OP_REMAINDER: *result = fmod(a, b); break;
-    case OP_FLOOR: *result = floor(a); break;
-    case OP_CEIL: *result = ceil(a); break;
-    case OP_ROUND: *result = round(a); break;
-    case OP_SQRT: *result = sqrt(a); break;
-    case OP_EXP: *result = exp(a); break;
-    case OP_LN: *result = log(a); break;
-    default: *result = pow(a, b);
+    default: {
+        const sql_math *function = &anycl_sql_math[node->variant];
+        if (anycl_is_misfit(function->misfits, a)) return false;
+        *result = function->of_one ? function->of_one(a) : function->of_two(a, b);
+    }
     }
     if (node->type == TYPE_F32) *result = (float)*result;
-    return !(node->operation == OP_SQRT && a < 0) && !(node->operation == OP_LN && a <= 0);
+    return true;
 }
 
 /* Applies an operation to values that are not NULL. Returns false if it fails. */
-static bool apply(const sql_node *node, const anycl_datum *values, anycl_datum *result) {
+static bool apply(sql_evaluator *evaluator, const sql_node *node, const anycl_datum *values, anycl_datum *result) {
     anycl_data_type working = node->operands[0]->type;
     switch (node->operation) {
     case OP_CAST: return anycl_datum_cast(working, node->type, values[0], result);
@@ -105,9 +92,9 @@ static bool apply(const sql_node *node, const anycl_datum *values, anycl_datum *
     case OP_EQUAL: *result = boolean(anycl_datum_compare(working, values[0], values[1]) == 0); break;
     case OP_LESS: *result = boolean(anycl_datum_compare(working, values[0], values[1]) < 0); break;
     case OP_LESS_EQUAL: *result = boolean(anycl_datum_compare(working, values[0], values[1]) <= 0); break;
-    case OP_LIKE:
-        *result = boolean(anycl_sql_like(values[0].string, values[1].string,
-                                         (char)(node->count == 3 ? values[2].string.bytes[0] : 0)));
+    case OP_TEXT: return anycl_text_function(node, values, result, evaluator->strings, evaluator->err);
+    case OP_MEAN:
+        result->real = (double)((long double)whole_sum(values[0].integer, values[1].integer) / (long double)values[2].integer);
         break;
     default:
         if (type_is_float(working)) return float_operation(node, values[0].real, values[1].real, &result->real);
@@ -123,7 +110,7 @@ static anycl_datum strict(sql_evaluator *evaluator, const sql_node *node) {
         values[i] = anycl_evaluate(evaluator, node->operands[i]);
         result.null |= values[i].null;
     }
-    if (result.null || apply(node, values, &result)) return result;
+    if (result.null || apply(evaluator, node, values, &result)) return result;
     evaluator->failed = node;
     evaluator->failed_operands[0] = values[0];
     evaluator->failed_operands[1] = values[1];
@@ -189,18 +176,28 @@ static anycl_datum compute(sql_evaluator *evaluator, const sql_node *node) {
 
 anycl_datum anycl_evaluate(sql_evaluator *evaluator, const sql_node *node) {
     if (node->operation == OP_CONSTANT) return node->value;
-    if (evaluator->failed || !evaluator->row) return ANYCL_NULL_DATUM;
-    if (node->operation == OP_COLUMN) return evaluator->row[node->column];
+    if (evaluator->failed || !evaluator->cache) return ANYCL_NULL_DATUM;
+    if (sql_is_same_source(node, evaluator->given)) return evaluator->given_value;
+    if (node->operation == OP_COLUMN) return anycl_host_column_get(&evaluator->table->columns[node->variant], evaluator->row);
+    if (node->operation == OP_WINDOW) return anycl_host_column_get(&evaluator->windows->columns[node->variant], evaluator->row);
     struct sql_cached_value *cached = &evaluator->cache[node->id];
-    if (cached->row_number != evaluator->row_number)
-        *cached = (struct sql_cached_value){compute(evaluator, node), evaluator->row_number};
+    if (cached->turn != evaluator->turn) *cached = (struct sql_cached_value){compute(evaluator, node), evaluator->turn};
     return cached->value;
 }
 
-bool anycl_evaluate_constant(const sql_node *node, anycl_datum *result) {
-    sql_evaluator evaluator = {0};
+bool anycl_evaluate_constant(const sql_node *node, anycl_datum *result, anycl_arena *strings, anycl_error *err) {
+    sql_evaluator evaluator = {.strings = strings, .err = err};
     *result = compute(&evaluator, node);
     return !evaluator.failed;
+}
+
+static void describe_misreading(const anycl_details *details, const char *value, char *text, size_t size) {
+    if (details->doubt)
+        (void)snprintf(text, size, "%s", details->doubt);
+    else if (details->meaning == TYPE_I32)
+        (void)snprintf(text, size, "%s has no place in the order of the dictionary", value);
+    else
+        (void)snprintf(text, size, "%s cannot be read as %s", value, anycl_data_type_name(details->meaning));
 }
 
 static void describe_failure(const sql_node *node, const anycl_datum *values, char *text, size_t size) {
@@ -211,10 +208,10 @@ static void describe_failure(const sql_node *node, const anycl_datum *values, ch
     anycl_datum_format(node->operands[0]->type, values[0], a);
     if (node->operation == OP_CAST)
         (void)snprintf(text, size, "cannot cast %s to %s", a, type);
-    else if (node->operation == OP_SQRT)
-        (void)snprintf(text, size, "cannot take the square root of %s", a);
-    else if (node->operation == OP_LN)
-        (void)snprintf(text, size, "cannot take the logarithm of %s", a);
+    else if (node->operation == OP_MATH)
+        (void)snprintf(text, size, "cannot take the %s of %s", anycl_sql_math[node->variant].noun, a);
+    else if (node->operation == OP_TEXT)
+        describe_misreading(node->operands[0]->details, a, text, size);
     else if (node->count == 1)
         (void)snprintf(text, size, "%s(%s) overflows %s", node->operation == OP_ABS ? "abs" : "-", a, type);
     else if (values[1].integer == 0)
@@ -224,9 +221,15 @@ static void describe_failure(const sql_node *node, const anycl_datum *values, ch
                        anycl_datum_format(node->operands[1]->type, values[1], b), type);
 }
 
-bool anycl_evaluator_report(const sql_evaluator *evaluator, const char *unit, uint64_t number, anycl_error *err) {
+bool anycl_evaluator_check(const sql_evaluator *evaluator, const sql_place *place) {
+    const sql_node *failed = evaluator->failed;
+    if (!failed || evaluator->err->code) return !evaluator->err->code;
+    if (failed->operation == OP_WHOLE_SUM)
+        return anycl_sql_fail(place->plan->sql, failed->span, evaluator->err, ANYCL_ERROR_ARITHMETIC,
+                              "the sum overflows %s; CAST the values to DOUBLE for an approximate one",
+                              anycl_data_type_name(failed->type));
     char problem[3 * ANYCL_DATUM_TEXT_SIZE];
-    describe_failure(evaluator->failed, evaluator->failed_operands, problem, sizeof problem);
-    return anycl_sql_fail(evaluator->plan->sql, evaluator->failed->span, err, ANYCL_ERROR_ARITHMETIC,
-                          "%s %" PRIu64 ": %s", unit, number, problem);
+    describe_failure(failed, evaluator->failed_operands, problem, sizeof problem);
+    return anycl_sql_fail(place->plan->sql, failed->span, evaluator->err, ANYCL_ERROR_ARITHMETIC, "%s %" PRIu64 ": %s",
+                          place->unit, place->first_row + evaluator->row + 1, problem);
 }

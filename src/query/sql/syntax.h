@@ -10,8 +10,7 @@
 
 enum { SQL_MAX_BYTES = 1 << 20, SQL_MAX_DEPTH = 256, SQL_MAX_PARAMETERS = 1 << 16 };
 
-/* The operations of syntax trees and of plans. Those from OP_PARAMETER to OP_NULLIF occur only in syntax trees: binding
- * rewrites them in terms of the others. */
+/* The operations of syntax trees and of plans. Some come in several kinds, which a node's `variant` tells apart. */
 typedef enum sql_operation {
     OP_CONSTANT,
     OP_COLUMN,
@@ -31,35 +30,46 @@ typedef enum sql_operation {
     OP_OR,
     OP_IS_NULL,
     OP_IN,   /* the operand, then the items; once typed, they are constants and none is NULL */
-    OP_LIKE, /* the text, the pattern and perhaps the escape */
     OP_CASE, /* pairs of a condition and a result, then the ELSE */
     OP_COALESCE,
     OP_LEAST,
     OP_GREATEST,
     OP_ABS,
-    OP_FLOOR,
-    OP_CEIL,
-    OP_ROUND,
-    OP_SQRT,
-    OP_EXP,
-    OP_LN,
-    OP_POWER,
-    OP_YEAR,
-    OP_MONTH,
 
+    /* These occur only in syntax trees. Binding rewrites them in terms of the others. */
     OP_PARAMETER,
     OP_STAR,
+    OP_CALL,
     OP_PLUS,
     OP_GREATER,
     OP_GREATER_EQUAL,
     OP_BETWEEN,
+    OP_LIKE, /* the text, the pattern and perhaps the escape */
+    OP_ILIKE,
     OP_SIMPLE_CASE, /* the operand, then as OP_CASE */
     OP_NULLIF,
-    OP_COUNT, /* this and all that follow are aggregates; count(*) has no operand */
-    OP_SUM,
-    OP_AVG,
+
+    /* The rest occur only in plans. */
+    OP_MATH,            /* the variant is an sql_math_kind */
+    OP_TEXT,            /* the variant is an sql_text_kind */
+    OP_FLOOR_QUOTIENT,  /* a 64-bit integer divided by the variant, and rounded down */
+    OP_FLOOR_REMAINDER, /* what that leaves, which is never negative */
+    OP_MONTH_COUNT,     /* the months from the start of the year 0 to a date */
+    OP_MONTH_START,     /* the days from 1970 to the start of such a month */
+    OP_WHOLE_SUM,       /* high * 2^32 + low, where low is below 2^32 */
+    OP_MEAN,            /* that sum divided by a third operand, which is positive */
+    OP_WINDOW,          /* the value of one of its step's windows */
+
+    OP_COUNT, /* This and all that follow are aggregates. count(*) has no operand. */
     OP_MIN,
-    OP_MAX
+    OP_MAX,
+    OP_TOTAL,  /* a sum of 64 bits that wraps, and is 0 where there is nothing to add */
+    OP_FIRST,  /* as a window: whether this is the first row of its group to have its value of a column */
+    OP_BEFORE, /* as a window: a second column's total, over the rows of its group that sort before it by the first */
+    OP_SUM,    /* These last ones are lowered to those above. */
+    OP_AVG,    /* of integers */
+    OP_MOMENT, /* the sum of the products of two operands' distances from their means */
+    OP_RANKED  /* the value at some share of the way through a group's sorted values; the variant is an sql_rank */
 } sql_operation;
 
 static inline bool sql_is_aggregate(sql_operation operation) { return operation >= OP_COUNT; }
@@ -68,6 +78,8 @@ typedef struct sql_literal {
     anycl_data_type type;
     anycl_datum value;
     bool coercible; /* it can take the type of another operand: 7, 2.5 and 'text' can, 1e3 and TRUE cannot */
+    bool is_decimal; /* it was written with a point and so few digits that a double tells them all */
+    int places;      /* the digits after that point */
 } sql_literal;
 
 typedef struct sql_syntax {
@@ -79,6 +91,8 @@ typedef struct sql_syntax {
     struct sql_syntax **operands;
     sql_literal literal; /* of a constant; a cast has its type here, and a parameter its index */
     const char *name;    /* of a column */
+    const struct sql_function *function; /* of a call */
+    bool distinct;                       /* it is a call such as count(DISTINCT x) */
 } sql_syntax;
 
 /* One entry of the list after SELECT, GROUP BY or ORDER BY. */
@@ -104,7 +118,8 @@ struct anycl_query {
     anycl_arena arena;
     const char *sql, *source;
     sql_list select, group_by, order_by;
-    sql_syntax *where, *limit; /* NULL if absent */
+    sql_syntax *where, *having, *limit, *offset; /* NULL if absent */
+    bool distinct, groups_by_all, orders_by_all; /* for ORDER BY ALL, `order_by` has one item with no syntax */
     const char **names;        /* every name that may be a column's */
     size_t name_count;
     bool has_star;

@@ -29,6 +29,7 @@ typedef struct anycl_device {
     bool reports_faults_late;  /* a failed kernel shows in the next wait, so launches need no event of their own */
     bool forgets_flushed_work; /* clFinish waits only if a command was queued since the last flush */
     bool single_threaded;      /* the driver crashes if two threads call it at once */
+    bool reports_races;        /* it takes a plain read of a word that others update atomically for a fault */
     bool exact_f32_divide;     /* -cl-fp32-correctly-rounded-divide-sqrt is accepted */
     bool unlisted_halves;      /* it compiles code that enables cl_khr_fp16, which it neither lists nor defines */
     bool garbles_odd_structs;  /* it copies structs by words, and rounds local and private addresses down to one */

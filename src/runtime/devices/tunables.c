@@ -37,6 +37,7 @@ static const struct tunable {
     [ANYCL_TUNE_SORT_PAIRS_ITEMS]     = {"sort_pairs.items",     64,    {44, 16, 22, 30, 36},     {23, 7, 15, 43}, {1}},
     [ANYCL_TUNE_SORT_PAIRS_REGISTERS] = {"sort_pairs.registers", 255,   {128, 64, 80, 255},       {255},           {255}},
     [ANYCL_TUNE_QUERY_GROUP]          = {"query.group",          1024,  {256, 128, 512},          {256, 64, 128},  {1}},
+    [ANYCL_TUNE_QUERY_HOST_ROWS]      = {"query.host_rows",      65536, {2048},                   {2048},          {4096}},
     [ANYCL_TUNE_QUERY_VECTORS]        = {"query.vectors",        65536, {2, 1, 4},                {2, 1, 4},       {1024, 256, 4096}},
     [ANYCL_TUNE_TRANSFORM_GROUP]      = {"transform.group",      1024,  {256, 128, 512},          {256, 64, 128},  {1}},
     [ANYCL_TUNE_TRANSFORM_VECTORS]    = {"transform.vectors",    65536, {2, 1, 4, 8},             {2, 1, 4},       {8192, 2048, 32768}},

@@ -116,6 +116,8 @@ static void learn_oclgrind(anycl_device *device) {
     device->traits.lookback = true;
     /* Its queues and reference counts have no locks. */
     device->single_threaded = true;
+    /* It objects to a plain read of a word that others update atomically, even where any of its values would do. */
+    device->reports_races = true;
 }
 
 void anycl_traits_from_vendor(anycl_device *device) {
