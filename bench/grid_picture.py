@@ -1,4 +1,4 @@
-"""Draws a table from bench-primitives or bench-sort_gpu as an SVG: each cell is anycl's time divided by CUB's.
+"""Draws a table from the benchmarks as an SVG: each cell is anycl's time divided by CUB's.
 
 python bench/grid_picture.py TABLE.csv "NAME OF THE CARD" > PICTURE.svg
 """
@@ -9,6 +9,7 @@ import math
 import sys
 
 CELL_WIDTH, CELL_HEIGHT, LABEL_WIDTH, GAP, HEADER_HEIGHT = 38, 18, 96, 14, 62
+PANELS_ACROSS = 4
 FASTER, SLOWER = (84, 158, 214), (232, 110, 56)
 
 Cell = tuple[str, str, int]  # the operation, the keys and their count
@@ -75,10 +76,18 @@ def main() -> None:
     shapes: list[str] = []
     width = height = 0
     for entrant, own in times.items():
+        if entrant != "anycl" and "=" not in entrant:
+            continue  # another peer, and not anycl under other traits
         title = f"Time \N{DIVISION SIGN} CUB's on {sys.argv[2]}: {entrant}"
-        band, right, height = draw_band(height, title, {cell: ms / peer[cell] for cell, ms in own.items()})
-        shapes += band
-        width = max(width, right)
+        ratios = {cell: ms / peer[cell] for cell, ms in own.items() if cell in peer}
+        operations = list(dict.fromkeys(operation for operation, _, _ in ratios))
+        for first in range(0, len(operations), PANELS_ACROSS):
+            shown = {
+                cell: ratio for cell, ratio in ratios.items() if cell[0] in operations[first : first + PANELS_ACROSS]
+            }
+            band, right, height = draw_band(height, "" if first else title, shown)
+            shapes += band
+            width = max(width, right)
     print(f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" font-family="sans-serif" ', end="")
     print('font-size="11"><rect width="100%" height="100%" fill="white"/>' + "".join(shapes) + "</svg>")
 

@@ -1,31 +1,18 @@
-"""anycl against DuckDB on three aggregate queries: the SUM of a 4-arm CASE, and the shapes of TPC-H Q6 and Q1.
+"""anycl against DuckDB on tables in memory: a SUM of a CASE, the shapes of TPC-H Q6 and Q1, and GROUP BY of every size.
 
-DuckDB has all cores and its table in memory, with the flags as ENUMs. anycl has the table on the device that
-ANYCL_DEVICE names, and then in ordinary host memory, so that every run pays for the transfers. Both have the statement
-prepared, and are timed until its rows are Python values. Different rows end the run.
+DuckDB has a table of its own, with the flags as ENUMs. anycl has the table on the device, and then in ordinary host
+memory, so that every run pays for the transfers. Plain Arrow strings are where both must read them.
 """
 
 import argparse
-import ctypes
-import math
-import statistics
-import sys
-import time
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from functools import partial
 from typing import Any
 
-import duckdb
 import numpy as np
-from numpy.typing import NDArray
-from numpy_arrow import Array, Column, Schema, Stream, export, take_rows
-
-sys.path.append(str(Path(__file__).resolve().parents[1] / "examples"))
-from libanycl import Owned, Query, Table, call, function
-
-Rows = list[tuple[Any, ...]]
-Block = dict[str, NDArray[Any]]
+import pyarrow as pa
+import pyarrow.compute
+from duckdb_race import Device, connect, loaded, measure, require, run_resident, same_rows, time_duckdb
+from libanycl import Query
 
 CASE_SUM = """
 SELECT sum(CASE WHEN a < 100 THEN b * 2 WHEN a < 500 THEN a + b WHEN a < 900 THEN a - b ELSE 0 END) FROM t"""
@@ -37,130 +24,100 @@ Q1 = """
 SELECT returnflag, linestatus, sum(quantity), sum(price), sum(price * (1 - discount)),
        sum(price * (1 - discount) * (1 + tax)), avg(quantity), avg(price), avg(discount), count(*)
 FROM t WHERE shipdate <= DATE '1998-09-02' GROUP BY returnflag, linestatus ORDER BY returnflag, linestatus"""
-CPU = 3  # ANYCL_CPU
-LETTERS = {"returnflag": "ANR", "linestatus": "FO"}
+GROUPED = "SELECT k, sum(v), count(*) FROM t GROUP BY k"
+rng = np.random.default_rng(0)
 
 
-def two_integers(rng: np.random.Generator, rows: int) -> Block:
-    return {name: rng.integers(0, 1000, rows, np.int32) for name in "ab"}
+def below(limit: int, rows: int) -> Any:
+    return rng.integers(0, limit, rows, np.int32)
 
 
-def line_items(rng: np.random.Generator, rows: int) -> Block:
+def letters(codes: Any, choices: str) -> Any:
+    return pa.DictionaryArray.from_arrays(codes.astype(np.int8), list(choices))
+
+
+def line_items(rows: int) -> dict[str, Any]:
     """Seven years of shipments in no order. Those after the middle are open, and the earlier ones may be returned."""
     first, middle, last = np.array(["1992-01-02", "1995-06-17", "1998-12-01"], "datetime64[D]").astype(np.int32)
     shipdate = rng.integers(first, last + 1, rows, np.int32)
-    quantity = rng.integers(1, 51, rows, np.int32).astype(np.float64)
+    quantity = below(50, rows) + 1.0
     return {
-        "shipdate": shipdate,
+        "shipdate": pa.array(shipdate).cast(pa.date32()),
         "quantity": quantity,
-        "price": quantity * rng.integers(90000, 210000, rows, np.int32) / 100,
-        "discount": rng.integers(0, 11, rows, np.int32) / 100,
-        "tax": rng.integers(0, 9, rows, np.int32) / 100,
-        "returnflag": np.where(shipdate + 15 > middle, np.int8(1), 2 * rng.integers(0, 2, rows, np.int8)),
-        "linestatus": (shipdate > middle).astype(np.int8),
+        "price": quantity * (90000 + below(120000, rows)) / 100,
+        "discount": below(11, rows) / 100,
+        "tax": below(9, rows) / 100,
+        "returnflag": letters(np.where(shipdate + 15 > middle, 1, 2 * below(2, rows)), "ANR"),
+        "linestatus": letters(shipdate > middle, "FO"),
     }
 
 
-def generate(make: Callable[[np.random.Generator, int], Block], rows: int) -> dict[str, Column]:
-    step = min(rows, 1 << 18)
-    arrays = {name: np.empty(rows, sample.dtype) for name, sample in make(np.random.default_rng(0), 1).items()}
-
-    def fill(start: int) -> None:
-        for name, values in make(np.random.default_rng(start), step).items():
-            arrays[name][start : start + step] = values
-
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(fill, range(0, rows, step)))
-    return {name: Column(values, name == "shipdate", LETTERS.get(name, "")) for name, values in arrays.items()}
+def in_order(rows: Any) -> Any:
+    first = rows.column(0)
+    keys = first.cast(pa.large_string()) if pa.types.is_dictionary(first.type) else first
+    return rows.take(pa.compute.sort_indices(keys))
 
 
-def load_into_duckdb(columns: dict[str, Column]) -> duckdb.DuckDBPyConnection:
-    def converted(name: str, column: Column) -> str:
-        enum = f"ENUM {tuple(column.letters)}"
-        arms = [f"WHEN {code} THEN '{letter}'::{enum}" for code, letter in enumerate(column.letters)]
-        if arms:
-            return f"CASE {name} {' '.join(arms)} END"
-        return f"DATE '1970-01-01' + {name}" if column.is_date else name
-
-    duck = duckdb.connect()
-    duck.execute("SET enable_progress_bar = false")
-    duck.register("arrays", {name: column.values for name, column in columns.items()})
-    items = ", ".join(f"{converted(name, column)} AS {name}" for name, column in columns.items())
-    return duck.execute(f"CREATE TABLE t AS SELECT {items} FROM arrays")
-
-
-def measure(run: Callable[[], Rows]) -> tuple[float, Rows]:
-    """The median in milliseconds after a run to warm up: of half a second of runs, and of three if they are short."""
-    rows = run()
-    times: list[float] = []
-    while sum(times) < (1 if len(times) < 3 else 0.5):
-        start = time.perf_counter()
-        rows = run()
-        times.append(time.perf_counter() - start)
-    return 1000 * statistics.median(times), rows
-
-
-def require_same(ours: Rows, theirs: Rows) -> None:
-    pairs = [pair for row, other in zip(ours, theirs, strict=True) for pair in zip(row, other, strict=True)]
-    if not pairs or not all(math.isclose(a, b, rel_tol=1e-9) if isinstance(b, float) else a == b for a, b in pairs):
-        sys.exit(f"failed: anycl gives {ours}, and DuckDB {theirs}")
-
-
-def race(title: str, query: Query, table: Table, scheduler: Owned, host: tuple[Schema, Array], peer: Any) -> None:
-    def resident() -> Rows:
-        schema, batch = Schema(), Array()
-        with query.run(table) as result:
-            call("anycl_table_to_arrow", result, ctypes.byref(schema), ctypes.byref(batch))
-        return take_rows(schema, batch)
-
-    def from_host() -> Rows:
-        stream, schema, batch = Stream(), Schema(), Array()
-        call("anycl_host_query", scheduler, query, *map(ctypes.byref, (*host, stream)))
-        if stream.get_schema(*map(ctypes.byref, (stream, schema))) or stream.get_next(
-            *map(ctypes.byref, (stream, batch))
-        ):
-            sys.exit("failed: reading the result")
-        stream.release(ctypes.byref(stream))
-        return take_rows(schema, batch)
-
-    peer_ms, expected = measure(lambda: list(peer.execute("EXECUTE query").fetchall()))
-    print(f"{title:<16} DuckDB {peer_ms:.4g} ms", end="")
-    for name, run in (("resident", resident), ("from host memory", from_host)):
-        ms, rows = measure(run)
-        require_same(rows, expected)
-        print(f" | {name} {ms:.4g} ms, {peer_ms / ms:.3g}x", end="", flush=True)
-    print()
-
-
-def compare(scheduler: Owned, columns: dict[str, Column], queries: dict[str, str]) -> None:
-    host, context = export(columns), call("anycl_scheduler_context", scheduler)
-    with ThreadPoolExecutor() as pool:
-        loading = pool.submit(load_into_duckdb, columns)
-        table = Table(call("anycl_table_from_arrow", context, *map(ctypes.byref, host), None))
-    with table, loading.result() as duck:
+def compare(device: Device, columns: dict[str, Any], queries: dict[str, str]) -> None:
+    batch = pa.record_batch(columns)
+    with loaded(device, batch) as (table, duck):
+        for name, column in columns.items():
+            if isinstance(column, pa.DictionaryArray):
+                duck.execute(f"ALTER TABLE t ALTER {name} TYPE ENUM {tuple(column.dictionary.to_pylist())}")
         for title, sql in queries.items():
+            peer_ms, expected = time_duckdb(duck, sql), in_order(duck.sql(sql).to_arrow_table())
+            print(f"{title:<28} DuckDB {peer_ms:.4g} ms", end="")
             with Query(sql) as query:
-                race(title, query, table, scheduler, host, duck.execute(f"PREPARE query AS {sql}"))
+                require(same_rows(in_order(run_resident(query, table)), expected), title)
+                require(same_rows(in_order(device.run_from_host(query, batch)), expected), title)
+                for name, ms in {
+                    "resident, result on the device": measure(partial(device.run_in_place, query, table)),
+                    "on the host": measure(partial(run_resident, query, table)),
+                    "from host memory": measure(partial(device.run_from_host, query, batch)),
+                }.items():
+                    print(f" | {name} {ms:.4g} ms, {peer_ms / ms:.3g}x", end="")
+            print(flush=True)
 
 
-class DeviceInfo(ctypes.Structure):
-    """The start of anycl_device_info."""
+def compare_groups(device: Device, rows: int) -> None:
+    values = below(1000, rows)
+    for groups in (4, 1000, 50000, rows // 10):
+        compare(device, {"k": below(groups, rows), "v": values}, {f"{groups} groups": GROUPED})
+    skewed = (50000 ** rng.random(rows, np.float32)).astype(np.int32) * (values % 2)
+    compare(device, {"k": skewed, "v": values}, {"50000 skewed groups": GROUPED})
+    for groups in (1000, rows // 10):
+        scattered = below(groups, rows) * np.int64(0x5851F42D4C957F2D)
+        compare(device, {"k": scattered, "v": values}, {f"{groups} hashed groups": GROUPED})
 
-    _fields_ = [("index_and_rank", ctypes.c_size_t * 2), ("device_class", ctypes.c_int), ("name", ctypes.c_char_p)]
+
+def compare_strings(device: Device, rows: int) -> None:
+    names = pa.array([f"customer {number}" for number in range(1000)])
+    batch = pa.record_batch({"k": names.take(below(1000, rows)), "v": below(1000, rows)})
+    with connect() as duck, Query(GROUPED) as query:
+        # DuckDB gives each of its threads whole batches.
+        duck.register("t", pa.Table.from_batches(pa.table(batch).to_batches(max_chunksize=1 << 17)))
+        require(
+            same_rows(in_order(device.run_from_host(query, batch)), in_order(duck.sql(GROUPED).to_arrow_table())),
+            "strings",
+        )
+        peer_ms, ms = time_duckdb(duck, GROUPED), measure(lambda: device.run_from_host(query, batch))
+    print(f"{'Arrow strings':<28} DuckDB {peer_ms:.4g} ms | from host memory {ms:.4g} ms, {peer_ms / ms:.3g}x")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bits", type=int, help="2^BITS rows; by default 26 on a CPU and 28 elsewhere")
-    bits = parser.parse_args().bits
-    with Owned(call("anycl_scheduler_new", None, None), "anycl_scheduler_free") as scheduler:
-        context = call("anycl_scheduler_context", scheduler)
-        device = function("anycl_context_device", ctypes.POINTER(DeviceInfo))(context).contents
-        bits = bits or (26 if device.device_class == CPU else 28)
-        threads = duckdb.sql("SELECT current_setting('threads')").fetchall()[0][0]
-        print(f"# {device.name.decode()}, 2^{bits} rows; DuckDB {duckdb.__version__} on {threads} threads")
-        compare(scheduler, generate(two_integers, 1 << bits), {"SUM of the CASE": CASE_SUM})
-        compare(scheduler, generate(line_items, 1 << bits), {"Q6": Q6, "Q1": Q1})
+    parser.add_argument("parts", nargs="*", default=["sums", "groups", "strings"], help="sums, groups or strings")
+    parser.add_argument("--rows", type=float, help="by default 2e7 on a CPU and 1e8 elsewhere")
+    arguments, device = parser.parse_args(), Device()
+    rows = int(arguments.rows or (2e7 if device.is_cpu else 1e8))
+    print(f"# {rows} rows")
+    if "sums" in arguments.parts:
+        compare(device, {name: below(1000, rows) for name in "ab"}, {"SUM of the CASE": CASE_SUM})
+        compare(device, line_items(rows), {"Q6": Q6, "Q1": Q1})
+    if "groups" in arguments.parts:
+        compare_groups(device, rows)
+    if "strings" in arguments.parts:
+        compare_strings(device, rows)
 
 
 if __name__ == "__main__":

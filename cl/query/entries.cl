@@ -31,7 +31,8 @@ ANYCL_KERNEL void query_combine(global ulong *tables, ulong tables_first, ulong 
     for (ulong table = 1; table < table_count; table++) {
         uint in_entry = (uint)(first % entry_slots);
         for (ulong slot = first; slot < end; slot++, in_entry = in_entry + 1 < entry_slots ? in_entry + 1 : 0)
-            tables[slot] = combine(maxima >> in_entry & 1, reals >> in_entry & 1, tables[slot], tables[table * table_slots + slot]);
+            tables[slot] = combine(maxima >> in_entry & 1, reals >> in_entry & 1, tables[slot],
+                                   tables[table * table_slots + slot]);
     }
 #endif
 }
@@ -80,7 +81,8 @@ ANYCL_KERNEL void query_extract(global const ulong *table, ulong table_first, ui
                                 ulong values_first, uint size) {
     FOR_EACH_IN_SPAN(row, rows, span) {
         const uint index = has_places ? places[places_first + row] : row;
-        const ulong value = value_of(table + table_first + (ulong)index * entry_slots, index, how, first, second, third);
+        const ulong value =
+            value_of(table + table_first + (ulong)index * entry_slots, index, how, first, second, third);
         if (size == 1) values[values_first + row] = (uchar)value;
         if (size == 2) ((global ushort *)values)[values_first + row] = (ushort)value;
         if (size == 4) ((global uint *)values)[values_first + row] = (uint)value;

@@ -155,7 +155,8 @@ static double extended_quotient(ulong high, ulong low, ulong count) {
     int exponent = 64 - (int)clz(high);
     if (high) {
         const ulong dropped = low << (64 - exponent), middle = 1ul << 63;
-        low = round_digits(high << (64 - exponent) | low >> exponent, (dropped > middle) - (dropped < middle), &exponent);
+        low =
+            round_digits(high << (64 - exponent) | low >> exponent, (dropped > middle) - (dropped < middle), &exponent);
     }
     ulong digits = low / count, rest = low % count * 2;
     for (; !(digits >> 63); exponent--) {
@@ -170,7 +171,8 @@ static double extended_quotient(ulong high, ulong low, ulong count) {
 static double mean_of_lane(long high, uint low, ulong count) {
     enum { SMALL_COUNT = 1 << 10, SMALL_HIGH = 1 << 21 };
     const ulong bottom = (ulong)high << 32 | low, top = (ulong)(high >> 32);
-    if ((count <= SMALL_COUNT && abs(high) < SMALL_HIGH) || !(top | bottom)) return (double)(long)bottom / (double)count;
+    if ((count <= SMALL_COUNT && abs(high) < SMALL_HIGH) || !(top | bottom))
+        return (double)(long)bottom / (double)count;
     return high < 0 ? -extended_quotient(~top + !bottom, -bottom, count) : extended_quotient(top, bottom, count);
 }
 

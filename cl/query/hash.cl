@@ -3,8 +3,8 @@
  * A slot of the table holds the first row of a group, and that row's words stand for the group's key. So keys of any
  * width need only 32-bit atomics, and no work-item waits for another.
  *
- * Defines: PEEKS, whether a plain read may spare an atomic. What it finds may be stale, but is then EMPTY or a later row
- * of the same group. */
+ * Defines: PEEKS, whether a plain read may spare an atomic. What it finds may be stale, but is then EMPTY or a later
+ * row of the same group. */
 #include "anycl/query/span.cl"
 
 #define EMPTY UINT_MAX
@@ -21,7 +21,8 @@ ANYCL_INLINE bool have_same_key(global const ulong *words, uint word_count, ulon
     return true;
 }
 
-/* Gives each row's slot. If one is not found within `probes` steps, it sets `crowded`, and the results are worthless. */
+/* Gives each row's slot. If one is not found within `probes` steps, it sets `crowded`, and the results are worthless.
+ */
 ANYCL_KERNEL void query_hash(global const ulong *words, ulong words_first, uint word_count, ulong rows, ulong span,
                              global uint *table, ulong table_first, uint mask, uint probes, global uint *slots,
                              ulong slots_first, global uint *crowded, ulong crowded_first) {
@@ -51,7 +52,8 @@ ANYCL_KERNEL void query_hash(global const ulong *words, ulong words_first, uint 
 
 /* Replaces what each slot holds by its group's number, which is the group's place in `first_rows`. */
 ANYCL_KERNEL void query_number_slots(global const uint *first_rows, ulong first_rows_first, ulong count, ulong span,
-                                     global const uint *slots, ulong slots_first, global uint *table, ulong table_first) {
+                                     global const uint *slots, ulong slots_first, global uint *table,
+                                     ulong table_first) {
     FOR_EACH_IN_SPAN(group, count, span) {
         table[table_first + slots[slots_first + first_rows[first_rows_first + group]]] = group;
     }

@@ -43,7 +43,8 @@ ANYCL_API anycl_table *anycl_query_run(const anycl_query *query, const anycl_tab
 /* The same result or error from a plain C interpreter, one row at a time on the host: slow, and meant for checking. */
 ANYCL_API anycl_table *anycl_query_interpret(const anycl_query *query, const anycl_table *table, anycl_error *err);
 
-/* The OpenCL C that is generated for the query's first pass over this table. Valid until the query is explained again or freed. */
+/* The OpenCL C that is generated for the query's first pass over this table. Valid until the query is explained again
+ * or freed. */
 ANYCL_API const char *anycl_query_explain(anycl_query *query, const anycl_table *table, anycl_error *err);
 
 #ifdef __cplusplus

@@ -111,8 +111,8 @@ ANYCL_API anycl_code anycl_host_query(anycl_scheduler *scheduler, const anycl_qu
                                       const struct ArrowSchema *schema, const struct ArrowArray *batch,
                                       struct ArrowArrayStream *result, anycl_error *err);
 
-/* Takes a batch of a result, as anycl_table_to_arrow gives one, and must release both structs. To stop the query, it sets
- * `err`. It is called on the thread that runs the query, and must not use the scheduler. */
+/* Takes a batch of a result, as anycl_table_to_arrow gives one, and must release both structs. To stop the query, it
+ * sets `err`. It is called on the thread that runs the query, and must not use the scheduler. */
 typedef void (*anycl_batch_taker)(struct ArrowSchema *schema, struct ArrowArray *batch, void *user, anycl_error *err);
 
 /* Runs a query on a stream of any length, which stays the caller's to release. It holds only a few batches at a time,

@@ -19,11 +19,11 @@ struct ArrowArrayStream;
 
 /* What a column's values mean. */
 typedef enum anycl_column_kind {
-    ANYCL_COLUMN_NUMBER,  /* of the buffer's type */
-    ANYCL_COLUMN_BOOLEAN, /* u8: 0 is false */
-    ANYCL_COLUMN_DATE,    /* i32: days since 1970-01-01 */
-    ANYCL_COLUMN_STRING,  /* i32: codes for anycl_table_string, ordered as their strings' bytes are */
-    ANYCL_COLUMN_ABSENT,  /* a name with no values: a query that uses it is refused */
+    ANYCL_COLUMN_NUMBER,       /* of the buffer's type */
+    ANYCL_COLUMN_BOOLEAN,      /* u8: 0 is false */
+    ANYCL_COLUMN_DATE,         /* i32: days since 1970-01-01 */
+    ANYCL_COLUMN_STRING,       /* i32: codes for anycl_table_string, ordered as their strings' bytes are */
+    ANYCL_COLUMN_ABSENT,       /* a name with no values: a query that uses it is refused */
     ANYCL_COLUMN_TIMESTAMP,    /* i64: microseconds since 1970-01-01 00:00:00 */
     ANYCL_COLUMN_TIMESTAMP_NS, /* i64: nanoseconds since then */
     ANYCL_COLUMN_INTERVAL      /* i64: microseconds */

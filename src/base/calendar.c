@@ -153,10 +153,18 @@ anycl_interval anycl_time_unit(anycl_string name) {
     static const struct {
         const char *name;
         anycl_interval length;
-    } units[] = {{"year", {12, 0}},          {"quarter", {3, 0}},          {"month", {1, 0}},
-                 {"week", {0, 7 * ANYCL_DAY}}, {"day", {0, ANYCL_DAY}},      {"hour", {0, ANYCL_HOUR}},
-                 {"minute", {0, ANYCL_MINUTE}}, {"min", {0, ANYCL_MINUTE}},  {"second", {0, ANYCL_SECOND}},
-                 {"sec", {0, ANYCL_SECOND}},  {"millisecond", {0, 1000}},   {"microsecond", {0, 1}}};
+    } units[] = {{"year", {12, 0}},
+                 {"quarter", {3, 0}},
+                 {"month", {1, 0}},
+                 {"week", {0, 7 * ANYCL_DAY}},
+                 {"day", {0, ANYCL_DAY}},
+                 {"hour", {0, ANYCL_HOUR}},
+                 {"minute", {0, ANYCL_MINUTE}},
+                 {"min", {0, ANYCL_MINUTE}},
+                 {"second", {0, ANYCL_SECOND}},
+                 {"sec", {0, ANYCL_SECOND}},
+                 {"millisecond", {0, 1000}},
+                 {"microsecond", {0, 1}}};
     if (name.length && (name.bytes[name.length - 1] | 0x20) == 's') name.length--;
     for (size_t i = 0; i < ANYCL_COUNT_OF(units); i++)
         if (strlen(units[i].name) == name.length && strncasecmp(name.bytes, units[i].name, name.length) == 0)
@@ -231,6 +239,7 @@ size_t anycl_format_timestamp(char text[ANYCL_TIME_TEXT_SIZE], int64_t units, in
 size_t anycl_format_duration(char text[ANYCL_TIME_TEXT_SIZE], int64_t microseconds) {
     int64_t days = microseconds / ANYCL_DAY, rest = microseconds % ANYCL_DAY;
     if (!days) return append_clock(text, 0, rest < 0 ? "-" : "", llabs(rest), ANYCL_SECOND);
-    size_t length = (size_t)snprintf(text, ANYCL_TIME_TEXT_SIZE, "%" PRId64 " day%s", days, llabs(days) == 1 ? "" : "s");
+    size_t length =
+        (size_t)snprintf(text, ANYCL_TIME_TEXT_SIZE, "%" PRId64 " day%s", days, llabs(days) == 1 ? "" : "s");
     return rest ? append_clock(text, length, rest < 0 ? " -" : " ", llabs(rest), ANYCL_SECOND) : length;
 }

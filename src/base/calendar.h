@@ -36,8 +36,8 @@ typedef struct anycl_moment {
 /* Reads all of `text` as a date, and perhaps a time of day after a space or a T.
  *
  * A date is three numbers in the given order, with dashes, slashes or points between them. One whose month has an
- * English name counts as ANYCL_YEAR_FIRST. A time is H:MM, perhaps followed by seconds, a fraction, AM or PM, and Z, UTC
- * or an offset such as +01:00. */
+ * English name counts as ANYCL_YEAR_FIRST. A time is H:MM, perhaps followed by seconds, a fraction, AM or PM, and Z,
+ * UTC or an offset such as +01:00. */
 bool anycl_parse_moment(anycl_string text, anycl_date_order order, anycl_moment *moment);
 
 static inline int64_t anycl_moment_microseconds(anycl_moment moment) {

@@ -12,11 +12,11 @@ enum { IO_MAX_DIMENSIONS = 8 };
 /* Elements are in C order and the host's byte order. Start as {0}. */
 typedef struct io_array {
     anycl_type type;
-    bool is_bool;        /* NumPy's bool, held as u8 */
+    bool is_bool;            /* NumPy's bool, held as u8 */
     const char *time_format; /* in a table's column: Arrow's format for a datetime64 or timedelta64, held as i64 */
-    uint32_t characters; /* in a table's column: each element is a string of this many u32, which `count` counts */
-    char *fields;        /* of a structured array, as record.h describes them; the array owns the text */
-    size_t record_size;  /* with `fields`: each element is this many u8, which `count` counts */
+    uint32_t characters;     /* in a table's column: each element is a string of this many u32, which `count` counts */
+    char *fields;            /* of a structured array, as record.h describes them; the array owns the text */
+    size_t record_size;      /* with `fields`: each element is this many u8, which `count` counts */
     uint64_t count;
     size_t dimensions; /* 0 is written as one dimension of `count` */
     uint64_t shape[IO_MAX_DIMENSIONS];

@@ -63,7 +63,8 @@ static uint8_t *packed(const io_array *booleans, anycl_error *err) {
 static void take_times(io_column *column, const char *path, anycl_error *err) {
     const io_array *stored = &column->stored;
     column->format = stored->time_format;
-    int32_t *days = column->owned[1] = strcmp(column->format, "tdD") == 0 ? anycl_allocate(stored->count, sizeof *days, err) : NULL;
+    int32_t *days = column->owned[1] =
+        strcmp(column->format, "tdD") == 0 ? anycl_allocate(stored->count, sizeof *days, err) : NULL;
     uint8_t *valid = column->owned[0] = anycl_allocate(stored->count / 8 + 1, 1, err);
     for (uint64_t row = 0; valid && row < stored->count && !err->code; row++) {
         int64_t time = ((const int64_t *)stored->data)[row];
@@ -159,8 +160,10 @@ static void write_header(FILE *stream, const char *type, uint64_t rows) {
 }
 
 static void write_times(FILE *stream, const io_result *result, size_t column) {
-    static const char *const types[] = {[ANYCL_COLUMN_DATE] = "<M8[D]", [ANYCL_COLUMN_TIMESTAMP] = "<M8[us]",
-                                        [ANYCL_COLUMN_TIMESTAMP_NS] = "<M8[ns]", [ANYCL_COLUMN_INTERVAL] = "<m8[us]"};
+    static const char *const types[] = {[ANYCL_COLUMN_DATE] = "<M8[D]",
+                                        [ANYCL_COLUMN_TIMESTAMP] = "<M8[us]",
+                                        [ANYCL_COLUMN_TIMESTAMP_NS] = "<M8[ns]",
+                                        [ANYCL_COLUMN_INTERVAL] = "<m8[us]"};
     write_header(stream, types[result->columns[column].kind], result->rows);
     for (uint64_t row = 0; row < result->rows; row++) {
         io_cell cell = io_result_cell(result, column, row);
@@ -239,7 +242,8 @@ static void write_column(const io_result *result, size_t position, const char *f
 static bool has_column_for(const io_result *result, const char *file) {
     size_t length = strlen(file) - strlen(values_suffix);
     for (size_t i = 0; i < result->count; i++)
-        if (strlen(result->columns[i].name) == length && strncmp(result->columns[i].name, file, length) == 0) return true;
+        if (strlen(result->columns[i].name) == length && strncmp(result->columns[i].name, file, length) == 0)
+            return true;
     return false;
 }
 
@@ -249,8 +253,10 @@ static void refuse_other_columns(const io_result *result, const char *path, anyc
     int found = scandir(path, &entries, is_column_file, alphasort);
     for (int i = 0; i < found; i++) {
         if (!has_column_for(result, entries[i]->d_name))
-            anycl_fail(err, ANYCL_ERROR_ARGUMENT,
-                       "the folder %s holds %s, which is no column of this result; remove it, or write to another folder", path, entries[i]->d_name);
+            anycl_fail(
+                err, ANYCL_ERROR_ARGUMENT,
+                "the folder %s holds %s, which is no column of this result; remove it, or write to another folder",
+                path, entries[i]->d_name);
         free(entries[i]);
     }
     free(entries);

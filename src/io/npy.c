@@ -37,8 +37,9 @@ static const char *value_of(const char *header, const char *key) {
 }
 
 static void parse_column_type(io_array *array, const char *kind) {
-    static const char *const times[][2] = {{"M8[D]", "tdD"}, {"M8[s]", "tss:"}, {"M8[ms]", "tsm:"}, {"M8[us]", "tsu:"}, {"M8[ns]", "tsn:"},
-                                           {"m8[s]", "tDs"}, {"m8[ms]", "tDm"}, {"m8[us]", "tDu"}, {"m8[ns]", "tDn"}};
+    static const char *const times[][2] = {{"M8[D]", "tdD"},   {"M8[s]", "tss:"},  {"M8[ms]", "tsm:"},
+                                           {"M8[us]", "tsu:"}, {"M8[ns]", "tsn:"}, {"m8[s]", "tDs"},
+                                           {"m8[ms]", "tDm"},  {"m8[us]", "tDu"},  {"m8[ns]", "tDn"}};
     for (size_t i = 0; i < ANYCL_COUNT_OF(times); i++)
         if (strncmp(kind, times[i][0], strlen(times[i][0])) == 0) array->time_format = times[i][1];
     if (*kind == 'U' && isdigit((unsigned char)kind[1]) && strspn(kind + 1, "0123456789") < 10)
@@ -83,7 +84,7 @@ static bool parse_type(io_array *array, layout *stored, const char *descr, const
     return anycl_fail(err, ANYCL_ERROR_FORMAT,
                       "%s holds %s ('%.*s'); anycl reads %sbool, integers, float32 and float64", path, name_kind(*kind),
                       length < 32 ? length : 32, descr,
-                      stored->is_column     ? "datetime64[D], str, "
+                      stored->is_column     ? "datetime64 in days or from seconds to nanoseconds, timedelta64, str, "
                       : stored->is_argument ? "records, float16, "
                                             : "");
 }

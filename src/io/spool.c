@@ -35,7 +35,8 @@ bool io_spool_append(io_spool *spool, const char *bytes, size_t count, anycl_err
     if (kept) memcpy(spool->start + spool->size, bytes, kept);
     if (kept < count) {
         if (!spool->rest) spool->rest = open_nameless();
-        if (!spool->rest || fwrite(bytes + kept, count - kept, 1, spool->rest) != 1 || fflush(spool->rest)) return fail(err);
+        if (!spool->rest || fwrite(bytes + kept, count - kept, 1, spool->rest) != 1 || fflush(spool->rest))
+            return fail(err);
     }
     spool->size += count;
     return true;

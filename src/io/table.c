@@ -78,7 +78,8 @@ static io_result_column describe_column(const struct ArrowSchema *schema) {
     if (strcmp(schema->format, "tdD") == 0) return (io_result_column){schema->name, ANYCL_COLUMN_DATE, ANYCL_I32};
     if (strcmp(schema->format, "tDu") == 0) return (io_result_column){schema->name, ANYCL_COLUMN_INTERVAL, ANYCL_I64};
     bool in_nanoseconds = strncmp(schema->format, "tsn", 3) == 0;
-    return (io_result_column){schema->name, in_nanoseconds ? ANYCL_COLUMN_TIMESTAMP_NS : ANYCL_COLUMN_TIMESTAMP, ANYCL_I64};
+    return (io_result_column){schema->name, in_nanoseconds ? ANYCL_COLUMN_TIMESTAMP_NS : ANYCL_COLUMN_TIMESTAMP,
+                              ANYCL_I64};
 }
 
 bool io_result_append(io_result *result, struct ArrowSchema *schema, struct ArrowArray *batch, anycl_error *err) {

@@ -10,7 +10,8 @@
 static size_t format_time(char text[ANYCL_TIME_TEXT_SIZE], anycl_column_kind kind, const void *value) {
     if (kind == ANYCL_COLUMN_DATE) return anycl_format_date(text, *(const int32_t *)value);
     if (kind == ANYCL_COLUMN_INTERVAL) return anycl_format_duration(text, *(const int64_t *)value);
-    return anycl_format_timestamp(text, *(const int64_t *)value, kind == ANYCL_COLUMN_TIMESTAMP ? ANYCL_SECOND : 1000 * ANYCL_SECOND);
+    return anycl_format_timestamp(text, *(const int64_t *)value,
+                                  kind == ANYCL_COLUMN_TIMESTAMP ? ANYCL_SECOND : 1000 * ANYCL_SECOND);
 }
 
 /* A whole float keeps its ".0", so that the column reads back as floats. */
@@ -33,10 +34,12 @@ static io_cell text_at(const io_result *result, size_t position, uint64_t row, c
 
 static bool is_one_of(char byte, const char *set) { return byte && strchr(set, byte); }
 
-static bool is_word(io_cell text, const char *word) { return text.length == strlen(word) && memcmp(text.bytes, word, text.length) == 0; }
+static bool is_word(io_cell text, const char *word) {
+    return text.length == strlen(word) && memcmp(text.bytes, word, text.length) == 0;
+}
 
-/* Spreadsheets in some countries split at semicolons whatever the file's separator is. In a single column, a reader could
- * take any separator for the file's. */
+/* Spreadsheets in some countries split at semicolons whatever the file's separator is. In a single column, a reader
+ * could take any separator for the file's. */
 static const char *bytes_to_quote(const io_result *result, io_csv_style style) {
     if (result->count == 1) return "\"\r\n;\t,|";
     return style.for_spreadsheets ? "\"\r\n;\t" : "\"\r\n";
@@ -48,7 +51,8 @@ static void write_text(FILE *stream, io_cell text, io_csv_style style, const cha
     bool formula = style.for_spreadsheets && first < text.length && is_one_of(text.bytes[first], "=+-@\t\r\n");
     bool quoted = text.length == 0 || is_one_of(text.bytes[0], " \t") || is_one_of(text.bytes[text.length - 1], " \t");
     quoted |= style.quotes_nulls && (is_word(text, "NA") || is_word(text, "NULL"));
-    for (size_t i = 0; i < text.length; i++) quoted |= text.bytes[i] == style.delimiter || is_one_of(text.bytes[i], special);
+    for (size_t i = 0; i < text.length; i++)
+        quoted |= text.bytes[i] == style.delimiter || is_one_of(text.bytes[i], special);
     if (quoted) putc_unlocked('"', stream);
     if (formula) putc_unlocked('\'', stream);
     for (size_t i = 0; i < text.length; i++) {

@@ -48,11 +48,14 @@ bool anycl_query_may_stop_early(const anycl_query *query) {
     return query && query->limit && !query->order_by.count && !query->group_by.count && !query->groups_by_all;
 }
 
-anycl_code anycl_query_reads(const anycl_query *query, const struct ArrowSchema *schema, bool *reads, anycl_error *err) {
+anycl_code anycl_query_reads(const anycl_query *query, const struct ArrowSchema *schema, bool *reads,
+                             anycl_error *err) {
     err = ANYCL_ERROR_OR_SPARE(err);
-    if (!query || !reads) return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the %s is NULL", query ? "array to fill" : "query"), err->code;
+    if (!query || !reads)
+        return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the %s is NULL", query ? "array to fill" : "query"), err->code;
     arrow_import import = {0};
-    sql_plan *plan = anycl_import_start(&import, schema, err) ? anycl_plan_new(query, import.described, import.count, err) : NULL;
+    sql_plan *plan =
+        anycl_import_start(&import, schema, err) ? anycl_plan_new(query, import.described, import.count, err) : NULL;
     if (plan) memcpy(reads, plan->reads, import.count * sizeof *reads);
     anycl_plan_free(plan);
     anycl_import_free(&import);

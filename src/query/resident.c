@@ -23,7 +23,8 @@ static sql_batch run_in_batches(const sql_engine *engine, const anycl_table *tab
     sql_pipeline pipeline = {0};
     for (uint64_t first = 0; first < table->rows && !engine->err->code;) {
         uint64_t count = anycl_min(most, table->rows - first);
-        anycl_host_table *prepared = anycl_pipeline_prepare(&pipeline, engine, rows_of(engine, table, first, count), first);
+        anycl_host_table *prepared =
+            anycl_pipeline_prepare(&pipeline, engine, rows_of(engine, table, first, count), first);
         if (anycl_retry_with_fewer(&most, engine->err)) continue;
         anycl_pipeline_accept(&pipeline, engine, prepared);
         first += count;

@@ -24,8 +24,8 @@ typedef struct hosted_query {
 static void compute(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) {
     hosted_query *state = job->state;
     sql_engine engine = {state->plan, chunk->ctx, .err = err};
-    anycl_table *rows =
-        anycl_import_upload(&state->round, chunk->ctx, chunk->first, anycl_min(chunk->count, state->round.rows), true, err);
+    anycl_table *rows = anycl_import_upload(&state->round, chunk->ctx, chunk->first,
+                                            anycl_min(chunk->count, state->round.rows), true, err);
     bool may_stop = anycl_plan_may_stop_early(state->plan);
     if (may_stop) anycl_turn_wait(chunk, err);
     anycl_host_table *prepared = anycl_pipeline_prepare(&state->pipeline, &engine, (sql_batch){rows, NULL, true},
@@ -38,7 +38,8 @@ static void compute(const anycl_job *job, anycl_chunk *chunk, anycl_error *err) 
     chunk->committed = true;
     anycl_pipeline_accept(&state->pipeline, &engine, prepared);
     if (may_stop && anycl_pipeline_has_enough(&state->pipeline, state->plan)) anycl_job_stop_early(chunk);
-    if (state->is_last_round && chunk->first + chunk->count == job->count) anycl_pipeline_finish(&state->pipeline, &engine);
+    if (state->is_last_round && chunk->first + chunk->count == job->count)
+        anycl_pipeline_finish(&state->pipeline, &engine);
     if (!err->code) anycl_turn_pass(chunk);
 }
 
@@ -75,7 +76,8 @@ static bool needs_fp64(const hosted_query *state) {
     anycl_context *ctx = anycl_worker_ready(member->workers, &refusal) ? member->workers->ctx : NULL;
     anycl_table *empty = anycl_import_upload(&state->round, ctx, 0, 0, false, &refusal);
     if (empty && anycl_enter(ctx, &refusal)) {
-        anycl_operator_start(&(sql_engine){state->plan, ctx, false, &source, &refusal}, 0, (sql_batch){empty, NULL, true}, 0, 0);
+        anycl_operator_start(&(sql_engine){state->plan, ctx, false, &source, &refusal}, 0,
+                             (sql_batch){empty, NULL, true}, 0, 0);
         anycl_leave(ctx, &refusal);
     }
     anycl_table_free(empty);
@@ -86,7 +88,8 @@ static bool needs_fp64(const hosted_query *state) {
 static void start(hosted_query *state, anycl_error *err) {
     if (!state->scheduler) anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the scheduler is NULL");
     state->plan = anycl_plan_new(state->query, state->round.described, state->round.count, err);
-    for (size_t i = 0; state->plan && i < state->round.count; i++) state->round.columns[i].wanted = state->plan->reads[i];
+    for (size_t i = 0; state->plan && i < state->round.count; i++)
+        state->round.columns[i].wanted = state->plan->reads[i];
     state->needs_fp64 = state->plan && only_some_have_fp64(state->scheduler) && needs_fp64(state);
 }
 
@@ -111,7 +114,8 @@ static void give_results(hosted_query *state, bool is_end, anycl_error *err) {
 static bool run_round(hosted_query *state, anycl_error *err) {
     if (err->code) return false;
     run_job(state, err);
-    bool is_end = state->is_last_round || (anycl_plan_may_stop_early(state->plan) && anycl_pipeline_has_enough(&state->pipeline, state->plan));
+    bool is_end = state->is_last_round ||
+                  (anycl_plan_may_stop_early(state->plan) && anycl_pipeline_has_enough(&state->pipeline, state->plan));
     state->earlier_rows += state->round.rows;
     anycl_import_clear(&state->round);
     give_results(state, is_end, err);
@@ -129,14 +133,16 @@ static anycl_code finish(hosted_query *state, const anycl_error *err) {
 static bool is_round_full(const hosted_query *state) {
     enum { CORE_BYTES = 16 << 20, MOST_BYTES = 64 << 20, MOST_ROWS = 1 << 23 };
     if (anycl_plan_may_stop_early(state->plan) && state->round.rows > state->earlier_rows) return true;
-    return state->round.rows >= MOST_ROWS || state->round.bytes >= anycl_min((uint64_t)anycl_core_count() * CORE_BYTES, MOST_BYTES);
+    return state->round.rows >= MOST_ROWS ||
+           state->round.bytes >= anycl_min((uint64_t)anycl_core_count() * CORE_BYTES, MOST_BYTES);
 }
 
 anycl_code anycl_host_query_stream(anycl_scheduler *scheduler, const anycl_query *query, struct ArrowArrayStream *input,
                                    anycl_batch_taker take, void *user, anycl_error *err) {
     err = ANYCL_ERROR_OR_SPARE(err);
     if (!query || !take)
-        return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the %s is NULL", query ? "function to take the result" : "query"), err->code;
+        return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the %s is NULL", query ? "function to take the result" : "query"),
+               err->code;
     hosted_query state = {scheduler, query, take, .user = user};
     if (anycl_import_start_stream(&state.round, input, err)) start(&state, err);
     do {

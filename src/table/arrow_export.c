@@ -135,7 +135,8 @@ bool anycl_export_batch(anycl_host_table *table, anycl_device_column *const *mod
                         struct ArrowArray *batch, anycl_error *err) {
     *schema = (struct ArrowSchema){0};
     *batch = (struct ArrowArray){0};
-    if (table && new_schema(schema, "+s", "", table->count, err) && new_array(batch, table->rows, 1, table->count, err)) {
+    if (table && new_schema(schema, "+s", "", table->count, err) &&
+        new_array(batch, table->rows, 1, table->count, err)) {
         for (size_t i = 0; i < table->count && !err->code; i++) {
             if (!table->columns[i].values) continue;
             struct ArrowSchema *field = schema->children[schema->n_children++];

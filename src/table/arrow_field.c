@@ -141,7 +141,8 @@ static int64_t offset_at(const struct ArrowArray *array, arrow_layout layout, ui
     return ((const int64_t *)array->buffers[1])[index];
 }
 
-static inline bool string_at(const struct ArrowArray *array, arrow_layout layout, uint64_t index, anycl_string *string) {
+static inline bool string_at(const struct ArrowArray *array, arrow_layout layout, uint64_t index,
+                             anycl_string *string) {
     if (layout == ARROW_STRING_VIEWS) return view_at(array, index, string);
     int64_t start = offset_at(array, layout, index), end = offset_at(array, layout, index + 1);
     if (start < 0 || end < start || end > offset_at(array, layout, (uint64_t)(array->offset + array->length)))
@@ -161,7 +162,7 @@ uint64_t anycl_arrow_bytes(const arrow_field *field, const arrow_chunk *chunk) {
 }
 
 static inline int32_t intern_at(const arrow_field *field, const struct ArrowArray *array, uint64_t index,
-                         anycl_interner *strings, anycl_error *err) {
+                                anycl_interner *strings, anycl_error *err) {
     anycl_string string;
     if (string_at(array, field->layout, index, &string)) return (int32_t)anycl_intern(strings, string, err);
     return malformed(field, "a string lies outside its buffer", err);
@@ -237,8 +238,8 @@ static void convert_units(const arrow_field *field, const arrow_chunk *chunk, vo
     anycl_int128 least = anycl_data_type_min(field->type), greatest = anycl_data_type_max(field->type);
     for (uint64_t row = 0; row < chunk->count && !err->code; row++) {
         int64_t count = !valid || valid[row] ? counts[row] : 0;
-        anycl_int128 own = field->divisor == 1 ? (anycl_int128)count * field->multiplier
-                                               : anycl_floor_divide(count, field->divisor);
+        anycl_int128 own =
+            field->divisor == 1 ? (anycl_int128)count * field->multiplier : anycl_floor_divide(count, field->divisor);
         if (own < least || own > greatest) malformed(field, "a date or a time is out of range", err);
         if (field->type == TYPE_INTERVAL && count % field->divisor)
             anycl_fail(err, ANYCL_ERROR_UNSUPPORTED,

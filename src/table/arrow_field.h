@@ -18,8 +18,8 @@ typedef enum arrow_layout {
 typedef struct arrow_field {
     const char *name;
     anycl_data_type type;
-    arrow_layout layout;        /* of the values, which are the dictionary's if there is one */
-    anycl_data_type index_type; /* TYPE_NULL unless dictionary-encoded */
+    arrow_layout layout;         /* of the values, which are the dictionary's if there is one */
+    anycl_data_type index_type;  /* TYPE_NULL unless dictionary-encoded */
     int64_t multiplier, divisor; /* from ARROW_OTHER_UNIT to the type's own */
 } arrow_field;
 

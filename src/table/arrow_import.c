@@ -29,7 +29,8 @@ static anycl_string meaning_in(const char *metadata) {
     return (anycl_string){metadata + sizeof length, length > 0 ? (size_t)length : 0};
 }
 
-static void attach_meaning(anycl_device_column *text, anycl_device_column *values, anycl_string note, anycl_error *err) {
+static void attach_meaning(anycl_device_column *text, anycl_device_column *values, anycl_string note,
+                           anycl_error *err) {
     bool suits = values->type == TYPE_DATE || values->type == TYPE_TIMESTAMP || values->type == TYPE_F64;
     if (text->type != TYPE_STRING || text->details || !suits) return;
     anycl_details *details = text->details = anycl_details_new(err);
@@ -64,7 +65,8 @@ static void describe(arrow_import *import, const struct ArrowSchema *schema, any
 }
 
 bool anycl_import_start(arrow_import *import, const struct ArrowSchema *schema, anycl_error *err) {
-    if (!schema || !schema->release) return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the Arrow schema is NULL or released");
+    if (!schema || !schema->release)
+        return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the Arrow schema is NULL or released");
     if (!schema->format || strcmp(schema->format, "+s") != 0 || schema->n_children < 0 ||
         (schema->n_children && !schema->children))
         return anycl_fail(err, ANYCL_ERROR_FORMAT, "the Arrow data must be a record batch: a struct array of columns");
@@ -79,7 +81,8 @@ bool anycl_import_start(arrow_import *import, const struct ArrowSchema *schema, 
 
 static bool has_same_dictionary(const arrow_chunk *a, const arrow_chunk *b) {
     const struct ArrowArray *first = a->array.dictionary, *second = b->array.dictionary;
-    return first->buffers[1] == second->buffers[1] && first->offset == second->offset && first->length == second->length;
+    return first->buffers[1] == second->buffers[1] && first->offset == second->offset &&
+           first->length == second->length;
 }
 
 static void add_chunk(arrow_import *import, arrow_column *column, const struct ArrowArray *batch,
@@ -92,7 +95,8 @@ static void add_chunk(arrow_import *import, arrow_column *column, const struct A
     (moving ? array : &chunk->array)->release = NULL;
     import->bytes += anycl_arrow_bytes(&column->field, chunk);
     anycl_details *details = column->described.details;
-    if (details && details->meaning == TYPE_I32 && (column->chunks.count == 1 || !has_same_dictionary(chunk, chunk - 1)))
+    if (details && details->meaning == TYPE_I32 &&
+        (column->chunks.count == 1 || !has_same_dictionary(chunk, chunk - 1)))
         anycl_arrow_learn_order(&column->field, chunk->array.dictionary, details, err);
 }
 
@@ -104,7 +108,8 @@ static bool add_batch(arrow_import *import, const struct ArrowArray *batch, bool
     if (batch->length < 0 || batch->offset < 0 || batch->length > INT64_MAX - batch->offset)
         return anycl_fail(err, ANYCL_ERROR_FORMAT, "the Arrow batch has an impossible length or offset");
     if (anycl_arrow_has_nulls(batch))
-        return anycl_fail(err, ANYCL_ERROR_FORMAT, "the Arrow data must be a record batch, in which no whole row is NULL");
+        return anycl_fail(err, ANYCL_ERROR_FORMAT,
+                          "the Arrow data must be a record batch, in which no whole row is NULL");
     for (size_t i = 0; i < import->count && batch->length; i++)
         if (import->columns[i].wanted) add_chunk(import, &import->columns[i], batch, batch->children[i], moving, err);
     import->rows += (uint64_t)batch->length;
@@ -123,7 +128,8 @@ static bool stream_succeeded(struct ArrowArrayStream *stream, int status, anycl_
 }
 
 bool anycl_import_start_stream(arrow_import *import, struct ArrowArrayStream *stream, anycl_error *err) {
-    if (!stream || !stream->release) return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the Arrow stream is NULL or released");
+    if (!stream || !stream->release)
+        return anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the Arrow stream is NULL or released");
     struct ArrowSchema schema = {0};
     if (err->code || !stream_succeeded(stream, stream->get_schema(stream, &schema), err)) return false;
     anycl_import_start(import, &schema, err);

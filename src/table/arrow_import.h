@@ -28,7 +28,8 @@ void anycl_import_free(arrow_import *import);
 /* Adds a batch that stays the caller's, and must outlive its use here. */
 bool anycl_import_add(arrow_import *import, const struct ArrowArray *batch, anycl_error *err);
 
-/* Starts an import with a stream's schema, and adds its next batch. The second is false at the end or after an error. */
+/* Starts an import with a stream's schema, and adds its next batch. The second is false at the end or after an error.
+ */
 bool anycl_import_start_stream(arrow_import *import, struct ArrowArrayStream *stream, anycl_error *err);
 bool anycl_import_pull(arrow_import *import, struct ArrowArrayStream *stream, anycl_error *err);
 

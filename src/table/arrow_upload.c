@@ -94,7 +94,8 @@ static anycl_dictionary *merge_dictionaries(conversion *work, anycl_error *err) 
 static anycl_dictionary *convert(conversion *work, anycl_error *err) {
     if (err->code || (!work->values && !work->valid)) return NULL;
     bool strings = work->column->field.type == TYPE_STRING;
-    work->part_count = anycl_parallel_for(work->count, strings ? STRINGS_PER_CORE : VALUES_PER_CORE, convert_part, work);
+    work->part_count =
+        anycl_parallel_for(work->count, strings ? STRINGS_PER_CORE : VALUES_PER_CORE, convert_part, work);
     for (size_t i = 0; i < work->part_count && !err->code; i++)
         if (work->parts[i].err.code) *err = work->parts[i].err;
     anycl_dictionary *dictionary = strings && !err->code ? merge_dictionaries(work, err) : NULL;

@@ -17,7 +17,8 @@ static bool parse_moment(anycl_string text, anycl_data_type type, anycl_datum *r
     if (!anycl_parse_moment(text, ANYCL_YEAR_FIRST, &moment) || moment.has_short_year) return false;
     anycl_int128 nanoseconds = (anycl_int128)moment.seconds * 1000 * ANYCL_SECOND + moment.nanoseconds;
     if (type != TYPE_TIMESTAMP_NS)
-        return anycl_datum_cast(TYPE_TIMESTAMP, type, (anycl_datum){.integer = anycl_moment_microseconds(moment)}, result);
+        return anycl_datum_cast(TYPE_TIMESTAMP, type, (anycl_datum){.integer = anycl_moment_microseconds(moment)},
+                                result);
     result->integer = nanoseconds;
     return anycl_data_type_holds(type, nanoseconds);
 }
@@ -26,7 +27,8 @@ static bool parse_interval(anycl_string text, anycl_data_type type, anycl_datum 
     anycl_interval interval;
     if (!anycl_parse_interval(text, &interval)) return false;
     result->integer = type == TYPE_MONTHS ? interval.months : interval.microseconds;
-    return !(type == TYPE_MONTHS ? interval.microseconds : interval.months) && anycl_data_type_holds(type, result->integer);
+    return !(type == TYPE_MONTHS ? interval.microseconds : interval.months) &&
+           anycl_data_type_holds(type, result->integer);
 }
 
 static bool parse_boolean(const char *text, anycl_datum *result) {

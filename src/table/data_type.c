@@ -3,9 +3,24 @@
 #include "base/calendar.h"
 
 const char *anycl_data_type_name(anycl_data_type type) {
-    static const char *const names[] = {"NULL",     "TINYINT",   "SMALLINT", "INTEGER", "BIGINT",
-                                        "UTINYINT", "USMALLINT", "UINTEGER", "UBIGINT", "FLOAT",
-                                        "DOUBLE",   "BOOLEAN",   "DATE", "TIMESTAMP", "TIMESTAMP_NS", "INTERVAL", "INTERVAL of months", "VARCHAR"};
+    static const char *const names[] = {"NULL",
+                                        "TINYINT",
+                                        "SMALLINT",
+                                        "INTEGER",
+                                        "BIGINT",
+                                        "UTINYINT",
+                                        "USMALLINT",
+                                        "UINTEGER",
+                                        "UBIGINT",
+                                        "FLOAT",
+                                        "DOUBLE",
+                                        "BOOLEAN",
+                                        "DATE",
+                                        "TIMESTAMP",
+                                        "TIMESTAMP_NS",
+                                        "INTERVAL",
+                                        "INTERVAL of months",
+                                        "VARCHAR"};
     return names[type];
 }
 

@@ -37,7 +37,8 @@ static void load_pieces(const anycl_interner *interner, sort_item *items, size_t
         anycl_string string = anycl_interned(interner, items[i].number);
         uint64_t length = anycl_min(string.length - depth, PIECE_BYTES);
         items[i].piece = length;
-        for (size_t at = 0; at < length; at++) items[i].piece |= (uint64_t)(uint8_t)string.bytes[depth + at] << (56 - 8 * at);
+        for (size_t at = 0; at < length; at++)
+            items[i].piece |= (uint64_t)(uint8_t)string.bytes[depth + at] << (56 - 8 * at);
     }
 }
 
@@ -58,7 +59,8 @@ static size_t move_lesser(sort_item *items, size_t count, uint64_t limit) {
 static void sort_items(const anycl_interner *interner, sort_item *items, size_t count, size_t depth) {
     for (uint64_t seed = count; count > 1;) {
         uint64_t pivot = items[anycl_random(&seed) % count].piece;
-        size_t lesser = move_lesser(items, count, pivot), equal = move_lesser(items + lesser, count - lesser, pivot + 1);
+        size_t lesser = move_lesser(items, count, pivot),
+               equal = move_lesser(items + lesser, count - lesser, pivot + 1);
         if (equal > 1) load_pieces(interner, items + lesser, equal, depth + PIECE_BYTES);
         const struct {
             sort_item *items;
@@ -69,7 +71,8 @@ static void sort_items(const anycl_interner *interner, sort_item *items, size_t 
         size_t largest = parts[1].count > parts[0].count;
         if (parts[2].count > parts[largest].count) largest = 2;
         for (size_t i = 0; i < ANYCL_COUNT_OF(parts); i++)
-            if (i != largest && parts[i].count > 1) sort_items(interner, parts[i].items, parts[i].count, parts[i].depth);
+            if (i != largest && parts[i].count > 1)
+                sort_items(interner, parts[i].items, parts[i].count, parts[i].depth);
         items = parts[largest].items;
         count = parts[largest].count;
         depth = parts[largest].depth;

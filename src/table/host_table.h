@@ -54,7 +54,8 @@ void anycl_host_column_pick(anycl_host_column *to, const anycl_host_column *from
 /* Drops the strings that no row uses from the dictionaries, which may be those of a much longer table. */
 void anycl_host_table_trim(anycl_host_table *table, anycl_error *err);
 
-/* Both need the context to be entered. Only the columns for which `wanted` is true are downloaded, or all if it is NULL.
+/* Both need the context to be entered. Only the columns for which `wanted` is true are downloaded, or all if it is
+ * NULL.
  */
 anycl_host_table *anycl_host_table_download(const anycl_table *table, uint64_t first, uint64_t count,
                                             const bool *wanted, anycl_error *err);

@@ -73,7 +73,8 @@ static anycl_buffer *view_of(const anycl_buffer *buffer, uint64_t first, uint64_
 }
 
 bool anycl_table_append(anycl_table *table, const anycl_device_column *model, uint64_t first, anycl_error *err) {
-    anycl_device_column *column = err->code ? NULL : new_column(table, model->public.name ? model->public.name : "", err);
+    anycl_device_column *column =
+        err->code ? NULL : new_column(table, model->public.name ? model->public.name : "", err);
     if (!column) return false;
     column->type = model->type;
     column->is_meaning = model->is_meaning;
@@ -128,11 +129,13 @@ anycl_code anycl_table_add(anycl_table *table, const char *name, anycl_column_ki
     }
     if (!anycl_enter(table->ctx, err)) return err->code;
     if (kind == ANYCL_COLUMN_ABSENT)
-        anycl_table_append(table, &(anycl_device_column){{.name = name}, .absent_reason = "was added without values"}, 0, err);
+        anycl_table_append(table, &(anycl_device_column){{.name = name}, .absent_reason = "was added without values"},
+                           0, err);
     else if (kind != ANYCL_COLUMN_STRING && (size_t)kind < ANYCL_COUNT_OF(kind_types))
         add_buffers(table, name, kind, values, valid, err);
     else
-        anycl_fail(err, ANYCL_ERROR_ARGUMENT, "buffers give numbers, booleans, dates or times; import strings through Arrow");
+        anycl_fail(err, ANYCL_ERROR_ARGUMENT,
+                   "buffers give numbers, booleans, dates or times; import strings through Arrow");
     return anycl_leave(table->ctx, err);
 }
 

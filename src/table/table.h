@@ -31,8 +31,8 @@ static inline anycl_device_column *anycl_column_at(const anycl_table *table, siz
     return table->columns.items[position];
 }
 
-/* Appends a column like `model`, from row `first` of its buffers on. The table takes views, references and copies of its
- * own. A model with no values gives an absent column. */
+/* Appends a column like `model`, from row `first` of its buffers on. The table takes views, references and copies of
+ * its own. A model with no values gives an absent column. */
 bool anycl_table_append(anycl_table *table, const anycl_device_column *model, uint64_t first, anycl_error *err);
 
 /* Appends a column with no name, and frees the handles of its buffers. `valid` and `dictionary` may be NULL. */

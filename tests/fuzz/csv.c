@@ -1,8 +1,8 @@
-/* CSV. The splitter must agree with libcsv wherever that, in its strict mode, takes the text. And the reader must give the
- * same rows or the same error however the file is cut into parts. */
-#include "fuzz.h"
+/* CSV. The splitter must agree with libcsv wherever that, in its strict mode, takes the text. And the reader must give
+ * the same rows or the same error however the file is cut into parts. */
 #include "io/csv.h"
 #include "../support/csv_oracle.h"
+#include "fuzz.h"
 #include <sys/mman.h>
 #include <unistd.h>
 

@@ -26,8 +26,12 @@ static anycl_table *new_table(void) {
                                        .storage = &storage,
                                        .type = anycl_data_type_storage(type),
                                        .element_size = anycl_data_type_size(type)};
-        anycl_column column = {.name = (char[]){(char)('a' + type), '\0'}, .values = &buffers[type], .valid = type % 2 ? NULL : &buffers[TYPE_U8]};
-        anycl_table_append(table, &(anycl_device_column){column, type, .dictionary = type == TYPE_STRING ? dictionary : NULL}, 0, &err);
+        anycl_column column = {.name = (char[]){(char)('a' + type), '\0'},
+                               .values = &buffers[type],
+                               .valid = type % 2 ? NULL : &buffers[TYPE_U8]};
+        anycl_table_append(table,
+                           &(anycl_device_column){column, type, .dictionary = type == TYPE_STRING ? dictionary : NULL},
+                           0, &err);
     }
     REQUIRE(!err.code);
     return table;

@@ -115,3 +115,23 @@ def test_the_parquet_example(tmp_path):
     sql = "SELECT city, sum(miles) AS total FROM trips WHERE miles >= 294 GROUP BY city ORDER BY city"
     result = run_script("examples/parquet.py", tmp_path / "trips.parquet", sql)
     assert result.stdout == '"city","total"\n"Lima",593\n"Oslo",591\n,595\n', result.stderr
+
+
+@pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
+def test_timestamps_come_in_every_unit(context, unit):
+    moments = [datetime.datetime(1969, 12, 31, 23, 59, 59), None, datetime.datetime(2024, 2, 29, 8, 30)]
+    with context.upload(pa.table({"ts": pa.array(moments, pa.timestamp(unit))})) as table:
+        assert answer("SELECT ts FROM t", table).column(0).to_pylist() == moments
+        assert answer("SELECT hour(ts) FROM t WHERE ts < DATE '1970-01-01'", table).column(0).to_pylist() == [23]
+
+
+def test_an_ordered_dictionary_keeps_its_order(context):
+    levels = pa.DictionaryArray.from_arrays([2, 0, 1], ["low", "mid", "high"], ordered=True)
+    with context.upload(pa.table({"level": levels})) as table:
+        assert answer("SELECT min(level) AS a, max(level) AS b FROM t", table).to_pylist() == [
+            {"a": "low", "b": "high"}
+        ]
+        assert answer("SELECT level FROM t WHERE level > 'low' ORDER BY 1", table).column(0).to_pylist() == [
+            "mid",
+            "high",
+        ]

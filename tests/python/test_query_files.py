@@ -190,7 +190,7 @@ def test_columns_that_cannot_be_mapped_keep_their_types(anycl, tmp_path):
         (np.arange(3), "t/b.npy has 3 rows, but t/a.npy has 2"),
         (np.zeros((2, 2)), "t/b.npy has 2 dimensions"),
         (np.array([0, 2**40], "datetime64[D]"), "t/b.npy, row 2: the date is out of range"),
-        (np.array([0, 1], "datetime64[ns]"), "anycl reads datetime64[D]"),
+        (np.array([0, 1], "datetime64[M]"), "anycl reads datetime64"),
         (np.array([65, 0xD800], np.uint32).view("U1"), "t/b.npy, row 2: the string is not Unicode"),
     ],
     ids=["length", "shape", "date", "time", "string"],

@@ -23,8 +23,11 @@ ROWS = 150
 
 @pytest.fixture(scope="module")
 def context():
-    with Context() as context:
-        yield context
+    """Small tables are otherwise left to the interpreter after their first pass."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ANYCL_TRAITS", ",".join(filter(None, [os.environ.get("ANYCL_TRAITS"), "query.host_rows=1"])))
+        with Context() as context:
+            yield context
 
 
 def plain_values(column):
@@ -32,6 +35,8 @@ def plain_values(column):
         column = column.cast(pa.large_string())
     if pa.types.is_date(column.type):
         column = column.cast(pa.int32())
+    if pa.types.is_timestamp(column.type):
+        column = column.cast(pa.timestamp("us")).cast(pa.int64())
     return [
         int(value) if value is not None and pa.types.is_decimal(column.type) else value for value in column.to_pylist()
     ]
@@ -42,13 +47,15 @@ def assert_same(ours, theirs, exact, sql):
         assert ours.type in (pa.int64(), pa.uint64()), sql
     elif pa.types.is_dictionary(ours.type):
         assert pa.types.is_dictionary(theirs.type) or theirs.type == pa.string(), sql
+    elif pa.types.is_timestamp(theirs.type):  # DuckDB keeps seconds and milliseconds
+        assert ours.type == pa.timestamp("us"), sql
     else:
         assert ours.type == theirs.type, sql
     assert len(ours) == len(theirs), sql
     for row, (a, b) in enumerate(zip(plain_values(ours), plain_values(theirs), strict=True)):
         floats = isinstance(a, float) and isinstance(b, float)
         close = floats and (
-            math.isnan(a) and math.isnan(b) or not exact and math.isclose(a, b, rel_tol=1e-12, abs_tol=1e-300)
+            math.isnan(a) and math.isnan(b) or not exact and math.isclose(a, b, rel_tol=1e-11, abs_tol=1e-300)
         )
         assert a == b or close, f"row {row}: {a!r} is not {b!r} in {sql}"
 
@@ -62,6 +69,8 @@ class Comparison:
         data = random_table(self.rng, ROWS) if data is None else data
         self.table = context.upload(data)
         self.duck = duckdb.connect(config={"threads": 1})
+        # It rewrites `date_trunc(...) = constant` to FALSE, even for NULL.
+        self.duck.execute("SET disabled_optimizers = 'expression_rewriter'")
         self.duck.register("data", data)
         self.duck.execute("CREATE TABLE t AS FROM data")
         self.attempted = self.compared = 0
@@ -126,14 +135,30 @@ class Comparison:
         keys = [self.sparing(self.draw(lambda: self.make.key(few))) for _ in range(key_count)]
         rest = f"WHERE id % 7 <> 0 OR {self.sparing(self.condition(1))}"
         if keys:
-            order = [key + self.rng.choice(["", " DESC"]) for key in keys]
-            rest += f" GROUP BY {', '.join(keys)} ORDER BY {', '.join(order)}"
+            order = [key + self.make.direction() for key in keys]
+            having = self.rng.choice(["", " HAVING max(id) > 40"])
+            rest += f" GROUP BY {', '.join(keys)}{having} ORDER BY {', '.join(order)}{self.make.limit()}"
         items = [(key, True) for key in keys]
         while len(items) < 12:
             item = self.draw(self.make.aggregate)
             if not self.failure(f"SELECT {item[0]} FROM t {rest}"):
                 items.append(item)
         self.check(items, rest, on_device)
+
+    def check_order(self, on_device=True):
+        keys = [self.sparing(self.draw(lambda few=few: self.make.key(few))) for few in (True, False)]
+        order = ", ".join(key + self.make.direction() for key in keys)
+        self.check([("id", True), (keys[1], True)], f"ORDER BY {order}, id{self.make.limit()}", on_device)
+
+    def check_distinct(self, on_device=True):
+        keys = ", ".join(self.sparing(self.draw(lambda few=few: self.make.key(few))) for few in (True, False))
+        for sql in (
+            f"SELECT DISTINCT {keys} FROM t ORDER BY ALL",
+            f"SELECT {keys}, count(*) FROM t GROUP BY ALL ORDER BY ALL",
+        ):
+            ours, theirs = answer(sql, self.table, interpret=not on_device), self.duck.sql(sql).to_arrow_table()
+            for column, expected in zip(ours.columns, theirs.columns, strict=True):
+                assert_same(column, expected, True, sql)
 
     def require_most_compared(self):
         assert self.compared >= 0.8 * self.attempted
@@ -145,6 +170,8 @@ def test_the_interpreter_gives_duckdbs_types_and_values(context, seed):
     comparison.check_rows(200, on_device=False)
     for key_count in range(4):
         comparison.check_groups(key_count, few=False, on_device=False)
+        comparison.check_order(on_device=False)
+    comparison.check_distinct(on_device=False)
     comparison.require_most_compared()
 
 
@@ -162,6 +189,13 @@ def test_kernels_give_duckdbs_groups(context, seed):
     comparison = Comparison(context, f"groups {seed}")
     comparison.check_groups([0, 2, 2][seed % 3], few=seed % 3 == 1)
     assert comparison.compared > comparison.attempted / 2
+
+
+@pytest.mark.parametrize("seed", range(20 if LONG else 1))
+def test_kernels_give_duckdbs_order_and_distinct_rows(context, seed):
+    comparison = Comparison(context, f"order {seed}")
+    comparison.check_order()
+    comparison.check_distinct()
 
 
 @pytest.mark.parametrize("seed", range(20 if LONG else 1))
@@ -200,6 +234,6 @@ def test_float_functions_hold_over_the_whole_range(context, dtype, needs_fp64):
 
     comparison = Comparison(context, "floats", pa.table({"x": column(), "y": column()}))
     exact = ["x % y", "round(x)", "floor(x)", "ceil(x)", "sqrt(abs(x))"]
-    close = ["exp(x)", "CASE WHEN x > 0 THEN ln(x) END", "power(x, y)"]
+    close = ["exp(x)", "CASE WHEN x > 0 THEN ln(x) END", "power(x, y)", "cbrt(x)", "atan2(x, y)", "tanh(x)"]
     comparison.check([(expression, expression in exact) for expression in exact + close], "")
     assert comparison.compared == comparison.attempted

@@ -5,14 +5,27 @@
 #include <stdio.h>
 
 Test(query_csv, cells_are_those_of_libcsv) {
-    static const char *const pieces[] = {",", ",", "\t", "\n", "\r\n", "\r", " ", "a", "12345678901234567890", "\"", ",\"b\",",
-                                         ",\"\",", "\n\" c,\"\"\r\n\" ,", ",\"\"\"\"\n"};
+    static const char *const pieces[] = {",",
+                                         ",",
+                                         "\t",
+                                         "\n",
+                                         "\r\n",
+                                         "\r",
+                                         " ",
+                                         "a",
+                                         "12345678901234567890",
+                                         "\"",
+                                         ",\"b\",",
+                                         ",\"\",",
+                                         "\n\" c,\"\"\r\n\" ,",
+                                         ",\"\"\"\"\n"};
     unsigned seed = 1;
     int compared = 0;
     for (int round = 0; round < 40000; round++) {
         anycl_text text = {0};
         anycl_text_print(&text, "%*s", round % 70, "x");
-        for (int count = rand_r(&seed) % 24; count > 0; count--) anycl_text_print(&text, "%s", pieces[rand_r(&seed) % ANYCL_COUNT_OF(pieces)]);
+        for (int count = rand_r(&seed) % 24; count > 0; count--)
+            anycl_text_print(&text, "%s", pieces[rand_r(&seed) % ANYCL_COUNT_OF(pieces)]);
         csv_comparison outcome = csv_compare(text.data, text.length, round % 5 ? ',' : '\t');
         if (outcome == CSV_DIFFERS) cr_assert_fail("they differ on [%s]", text.data);
         compared += outcome == CSV_AGREES;
@@ -23,7 +36,8 @@ Test(query_csv, cells_are_those_of_libcsv) {
 
 static void expect_nearest(const char *text) {
     csv_value value = io_csv_read_cell((csv_cell){text, strlen(text), false}, POINT_F64);
-    if (value.readings != POINT_F64 || value.real != strtod(text, NULL)) cr_assert_fail("%s was read as %.17g", text, value.real);
+    if (value.readings != POINT_F64 || value.real != strtod(text, NULL))
+        cr_assert_fail("%s was read as %.17g", text, value.real);
 }
 
 Test(query_csv, decimals_become_the_nearest_double) {

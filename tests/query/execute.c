@@ -7,7 +7,16 @@
 
 /* All of them fail on the row whose id is $1. None needs f64. */
 #define FAILING "CASE WHEN id >= $1 THEN a + 2147483647 + 1 ELSE n + 1 END"
-enum { PROJECT = 1, COMPACT = 2, TOTAL = 4, FEW_GROUPS = 8, MANY_GROUPS = 16, HASHED = 32, SORTED = 64, EVERY_QUERY = 127 };
+enum {
+    PROJECT = 1,
+    COMPACT = 2,
+    TOTAL = 4,
+    FEW_GROUPS = 8,
+    MANY_GROUPS = 16,
+    HASHED = 32,
+    SORTED = 64,
+    EVERY_QUERY = 127
+};
 static const char *const queries[] = {
     "SELECT " FAILING ", tiny < 0, coalesce(s, 'none'), x * 2, wide // 3, a FROM t",
     "SELECT id, " FAILING ", s, tiny FROM t WHERE a < 500 AND s <> 'bee' OR id % 64 = 0",

@@ -36,7 +36,8 @@ static inline bool csv_split_by_anycl(const char *text, size_t length, char deli
     for (io_csv_split_start(&splitter, text, text + length); splitter.next < splitter.end && accepted;) {
         accepted = io_csv_split_row(&splitter, &(anycl_error){0}) == CSV_ROW;
         if (!accepted || csv_is_blank(&splitter)) continue;
-        for (size_t i = 0; i < splitter.ends.count; i++) csv_note_cell(cell, io_csv_copy_cell(csv_cell_at(&splitter, i), cell), cells);
+        for (size_t i = 0; i < splitter.ends.count; i++)
+            csv_note_cell(cell, io_csv_copy_cell(csv_cell_at(&splitter, i), cell), cells);
         csv_note_row(0, cells);
     }
     free((void *)splitter.ends.items);
@@ -53,8 +54,9 @@ static inline csv_comparison csv_compare(const char *bytes, size_t length, char 
     text[length++] = '\n';
     anycl_text ours = {0}, theirs = {0};
     bool is_strict = csv_split_by_libcsv(text, length, delimiter, &theirs);
-    bool agrees = csv_split_by_anycl(text, length, delimiter, &ours) &&
-                  anycl_string_compare((anycl_string){ours.data, ours.length}, (anycl_string){theirs.data, theirs.length}) == 0;
+    bool agrees =
+        csv_split_by_anycl(text, length, delimiter, &ours) &&
+        anycl_string_compare((anycl_string){ours.data, ours.length}, (anycl_string){theirs.data, theirs.length}) == 0;
     anycl_text_free(&ours);
     anycl_text_free(&theirs);
     free(text);

@@ -45,7 +45,9 @@ struct visitor {
 DEFINE_UPDATE(local, QUERY_PLACES)
 DEFINE_UPDATE(global, 1)
 
-ANYCL_INLINE int kind_of_slot(uint slot) { return slot < QUERY_ACCUMULATORS ? query_accumulator_kind(slot) : ACCUMULATE_SUM; }
+ANYCL_INLINE int kind_of_slot(uint slot) {
+    return slot < QUERY_ACCUMULATORS ? query_accumulator_kind(slot) : ACCUMULATE_SUM;
+}
 
 ANYCL_INLINE void update_table(global ulong *entry, uint slot, ulong value) {
 #if QUERY_WIDE_ATOMICS
@@ -132,7 +134,8 @@ ANYCL_INLINE void add_rows(visitor *state, const query_results *results, intv ke
 }
 
 ANYCL_INLINE void empty_places(const visitor *state, uint entries) {
-    for (uint first = anycl_item() * max(state->copies, 1u); first < QUERY_PLACES; first += ANYCL_GROUP * max(state->copies, 1u)) {
+    for (uint first = anycl_item() * max(state->copies, 1u); first < QUERY_PLACES;
+         first += ANYCL_GROUP * max(state->copies, 1u)) {
         const uint entry = state->copies ? first / state->copies : state->owners[first] - 1;
         if (entry >= entries) continue;
 #pragma unroll
@@ -140,7 +143,8 @@ ANYCL_INLINE void empty_places(const visitor *state, uint entries) {
             local const uint *words = state->words + 2 * slot * QUERY_PLACES + first;
             ulong total = 0;
             for (uint copy = 0; copy < max(state->copies, 1u); copy++)
-                total = combine(min(kind_of_slot(slot), (int)ACCUMULATE_MAX), total, upsample(words[QUERY_PLACES + copy], words[copy]));
+                total = combine(min(kind_of_slot(slot), (int)ACCUMULATE_MAX), total,
+                                upsample(words[QUERY_PLACES + copy], words[copy]));
             if (total) update_table(state->table + (ulong)entry * QUERY_ENTRY_SLOTS, slot, total);
         }
     }
@@ -154,8 +158,9 @@ ANYCL_KERNEL void query_aggregate(AGGREGATE_PARAMETERS) {
     barrier(CLK_LOCAL_MEM_FENCE); /* every place is clear before any is used */
     const uint copies = min(QUERY_PLACES / entries, (uint)MOST_COPIES);
     visitor state = {memory + memory_first + STATUS_SLOTS, words + QUERY_PLACES, words, copies,
-                     anycl_item() % max(copies, 1u), second_run != 0};
-    report_failure((global uint *)(memory + memory_first), walk(&arguments, (uint)anycl_group_id(), rows, span, &state));
+                     anycl_item() % max(copies, 1u),       second_run != 0};
+    report_failure((global uint *)(memory + memory_first),
+                   walk(&arguments, (uint)anycl_group_id(), rows, span, &state));
     barrier(CLK_LOCAL_MEM_FENCE); /* every row is added before any place is read */
     empty_places(&state, entries);
 }

@@ -15,6 +15,8 @@ static const struct statement {
     {"aggregate", "SELECT sum(" ARMS "), min(a), max(b), count(a) FROM t WHERE b > 7"},
     {"few-groups", "SELECT a // 200, count(*), sum(b), max(" ARMS ") FROM t GROUP BY 1 ORDER BY 1"},
     {"many-groups", "SELECT a, b % 5, sum(b), max(b * 5000000000), min(b) FROM t GROUP BY 1, 2 ORDER BY 1, 2"},
+    {"hashed-groups", "SELECT a * 5000000000, count(DISTINCT b), sum(b) FROM t GROUP BY 1 ORDER BY 1"},
+    {"order", "SELECT a, b FROM t ORDER BY a DESC, b LIMIT 300"},
 };
 
 static void describe(size_t variant, char *name) { snprintf(name, CHECK_NAME_LENGTH, "%s", statements[variant].name); }

@@ -46,7 +46,8 @@ static char delimiter_of(cli_call *call) {
 static io_csv_options csv_options(cli_call *call) {
     io_csv_options options = {.delimiter = delimiter_of(call), .warnings = &cli_warnings};
     options.decimal = "\0.,"[1 + cli_choice(call, "decimal", (const char *const[]){"point", "comma", NULL}, -1)];
-    options.date_order = "\0dmy"[1 + cli_choice(call, "date-order", (const char *const[]){"dmy", "mdy", "ymd", NULL}, -1)];
+    options.date_order =
+        "\0dmy"[1 + cli_choice(call, "date-order", (const char *const[]){"dmy", "mdy", "ymd", NULL}, -1)];
     options.header = "\0yn"[1 + cli_choice(call, "header", (const char *const[]){"yes", "no", NULL}, -1)];
     options.encoding = cli_value(call, "encoding");
     options.nulls = anycl_allocate(call->setting_count, sizeof *options.nulls, call->err);
@@ -67,7 +68,9 @@ typedef struct pending_result {
 static pending_result start_result(cli_call *call) {
     const char *path = cli_value(call, "output");
     bool tabs = io_has_extension(path, ".tsv"), for_spreadsheets = tabs || io_has_extension(path, ".csv");
-    pending_result result = {path, AS_CSV, .style = {tabs ? '\t' : ',', for_spreadsheets && !cli_flag(call, "raw-strings"), !cli_value(call, "null")}};
+    pending_result result = {
+        path, AS_CSV,
+        .style = {tabs ? '\t' : ',', for_spreadsheets && !cli_flag(call, "raw-strings"), !cli_value(call, "null")}};
     if (path && *path && (path[strlen(path) - 1] == '/' || is_folder(path))) result.form = AS_FOLDER;
     if (!path && isatty(STDOUT_FILENO)) result.form = AS_ALIGNED;
     return result;
@@ -80,7 +83,8 @@ static void take_batch(struct ArrowSchema *schema, struct ArrowArray *batch, voi
     size_t length = 0;
     FILE *stream = open_memstream(&text, &length);
     if (stream) io_csv_write(&result->batches, stream, result->style, result->text.size == 0);
-    if (!stream || (ferror(stream) | fclose(stream))) anycl_fail(err, ANYCL_ERROR_MEMORY, "out of memory for the result");
+    if (!stream || (ferror(stream) | fclose(stream)))
+        anycl_fail(err, ANYCL_ERROR_MEMORY, "out of memory for the result");
     io_spool_append(&result->text, text, length, err);
     free(text);
     io_result_free(&result->batches);
@@ -111,7 +115,8 @@ typedef struct query_job {
 
 /* A device takes long to start, so that is done while the file is being read. */
 static struct ArrowArrayStream *start_reading(query_job *job, bool all_used) {
-    struct ArrowArrayStream *input = job->csv ? io_csv_start(job->csv, all_used, job->call->err) : io_table_stream(&job->folder);
+    struct ArrowArrayStream *input =
+        job->csv ? io_csv_start(job->csv, all_used, job->call->err) : io_table_stream(&job->folder);
     if (!job->scheduler) job->scheduler = cli_schedule_open(job->call, job->predicts);
     return input;
 }
@@ -190,18 +195,18 @@ const cli_command cli_command_query = {
     .example = "anycl query \"SELECT CASE WHEN a < 100 THEN 'low' ELSE 'high' END AS band, avg(b) FROM 'table.csv' "
                "GROUP BY band\"",
     .options =
-        (const cli_option[]){{"output", "PATH", "write a CSV file, or with a final / one .npy for each column", 'o'},
-                             {"delimiter", "CHAR", "what separates cells, if not found to be a comma, ;, | or tab", 0},
-{"header", "yes|no", "whether the first row has the names; if not, they are column0, column1, ...", 0},
-{"encoding", "NAME", "how the file is encoded, such as latin1 or utf-16, if not as UTF-8", 0},
-                             {"null", "TEXT", "a cell that means NULL, in place of NA and NULL; may be repeated", 0},
-                             {"decimal", "point|comma", "how to read 1.234 and 1,234", 0},
-                             {"date-order", "dmy|mdy|ymd", "how to read 03/04/2024", 0},
-                             {"raw-strings", NULL, "in a .csv file, put no ' before text that looks like a formula", 0},
-                             {"explain", NULL,
-                              "print the generated OpenCL C, not the result; with --device auto, predicted times too",
-                              0},
-                             {0}},
+        (const cli_option[]){
+            {"output", "PATH", "write a CSV file, or with a final / one .npy for each column", 'o'},
+            {"delimiter", "CHAR", "what separates cells, if not found to be a comma, ;, | or tab", 0},
+            {"header", "yes|no", "whether the first row has the names; if not, they are column0, column1, ...", 0},
+            {"encoding", "NAME", "how the file is encoded, such as latin1 or utf-16, if not as UTF-8", 0},
+            {"null", "TEXT", "a cell that means NULL, in place of NA and NULL; may be repeated", 0},
+            {"decimal", "point|comma", "how to read 1.234 and 1,234", 0},
+            {"date-order", "dmy|mdy|ymd", "how to read 03/04/2024", 0},
+            {"raw-strings", NULL, "in a .csv file, put no ' before text that looks like a formula", 0},
+            {"explain", NULL, "print the generated OpenCL C, not the result; with --device auto, predicted times too",
+             0},
+            {0}},
     .computes = true,
     .run = run,
 };

@@ -102,10 +102,11 @@ static void read_any_number(const char *cell, unsigned readings, csv_value *valu
         value->integer = wanted == POINT_I64 ? strtoll(plain, NULL, 10) : (int64_t)strtoull(plain, NULL, 10);
 }
 
-/* Both operands are exact, so one division gives the nearest double. In long doubles that holds too, unless the quotient
- * lies midway between two doubles, and then this returns false. */
+/* Both operands are exact, so one division gives the nearest double. In long doubles that holds too, unless the
+ * quotient lies midway between two doubles, and then this returns false. */
 static bool scale_down(uint64_t digits, size_t places, double *real) {
-    static const double powers[] = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
+    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
+                                    1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
     if (digits >> DBL_MANT_DIG == 0) return *real = (double)(int64_t)digits / powers[places], true;
     long double quotient = (long double)digits / powers[places];
     *real = (double)quotient;
@@ -126,7 +127,8 @@ static inline bool read_simple_number(csv_cell cell, unsigned readings, csv_valu
     uint64_t number = 0;
     size_t digits = add_digits(&at, end, &number), places = 0;
     if (at < end && *at++ == (by_point ? '.' : ',')) places = add_digits(&at, end, &number);
-    if (!digits || negative + digits + (places > 0) + places != cell.length || digits + places > SAFE_DIGITS) return false;
+    if (!digits || negative + digits + (places > 0) + places != cell.length || digits + places > SAFE_DIGITS)
+        return false;
     /* By the other convention, three places may be a group of thousands. */
     if ((starts_with_zero && digits > 1) || (places == 3 && by_point && readings & COMMA_NUMBERS)) return false;
     if (first_of(readings) & (POINT_F64 | POINT_F64 << COMMA_SHIFT)) {
@@ -135,7 +137,8 @@ static inline bool read_simple_number(csv_cell cell, unsigned readings, csv_valu
     } else {
         value->integer = negative ? -(int64_t)number : (int64_t)number;
     }
-    unsigned whole = negative ? POINT_I64 | POINT_F64 : POINT_NUMBERS, fraction = by_point ? POINT_F64 : POINT_F64 << COMMA_SHIFT;
+    unsigned whole = negative ? POINT_I64 | POINT_F64 : POINT_NUMBERS,
+             fraction = by_point ? POINT_F64 : POINT_F64 << COMMA_SHIFT;
     value->readings = (places ? fraction : whole | whole << COMMA_SHIFT) & readings;
     value->traits = (places ? MARKED | NOT_PLAIN : 0) | (negative ? NEGATIVE : 0);
     return true;
@@ -145,10 +148,12 @@ static void read_dates(csv_cell cell, unsigned readings, csv_value *value) {
     for (anycl_date_order order = ANYCL_YEAR_FIRST; order <= ANYCL_MONTH_FIRST; order++) {
         anycl_moment moment;
         unsigned reading = (unsigned)YEAR_FIRST << order;
-        if (!(readings & reading) || !anycl_parse_moment((anycl_string){cell.bytes, cell.length}, order, &moment)) continue;
+        if (!(readings & reading) || !anycl_parse_moment((anycl_string){cell.bytes, cell.length}, order, &moment))
+            continue;
         if (!value->readings) value->integer = anycl_moment_microseconds(moment);
         value->readings |= reading;
-        value->traits |= (moment.has_clock ? HAS_CLOCK : 0) | (moment.has_short_year ? SHORT_YEAR : 0) | (moment.is_iso ? 0 : NOT_ISO);
+        value->traits |= (moment.has_clock ? HAS_CLOCK : 0) | (moment.has_short_year ? SHORT_YEAR : 0) |
+                         (moment.is_iso ? 0 : NOT_ISO);
     }
 }
 
@@ -173,5 +178,6 @@ csv_value io_csv_read_cell(csv_cell cell, unsigned readings) {
 }
 
 bool io_csv_is_value(csv_cell cell) {
-    return cell.length && isdigit((unsigned char)cell.bytes[*cell.bytes == '-']) && io_csv_read_cell(cell, ALL_READINGS).readings;
+    return cell.length && isdigit((unsigned char)cell.bytes[*cell.bytes == '-']) &&
+           io_csv_read_cell(cell, ALL_READINGS).readings;
 }

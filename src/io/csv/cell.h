@@ -29,7 +29,7 @@ enum {
     HAS_CLOCK = 1 << 4,
     SHORT_YEAR = 1 << 5,
     NOT_ISO = 1 << 6,
-    FILLED = 1 << 7,       /* it is not empty */
+    FILLED = 1 << 7,     /* it is not empty */
     QUOTED_NULL = 1 << 8 /* "NA" or "NULL" */
 };
 

@@ -61,7 +61,8 @@ static char find_delimiter(csv_source *source, uint64_t start) {
     size_t most = 0;
     for (const char *candidate = "\t;,|"; *candidate; candidate++) {
         sample seen = sample_with(source, start, *candidate);
-        if (seen.width < 2 || seen.agreeing <= most || (*candidate == '|' && seen.rows[0].count != seen.width)) continue;
+        if (seen.width < 2 || seen.agreeing <= most || (*candidate == '|' && seen.rows[0].count != seen.width))
+            continue;
         most = seen.agreeing;
         best = *candidate;
     }
@@ -72,7 +73,8 @@ static char find_delimiter(csv_source *source, uint64_t start) {
 static size_t skip_title(const sample *seen, size_t first) {
     size_t header = first;
     while (header < seen->count && may_be_title(&seen->rows[header], seen->width)) header++;
-    return header == seen->count || seen->rows[header].values || seen->rows[header].count != seen->width ? first : header;
+    return header == seen->count || seen->rows[header].values || seen->rows[header].count != seen->width ? first
+                                                                                                         : header;
 }
 
 uint64_t io_csv_find_table(csv_source *source, io_csv_options *options) {
@@ -87,10 +89,12 @@ uint64_t io_csv_find_table(csv_source *source, io_csv_options *options) {
     const struct sampled_row *header = &seen.rows[skip_title(&seen, first)];
     const char *name = io_csv_source_name(source);
     if (header != &seen.rows[first])
-        io_warn(options->warnings, "%s: took the text above line %" PRIu64 " as a title", name, io_csv_line_at(source, header->offset));
-    if (!options->header && header->values && (header + 1 == seen.rows + seen.count || header[1].values == header->values))
-        io_warn(options->warnings,
-                "%s: took line %" PRIu64 " as the header, though it looks like data; say which with --header yes or no", name,
+        io_warn(options->warnings, "%s: took the text above line %" PRIu64 " as a title", name,
                 io_csv_line_at(source, header->offset));
+    if (!options->header && header->values &&
+        (header + 1 == seen.rows + seen.count || header[1].values == header->values))
+        io_warn(options->warnings,
+                "%s: took line %" PRIu64 " as the header, though it looks like data; say which with --header yes or no",
+                name, io_csv_line_at(source, header->offset));
     return header->offset;
 }

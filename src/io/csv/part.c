@@ -1,5 +1,5 @@
-/* Turning some rows of a CSV file into a batch, and noting what their cells show. The findings of a part have one column
- * for each that is examined. */
+/* Turning some rows of a CSV file into a batch, and noting what their cells show. The findings of a part have one
+ * column for each that is examined. */
 #include "base/calendar.h"
 #include "io/csv/reader.h"
 #include "io/table.h"
@@ -26,7 +26,8 @@ static void witness(csv_witness *kept, csv_cell cell, uint64_t offset) {
     kept->offset = offset;
     size_t length = anycl_min(cell.length, sizeof kept->text - 1);
     while (length && (cell.bytes[length] & 0xC0) == 0x80) length--;
-    for (size_t i = 0; i < length; i++) kept->text[i] = (char)((unsigned char)cell.bytes[i] < ' ' ? ' ' : cell.bytes[i]);
+    for (size_t i = 0; i < length; i++)
+        kept->text[i] = (char)((unsigned char)cell.bytes[i] < ' ' ? ' ' : cell.bytes[i]);
 }
 
 static inline bool holds(csv_cell cell, const char *text) {
@@ -34,7 +35,8 @@ static inline bool holds(csv_cell cell, const char *text) {
 }
 
 /* NA and NULL stand for NULL unless the user names others. In quotes, they stay text in a column of plain text. */
-static inline bool is_null(const io_csv_options *options, csv_cell cell, csv_evidence *seen, uint64_t offset, bool *is_text) {
+static inline bool is_null(const io_csv_options *options, csv_cell cell, csv_evidence *seen, uint64_t offset,
+                           bool *is_text) {
     if (!cell.length) return true;
     seen->traits |= FILLED;
     for (size_t i = 0; i < options->null_count; i++)
@@ -86,7 +88,8 @@ static inline bool take_cell(part_reader *reader, size_t index, const csv_scanne
         if (null && !add_null(values, row, err)) return false;
     }
     if (!column->gives_text) return true;
-    if (null && !(is_text && !column->type.reading)) return add_null(text, row, err) && add_text(text, (csv_cell){.bytes = ""}, row, err);
+    if (null && !(is_text && !column->type.reading))
+        return add_null(text, row, err) && add_text(text, (csv_cell){.bytes = ""}, row, err);
     return add_text(text, cell, row, err);
 }
 
@@ -111,16 +114,19 @@ static bool is_empty_from(const csv_splitter *row, size_t first) {
 static bool refuse_ragged(const csv_table *table, const csv_scanner *scanner, anycl_error *err) {
     size_t count = scanner->splitter.ends.count;
     char delimiter = table->options.delimiter;
-    return io_csv_refuse_row(scanner, err, "%zu cell%s, but the %s on line %" PRIu64 " has %zu (separated by '%s'; see --delimiter)", count,
-                             count == 1 ? "" : "s", table->options.header == 'n' ? "row" : "header", io_csv_line_at(table->source, table->header),
-                             table->count, delimiter == '\t' ? "\\t" : (char[]){delimiter, '\0'});
+    return io_csv_refuse_row(scanner, err,
+                             "%zu cell%s, but the %s on line %" PRIu64 " has %zu (separated by '%s'; see --delimiter)",
+                             count, count == 1 ? "" : "s", table->options.header == 'n' ? "row" : "header",
+                             io_csv_line_at(table->source, table->header), table->count,
+                             delimiter == '\t' ? "\\t" : (char[]){delimiter, '\0'});
 }
 
 static bool has_decimal_comma(const csv_splitter *row) {
     bool found = false, has_comma = memchr(row->row, ',', (size_t)(row->next - row->row)) != NULL;
     for (size_t i = 0; has_comma && i < row->ends.count; i++) {
         csv_cell cell = csv_cell_at(row, i);
-        found |= memchr(cell.bytes, ',', cell.length) && io_csv_read_cell(cell, POINT_NUMBERS | COMMA_NUMBERS).readings == POINT_F64 << COMMA_SHIFT;
+        found |= memchr(cell.bytes, ',', cell.length) &&
+                 io_csv_read_cell(cell, POINT_NUMBERS | COMMA_NUMBERS).readings == POINT_F64 << COMMA_SHIFT;
     }
     return found;
 }
@@ -139,7 +145,8 @@ static bool take_row(csv_scanner *scanner, void *state, anycl_error *err) {
     } else if (row->ends.count < table->count || !is_empty_from(row, table->count)) {
         return refuse_ragged(table, scanner, err);
     }
-    if (table->seeks_decimal_comma && !findings->has_decimal_comma) findings->has_decimal_comma = has_decimal_comma(row);
+    if (table->seeks_decimal_comma && !findings->has_decimal_comma)
+        findings->has_decimal_comma = has_decimal_comma(row);
     if (reader->rows == reader->room && !make_room(reader, err)) return false;
     for (size_t i = 0; i < table->examined.count; i++)
         if (!take_cell(reader, i, scanner, err)) return false;
@@ -167,13 +174,17 @@ static void release_column(struct ArrowArray *array) {
 }
 
 /* Moves the builder's memory into the array. */
-static void finish_column(builder *built, size_t rows, csv_part *part, struct ArrowArray *array, bool is_text, anycl_error *err) {
+static void finish_column(builder *built, size_t rows, csv_part *part, struct ArrowArray *array, bool is_text,
+                          anycl_error *err) {
     if (built->null_count && ANYCL_RESERVE(&built->nulls, rows / 8 + 1, err))
-        for (size_t i = 0; i <= rows / 8; i++) built->nulls.items[i] = (uint8_t)~(i < built->nulls.count ? built->nulls.items[i] : 0);
+        for (size_t i = 0; i <= rows / 8; i++)
+            built->nulls.items[i] = (uint8_t) ~(i < built->nulls.count ? built->nulls.items[i] : 0);
     const void **buffers = anycl_allocate(3, sizeof *buffers, err);
     if (!buffers) return;
-    memcpy((void *)buffers, (void *[]){built->nulls.items, built->values.items, built->text.items}, 3 * sizeof *buffers);
-    *array = (struct ArrowArray){(int64_t)rows, built->null_count, .n_buffers = 2 + is_text, .buffers = buffers, .release = release_column};
+    memcpy((void *)buffers, (void *[]){built->nulls.items, built->values.items, built->text.items},
+           3 * sizeof *buffers);
+    *array = (struct ArrowArray){(int64_t)rows, built->null_count, .n_buffers = 2 + is_text, .buffers = buffers,
+                                 .release = release_column};
     part->bytes += built->values.capacity + built->text.capacity;
     *built = (builder){0};
 }
@@ -193,9 +204,11 @@ static void finish_batch(part_reader *reader, csv_part *part, anycl_error *err) 
     struct ArrowArray *fields = anycl_allocate(table->field_count, sizeof *fields, err);
     struct ArrowArray **children = anycl_allocate(table->field_count, sizeof(void *), err);
     int64_t rows = (int64_t)reader->rows, count = fields && children ? (int64_t)table->field_count : 0;
-    part->batch = (struct ArrowArray){rows, .n_children = count, .children = children, .release = release_batch, .private_data = fields};
+    part->batch = (struct ArrowArray){rows, .n_children = count, .children = children, .release = release_batch,
+                                      .private_data = fields};
     part->bytes = table->field_count * sizeof *fields + table->examined.count * sizeof(csv_evidence);
-    for (int64_t i = 0; i < count; i++) *(children[i] = &fields[i]) = (struct ArrowArray){rows, rows, .release = release_column};
+    for (int64_t i = 0; i < count; i++)
+        *(children[i] = &fields[i]) = (struct ArrowArray){rows, rows, .release = release_column};
     for (size_t i = 0; count && i < table->examined.count; i++) {
         const csv_column *column = &table->columns[table->examined.items[i]];
         builder *text = &reader->builders[2 * i], *values = text + 1;

@@ -7,7 +7,7 @@
 #include "io/csv/reader.h"
 #include <stdlib.h>
 
-enum { MOST_THREADS = 32, SLOTS = 256, MOST_WAITING_BYTES = 64 << 20 };
+enum { MOST_THREADS = 32, SLOTS = 256, MOST_WAITING_BYTES = 48 << 20 };
 
 struct csv_pool {
     const csv_table *table;
@@ -29,11 +29,14 @@ struct csv_pool {
     } slots[SLOTS];
 };
 
-static uint64_t start_of(const csv_pool *pool, uint64_t index) { return pool->table->start + index * pool->table->options.part_bytes; }
+static uint64_t start_of(const csv_pool *pool, uint64_t index) {
+    return pool->table->start + index * pool->table->options.part_bytes;
+}
 
 static void *work(void *argument) {
     csv_pool *pool = argument;
-    csv_scanner scanner = {pool->table->source, .splitter.delimiter = pool->table->options.delimiter, .is_tentative = true};
+    csv_scanner scanner = {pool->table->source, .splitter.delimiter = pool->table->options.delimiter,
+                           .is_tentative = true};
     pthread_mutex_lock(&pool->lock);
     while (!pool->stopping) {
         if (pool->claimed >= pool->taken + pool->ahead || pool->waiting_bytes >= MOST_WAITING_BYTES) {
@@ -43,7 +46,8 @@ static void *work(void *argument) {
         uint64_t index = pool->claimed++;
         pthread_mutex_unlock(&pool->lock);
         anycl_error err = {0};
-        csv_part part = {index ? io_csv_next_line(scanner.source, start_of(pool, index)) : start_of(pool, 0), .until = start_of(pool, index + 1)};
+        csv_part part = {index ? io_csv_next_line(scanner.source, start_of(pool, index)) : start_of(pool, 0),
+                         .until = start_of(pool, index + 1)};
         io_csv_read_part(pool->table, &scanner, &part, &err);
         pthread_mutex_lock(&pool->lock);
         pool->slots[index % SLOTS] = (struct slot){part, true, err.code != ANYCL_OK};
@@ -68,7 +72,8 @@ csv_pool *io_csv_pool_start(const csv_table *table, bool eager, anycl_error *err
     pthread_cond_init(&pool->part_taken, NULL);
     bool has_second_part = io_csv_source_read(table->source, start_of(pool, 1), &(char){0}, 1, &(anycl_error){0});
     size_t wanted = has_second_part ? anycl_min(anycl_core_count(), MOST_THREADS) : 0;
-    while (pool->thread_count < wanted && anycl_start_thread(&pool->threads[pool->thread_count], work, pool)) pool->thread_count++;
+    while (pool->thread_count < wanted && anycl_start_thread(&pool->threads[pool->thread_count], work, pool))
+        pool->thread_count++;
     return pool;
 }
 

@@ -11,8 +11,8 @@ struct io_csv {
     const anycl_query *query;
     csv_table table;
     csv_findings findings;
-    bool is_surveyed; /* the findings are those of the whole file */
-    bool was_refuted; /* the stream met a cell that its types do not allow for */
+    bool is_surveyed;  /* the findings are those of the whole file */
+    bool was_refuted;  /* the stream met a cell that its types do not allow for */
     anycl_error fault; /* of the file, met by the stream */
     csv_pool *pool;
 
@@ -50,15 +50,16 @@ static void read_header(io_csv *csv, csv_scanner *scanner, anycl_error *err) {
     while (!table->columns && !scanner->has_ended && !err->code)
         io_csv_scan(scanner, scanner->next, scanner->next + PART_BYTES / SAMPLE_SHARE, take_header, csv, err);
     if (!table->columns)
-        anycl_fail(err, ANYCL_ERROR_FORMAT, "%s is %s; a CSV file starts with a header", io_csv_source_name(table->source),
-                   scanner->next ? "blank" : "empty");
+        anycl_fail(err, ANYCL_ERROR_FORMAT, "%s is %s; a CSV file starts with a header",
+                   io_csv_source_name(table->source), scanner->next ? "blank" : "empty");
 }
 
 /* Sets what a pass does with each column. `reads` is for each field, or NULL if the pass only gathers evidence. */
 static void plan_pass(io_csv *csv, const bool *reads, anycl_error *err) {
     csv_table *table = &csv->table;
     table->examined.count = 0;
-    table->seeks_decimal_comma = table->options.delimiter == ';' && !csv->findings.has_decimal_comma && !csv->is_surveyed;
+    table->seeks_decimal_comma =
+        table->options.delimiter == ';' && !csv->findings.has_decimal_comma && !csv->is_surveyed;
     for (size_t i = 0; i < table->count; i++) {
         csv_column *column = &table->columns[i];
         const csv_type *type = &column->type;
@@ -90,7 +91,8 @@ static void survey(io_csv *csv, anycl_error *err) {
     plan_pass(csv, NULL, err);
     csv_pool *pool = io_csv_pool_start(&csv->table, true, err);
     csv_part part;
-    for (; io_csv_pool_next(pool, &part, err); io_csv_part_free(&part)) io_csv_merge(&csv->table, &csv->findings, &part.findings);
+    for (; io_csv_pool_next(pool, &part, err); io_csv_part_free(&part))
+        io_csv_merge(&csv->table, &csv->findings, &part.findings);
     io_csv_part_free(&part);
     io_csv_pool_free(pool);
     csv->is_surveyed = true;
@@ -146,7 +148,8 @@ static void write_schema(io_csv *csv, bool typed) {
         if (type.reading) add_field(csv, type.format, column->name, type.has_text ? column->metadata.data : NULL);
         if (!type.has_text && !type.reading && !type.is_margin) add_field(csv, "n", column->name, NULL);
     }
-    csv->schema = (struct ArrowSchema){"+s", .n_children = (int64_t)csv->table.field_count, .children = csv->schema.children, .release = release_schema};
+    csv->schema = (struct ArrowSchema){"+s", .n_children = (int64_t)csv->table.field_count,
+                                       .children = csv->schema.children, .release = release_schema};
 }
 
 static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *schema) {
@@ -163,14 +166,17 @@ static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *batch) {
         csv->was_refuted |= types_differ(csv, false);
         for (size_t i = 0; csv->is_surveyed && i < csv->table.examined.count; i++)
             if (part.findings.columns[i].refuted & csv->table.columns[csv->table.examined.items[i]].type.reading)
-                anycl_fail(&csv->fault, ANYCL_ERROR_IO, "cannot read %s: it changed while in use", io_csv_source_name(csv->table.source));
+                anycl_fail(&csv->fault, ANYCL_ERROR_IO, "cannot read %s: it changed while in use",
+                           io_csv_source_name(csv->table.source));
         if (!csv->was_refuted && !csv->fault.code) *batch = part.batch, part.batch.release = NULL;
     }
     io_csv_part_free(&part);
     return csv->fault.code || csv->was_refuted ? EIO : 0;
 }
 
-static const char *get_last_error(struct ArrowArrayStream *stream) { return ((io_csv *)stream->private_data)->fault.message; }
+static const char *get_last_error(struct ArrowArrayStream *stream) {
+    return ((io_csv *)stream->private_data)->fault.message;
+}
 
 struct ArrowArrayStream *io_csv_start(io_csv *csv, bool all_used, anycl_error *err) {
     if (err->code) return NULL;
@@ -190,7 +196,8 @@ struct ArrowArrayStream *io_csv_start(io_csv *csv, bool all_used, anycl_error *e
 /* An error may come from a guess: a sum may overflow integers that turn out to be floats. A mistake such as an unknown
  * name is there whatever the types, and is reported without going through the file. */
 static bool may_depend_on_types(io_csv *csv, const anycl_error *err) {
-    if (err->code != ANYCL_ERROR_QUERY && err->code != ANYCL_ERROR_ARITHMETIC && err->code != ANYCL_ERROR_FORMAT) return false;
+    if (err->code != ANYCL_ERROR_QUERY && err->code != ANYCL_ERROR_ARITHMETIC && err->code != ANYCL_ERROR_FORMAT)
+        return false;
     anycl_error untyped = {0};
     write_schema(csv, false);
     bool *reads = anycl_allocate(csv->table.field_count, sizeof *reads, &untyped);
@@ -224,6 +231,7 @@ void io_csv_close(io_csv *csv) {
         anycl_text_free(&csv->table.columns[i].metadata);
     }
     io_csv_source_close(csv->table.source);
-    void *arrays[] = {csv->table.columns, csv->table.examined.items, csv->findings.columns, csv->fields, (void *)csv->schema.children, csv};
+    void *arrays[] = {csv->table.columns, csv->table.examined.items,    csv->findings.columns,
+                      csv->fields,        (void *)csv->schema.children, csv};
     for (size_t i = 0; i < ANYCL_COUNT_OF(arrays); i++) free(arrays[i]);
 }

@@ -34,11 +34,11 @@ typedef struct csv_findings {
 
 /* How a column goes into a batch: as text, as values, or as both (base/meaning.h). With neither, all of it is NULL. */
 typedef struct csv_type {
-    unsigned reading;          /* of its values; 0 for none */
-    const char *format;        /* Arrow's, for those */
+    unsigned reading;   /* of its values; 0 for none */
+    const char *format; /* Arrow's, for those */
     bool has_text, is_iso;
-    bool is_margin;            /* it has no name and no cell, and is left out */
-    const char *doubt;         /* why another reading could be the right one, or NULL */
+    bool is_margin;    /* it has no name and no cell, and is left out */
+    const char *doubt; /* why another reading could be the right one, or NULL */
     const csv_witness *doubted;
 } csv_type;
 

@@ -69,7 +69,8 @@ static bool take_rows(csv_scanner *scanner, uint64_t until, csv_row_taker *take,
         scanner->row = scanner->next;
         csv_outcome outcome = io_csv_split_row(splitter, err);
         if (outcome == CSV_UNCLOSED && !scanner->has_last_line) return true;
-        if (outcome != CSV_ROW) return io_csv_refuse_row(scanner, err, "a quoted cell is not closed, or holds a quote that is not doubled");
+        if (outcome != CSV_ROW)
+            return io_csv_refuse_row(scanner, err, "a quoted cell is not closed, or holds a quote that is not doubled");
         scanner->next = scanner->text_offset + (uint64_t)(splitter->next - scanner->text.items);
         if (!take(scanner, state, err)) return false;
     }
@@ -77,7 +78,8 @@ static bool take_rows(csv_scanner *scanner, uint64_t until, csv_row_taker *take,
     return !scanner->has_ended && scanner->next < until;
 }
 
-void io_csv_scan(csv_scanner *scanner, uint64_t begin, uint64_t until, csv_row_taker *take, void *state, anycl_error *err) {
+void io_csv_scan(csv_scanner *scanner, uint64_t begin, uint64_t until, csv_row_taker *take, void *state,
+                 anycl_error *err) {
     scanner->next = begin;
     scanner->has_ended = false;
     for (size_t overlap = OVERLAP_BYTES; scanner->next < until; overlap *= 4) {

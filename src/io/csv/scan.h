@@ -25,13 +25,15 @@ typedef struct csv_scanner {
 typedef bool csv_row_taker(csv_scanner *scanner, void *state, anycl_error *err);
 
 /* Gives `take` each row, blank lines too, that starts from `begin` up to `until`. */
-void io_csv_scan(csv_scanner *scanner, uint64_t begin, uint64_t until, csv_row_taker *take, void *state, anycl_error *err);
+void io_csv_scan(csv_scanner *scanner, uint64_t begin, uint64_t until, csv_row_taker *take, void *state,
+                 anycl_error *err);
 
 /* The offset of the first line that starts at `offset` or soon after it. */
 uint64_t io_csv_next_line(csv_source *source, uint64_t offset);
 
 /* Fails with a message about the latest row. */
-bool io_csv_refuse_row(const csv_scanner *scanner, anycl_error *err, const char *format, ...) __attribute__((format(printf, 3, 4)));
+bool io_csv_refuse_row(const csv_scanner *scanner, anycl_error *err, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 
 void io_csv_scanner_free(csv_scanner *scanner);
 

@@ -85,8 +85,8 @@ static void decode_block(csv_source *source, size_t left, anycl_error *err) {
         io_spool_append(&source->spool, text, (size_t)(end - text), err);
     }
     if (problem == EILSEQ || (left && source->has_ended))
-        anycl_fail(err, ANYCL_ERROR_FORMAT, "%s is not in the encoding %s, which has no byte 0x%02X there", source->name,
-                   source->encoding, (unsigned char)*at);
+        anycl_fail(err, ANYCL_ERROR_FORMAT, "%s is not in the encoding %s, which has no byte 0x%02X there",
+                   source->name, source->encoding, (unsigned char)*at);
     memmove(source->block, at, source->undecoded = left);
 }
 
@@ -123,8 +123,10 @@ uint64_t io_csv_line_at(csv_source *source, uint64_t offset) {
     uint64_t line = 1;
     char block[BLOCK_BYTES], previous = '\0';
     for (uint64_t start = 0; start < offset; start += sizeof block) {
-        size_t count = io_csv_source_read(source, start, block, anycl_min(sizeof block, offset - start), &(anycl_error){0});
-        for (size_t i = 0; i < count; previous = block[i++]) line += block[i] == '\r' || (block[i] == '\n' && previous != '\r');
+        size_t count =
+            io_csv_source_read(source, start, block, anycl_min(sizeof block, offset - start), &(anycl_error){0});
+        for (size_t i = 0; i < count; previous = block[i++])
+            line += block[i] == '\r' || (block[i] == '\n' && previous != '\r');
     }
     return line;
 }

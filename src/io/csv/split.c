@@ -1,4 +1,5 @@
-/* Finding the ends of cells. Text is searched 64 bytes at a time, and only a cell with a quote is gone through by byte. */
+/* Finding the ends of cells. Text is searched 64 bytes at a time, and only a cell with a quote is gone through by byte.
+ */
 #include "io/csv/split.h"
 #include <string.h>
 #ifdef __SSE2__
@@ -14,10 +15,13 @@ static inline uint64_t marks_in(const char *block, char delimiter) {
     for (int i = 0; i < CSV_PADDING; i += 16) {
         bytes text;
         memcpy(&text, block + i, sizeof text);
-        marks |= (uint64_t)_mm_movemask_epi8((__m128i)((text == delimiter) | (text == '"') | (text == '\n') | (text == '\r'))) << i;
+        marks |= (uint64_t)_mm_movemask_epi8(
+                     (__m128i)((text == delimiter) | (text == '"') | (text == '\n') | (text == '\r')))
+                 << i;
     }
 #else
-    for (int i = 0; i < CSV_PADDING; i++) marks |= (uint64_t)(block[i] == delimiter || block[i] == '"' || ends_line(block[i])) << i;
+    for (int i = 0; i < CSV_PADDING; i++)
+        marks |= (uint64_t)(block[i] == delimiter || block[i] == '"' || ends_line(block[i])) << i;
 #endif
     return marks;
 }
@@ -38,7 +42,9 @@ static const char *skip_spaces(const csv_splitter *splitter, const char *at) {
     return at;
 }
 
-static bool ends_cell(const csv_splitter *splitter, char byte) { return byte == splitter->delimiter || ends_line(byte); }
+static bool ends_cell(const csv_splitter *splitter, char byte) {
+    return byte == splitter->delimiter || ends_line(byte);
+}
 
 static const char *end_of_bare_cell(const csv_splitter *splitter, const char *at) {
     while (!ends_cell(splitter, *at)) at++;
@@ -105,7 +111,8 @@ csv_outcome io_csv_split_row(csv_splitter *splitter, anycl_error *err) {
 }
 
 size_t io_csv_copy_cell(csv_cell cell, char *text) {
-    if (!cell.quoted || !memchr(cell.bytes, '"', cell.length)) return memcpy(text, cell.bytes, cell.length), cell.length;
+    if (!cell.quoted || !memchr(cell.bytes, '"', cell.length))
+        return memcpy(text, cell.bytes, cell.length), cell.length;
     size_t length = 0;
     for (size_t i = 0; i < cell.length; i++) {
         text[length++] = cell.bytes[i];

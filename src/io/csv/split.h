@@ -14,11 +14,11 @@ enum { CSV_PADDING = 64 };
 /* Start as {0} with a delimiter, and release `ends.items` with free(). */
 typedef struct csv_splitter {
     char delimiter;
-    const char *row;               /* where the latest row starts */
+    const char *row;                /* where the latest row starts */
     ANYCL_ARRAY(const char *) ends; /* the delimiter or line end after each of its cells */
-    const char *next, *end;        /* the rest of the text */
-    const char *block;             /* 64 bytes from here have been searched */
-    uint64_t marks;                /* the delimiters, quotes and line ends among those that are still to come */
+    const char *next, *end;         /* the rest of the text */
+    const char *block;              /* 64 bytes from here have been searched */
+    uint64_t marks;                 /* the delimiters, quotes and line ends among those that are still to come */
 } csv_splitter;
 
 /* The text's last byte must end a line. */

@@ -1,6 +1,6 @@
 /* The dictionaries and lookup tables of a kernel's strings. */
 #include "base/parallel.h"
-#include "query/codegen/strings.h"
+#include "query/codegen/dictionaries.h"
 #include "query/sql/evaluate.h"
 #include <stdlib.h>
 #include <string.h>
@@ -32,8 +32,8 @@ static void evaluate_part(void *state, size_t part, uint64_t first, uint64_t end
     if (values) anycl_host_column_start(values->columns, work->node->type, values->rows, err);
     for (uint64_t code = first; values && code < end && !err->code; code++) {
         anycl_evaluator_move(&evaluator, code);
-        evaluator.given_value =
-            (anycl_datum){.string = anycl_dictionary_at(work->strings, (uint32_t)code), .null = code == work->strings->count};
+        evaluator.given_value = (anycl_datum){.string = anycl_dictionary_at(work->strings, (uint32_t)code),
+                                              .null = code == work->strings->count};
         anycl_host_column_set(values->columns, code - first, anycl_evaluate(&evaluator, work->node), err);
         work->failed[code] = evaluator.failed != NULL;
     }
@@ -174,7 +174,8 @@ anycl_dictionary *anycl_dictionary_for(sql_kernel *kernel, const sql_node *node)
     }
     anycl_dictionary **known = &kernel->notes[node->id].dictionary;
     if (!*known)
-        *known = sql_is_constant(node) ? dictionary_of_constants(kernel, (sql_nodes){&node, 1}) : union_of_operands(kernel, node);
+        *known = sql_is_constant(node) ? dictionary_of_constants(kernel, (sql_nodes){&node, 1})
+                                       : union_of_operands(kernel, node);
     return *known;
 }
 
@@ -190,7 +191,8 @@ size_t anycl_translation_for(sql_kernel *kernel, const anycl_dictionary *from, c
     sql_translation made = {from, to, NO_TABLE};
     uint32_t *codes = anycl_sql_kernel_table(kernel, ((size_t)from->count + 1) * sizeof *codes, &made.table);
     for (uint32_t own = 0, code = 0; codes && own < from->count && code < to->count; code++)
-        if (anycl_string_compare(anycl_dictionary_at(from, own), anycl_dictionary_at(to, code)) == 0) codes[own++] = code;
+        if (anycl_string_compare(anycl_dictionary_at(from, own), anycl_dictionary_at(to, code)) == 0)
+            codes[own++] = code;
     (void)ANYCL_APPEND(&kernel->translations, made, kernel->err);
     return made.table;
 }

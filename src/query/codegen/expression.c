@@ -1,6 +1,6 @@
 /* Generating OpenCL C for typed expressions, using the helper functions of the query kernels in cl/. */
 #include "query/codegen/expression.h"
-#include "query/codegen/strings.h"
+#include "query/codegen/dictionaries.h"
 #include "query/sql/real.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -158,14 +158,16 @@ static sql_term integer_operation(sql_kernel *kernel, const sql_node *node, cons
 }
 
 static sql_term math(sql_kernel *kernel, const sql_node *node, const char *a, const char *b) {
-    static const char *const misfits[] = {[NEGATIVES] = "< 0.0", [NON_POSITIVES] = "<= 0.0", [INFINITIES] = "== INFINITY", [BEYOND_ONE] = "> 1.0"};
+    static const char *const misfits[] = {
+        [NEGATIVES] = "< 0.0", [NON_POSITIVES] = "<= 0.0", [INFINITIES] = "== INFINITY", [BEYOND_ONE] = "> 1.0"};
     const sql_math *function = &anycl_sql_math[node->variant];
     const char *suffix = node->variant > MATH_SQRT ? "_of" : "";
     sql_term result = {.failed = anycl_mask_none};
     result.value = node->count == 2 ? DEFINE(node->type, "%s%s(%s, %s)", function->name, suffix, a, b)
                                     : DEFINE(node->type, "%s%s(%s)", function->name, suffix, a);
     if (function->misfits)
-        result.failed = DEFINE(TYPE_BOOLEAN, "MASK(%s(%s) %s)", function->misfits >= INFINITIES ? "fabs" : "", a, misfits[function->misfits]);
+        result.failed = DEFINE(TYPE_BOOLEAN, "MASK(%s(%s) %s)", function->misfits >= INFINITIES ? "fabs" : "", a,
+                               misfits[function->misfits]);
     return result;
 }
 
@@ -174,10 +176,12 @@ static const char *float_operation(sql_kernel *kernel, const sql_node *node, con
     sql_operation operation = node->operation;
     if (node->count == 1) return DEFINE(node->type, "%s(%s)", operation == OP_ABS ? "fabs" : "-", a);
     if (operation <= OP_MULTIPLY) return DEFINE(node->type, "%s %s %s", a, symbols[operation], b);
-    return DEFINE(node->type, "%s_%s(%s, %s)", operation == OP_DIVIDE ? "quotient" : "remainder", COMPUTE_TYPE(node->type), a, b);
+    return DEFINE(node->type, "%s_%s(%s, %s)", operation == OP_DIVIDE ? "quotient" : "remainder",
+                  COMPUTE_TYPE(node->type), a, b);
 }
 
-/* The divisor is part of the query's structure, so it goes into the source, where a compiler makes it a multiplication. */
+/* The divisor is part of the query's structure, so it goes into the source, where a compiler makes it a multiplication.
+ */
 static const char *floor_division(sql_kernel *kernel, const sql_node *node, const char *a) {
     bool remains = node->operation == OP_FLOOR_REMAINDER;
     if (node->variant & (node->variant - 1))
@@ -212,7 +216,8 @@ static const char *search(sql_kernel *kernel, const sql_node *node, const char *
     if (type_is_float(type)) value = DEFINE(type, "unsigned_zero_%s(%s)", COMPUTE_TYPE(type), value);
     qsort(sort_keys, count, sizeof *sort_keys, by_key);
     const char *first = anycl_sql_kernel_scalar(kernel, start), *length = anycl_sql_kernel_scalar(kernel, count);
-    return DEFINE(TYPE_BOOLEAN, "is_listed(arguments->pool, %s, %s, rank_%s(%s))", first, length, COMPUTE_TYPE(type), value);
+    return DEFINE(TYPE_BOOLEAN, "is_listed(arguments->pool, %s, %s, rank_%s(%s))", first, length, COMPUTE_TYPE(type),
+                  value);
 }
 
 /* True is -1 in a kernel, so booleans compare in the opposite order. */
@@ -292,14 +297,12 @@ static sql_term connective(sql_kernel *kernel, const sql_node *node) {
 /* CASE and COALESCE are generated from the last arm to the first, and each arm overwrites the lanes where it applies.
  */
 static sql_term choose(sql_kernel *kernel, const sql_node *node, anycl_dictionary *dictionary) {
-    if (node->count / 2 > MANY_ARMS && !kernel->arm)
-        return anycl_generate_long_case(kernel, node, dictionary);
+    if (node->count / 2 > MANY_ARMS && !kernel->arm) return anycl_generate_long_case(kernel, node, dictionary);
     sql_term result = anycl_generate_in(kernel, node->operands[node->count - 1], dictionary);
     for (size_t i = node->count - 1; i >= 2; i -= 2) {
         sql_term condition = anycl_generate(kernel, node->operands[i - 2]);
         const char *taken = anycl_mask_and(kernel, condition.value, condition.valid);
-        result =
-            pick(kernel, node->type, taken, anycl_generate_in(kernel, node->operands[i - 1], dictionary), result);
+        result = pick(kernel, node->type, taken, anycl_generate_in(kernel, node->operands[i - 1], dictionary), result);
         result.failed = anycl_mask_or(kernel, condition.failed, result.failed);
     }
     return result;
@@ -363,7 +366,8 @@ sql_term anycl_generate(sql_kernel *kernel, const sql_node *node) {
     if (kernel->err->code) return nothing;
     node = anycl_sql_kernel_resolve(kernel, node);
     if (node->operation == OP_COLUMN) return anycl_sql_kernel_column(kernel, (size_t)node->variant);
-    if (node->operation == OP_WINDOW) return anycl_sql_kernel_column(kernel, kernel->task->first_window + (size_t)node->variant);
+    if (node->operation == OP_WINDOW)
+        return anycl_sql_kernel_column(kernel, kernel->task->first_window + (size_t)node->variant);
     sql_term *term = &kernel->notes[node->id].term;
     /* Each arm of a loop passes its own constants, even those that it shares with the code outside. */
     if (term->value && !(kernel->arm && sql_is_constant(node))) return *term;

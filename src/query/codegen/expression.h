@@ -1,5 +1,5 @@
 /* Generating OpenCL C for a plan's expressions. Each function appends statements to the function that the kernel is
- * writing. They are defined in expression.c and long_case.c, which recurse into each other and into strings.c. */
+ * writing. They are defined in expression.c, long_case.c and strings.c, which recurse into each other. */
 #ifndef ANYCL_QUERY_CODEGEN_EXPRESSION_H
 #define ANYCL_QUERY_CODEGEN_EXPRESSION_H
 
@@ -21,8 +21,15 @@ bool anycl_require_doubles(sql_kernel *kernel, const sql_node *node);
 const char *anycl_mask_and(sql_kernel *kernel, const char *a, const char *b);
 const char *anycl_mask_or(sql_kernel *kernel, const char *a, const char *b);
 
-/* Generates a CASE with many arms, or an AND or OR of many operands, as loops. `dictionary` is that of its result, if that
- * is a string. */
+/* Generates a CASE with many arms, or an AND or OR of many operands, as loops. `dictionary` is that of its result, if
+ * that is a string. */
 sql_term anycl_generate_long_case(sql_kernel *kernel, const sql_node *node, anycl_dictionary *dictionary);
+
+/* Generates an operand so that its codes are those of `dictionary`. If that is NULL, or the operand is not a string,
+ * this is the same as anycl_generate. */
+sql_term anycl_generate_in(sql_kernel *kernel, const sql_node *operand, anycl_dictionary *dictionary);
+
+sql_term anycl_generate_lookup(sql_kernel *kernel, const sql_node *node);
+sql_term anycl_generate_string_comparison(sql_kernel *kernel, const sql_node *node);
 
 #endif

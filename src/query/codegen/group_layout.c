@@ -15,9 +15,9 @@ static const char *write_entry(sql_group_layout *layout, sql_digit *digits, size
         digit->nullable = term.valid != anycl_mask_all;
         const char *least = anycl_sql_kernel_scalar(kernel, (uint64_t)digit->least),
                    *values = anycl_sql_kernel_scalar(kernel, digit->values);
-        entry = anycl_sql_kernel_define(kernel, "int", "%s * (int)%s + key_digit(CONVERT(uint, %s%s), %s, %s, %s)", entry,
-                                        values, term.value, digit->node->type == TYPE_BOOLEAN ? " & 1" : "", term.valid,
-                                        least, values);
+        entry = anycl_sql_kernel_define(kernel, "int", "%s * (int)%s + key_digit(CONVERT(uint, %s%s), %s, %s, %s)",
+                                        entry, values, term.value, digit->node->type == TYPE_BOOLEAN ? " & 1" : "",
+                                        term.valid, least, values);
         failed = anycl_mask_or(kernel, failed, term.failed);
         layout->entries *= digit->values;
     }
@@ -57,8 +57,7 @@ static size_t add_extreme(sql_group_layout *layout, const sql_node *node, sql_te
 }
 
 /* Returns the mask of the rows in which the aggregate's operand fails. */
-static const char *write_aggregate(sql_group_layout *layout, const sql_node *node,
-                                   sql_aggregate_layout *aggregate) {
+static const char *write_aggregate(sql_group_layout *layout, const sql_node *node, sql_aggregate_layout *aggregate) {
     sql_kernel *kernel = layout->kernel;
     *aggregate = (sql_aggregate_layout){node->operation == OP_COUNT ? 0 : NO_ACCUMULATOR, NO_ACCUMULATOR, NULL};
     if (node->count == 0) return anycl_mask_none;
@@ -71,7 +70,8 @@ static const char *write_aggregate(sql_group_layout *layout, const sql_node *nod
         aggregate->dictionary = term.dictionary;
         if (!layout->has_keys || term.valid != anycl_mask_all) aggregate->count = add_count(layout, term.valid);
     } else if (node->type == TYPE_F64) {
-        aggregate->value = add_accumulator(layout, ACCUMULATE_REAL_SUM, term.valid, PRINT("BITS_AS(ulong, %s)", term.value));
+        aggregate->value =
+            add_accumulator(layout, ACCUMULATE_REAL_SUM, term.valid, PRINT("BITS_AS(ulong, %s)", term.value));
     } else {
         aggregate->value = add_accumulator(layout, ACCUMULATE_SUM, term.valid, PRINT("CONVERT(ulong, %s)", term.value));
     }

@@ -46,7 +46,8 @@ typedef struct sql_group_layout {
     bool has_wide_maximum; /* of 64 bits; narrower values are kept in the high half of an accumulator */
 } sql_group_layout;
 
-/* Writes query_evaluate for the digits and for as many of the outputs' aggregates, from `first`, as fit in one kernel. */
+/* Writes query_evaluate for the digits and for as many of the outputs' aggregates, from `first`, as fit in one kernel.
+ */
 sql_group_layout anycl_generate_aggregates(sql_kernel *kernel, sql_digit *digits, size_t digit_count, sql_nodes outputs,
                                            size_t first);
 

@@ -179,7 +179,8 @@ void anycl_sql_kernel_start(sql_kernel *kernel, const sql_task *task, anycl_erro
 }
 
 void anycl_sql_kernel_begin_evaluate(sql_kernel *kernel) {
-    for (uint32_t id = 0; kernel->notes && id < kernel->task->place.plan->node_count; id++) kernel->notes[id].term = (sql_term){0};
+    for (uint32_t id = 0; kernel->notes && id < kernel->task->place.plan->node_count; id++)
+        kernel->notes[id].term = (sql_term){0};
     anycl_text_print(
         &kernel->functions,
         "ANYCL_INLINE query_results query_evaluate(const query_arguments *arguments, const query_inputs *inputs,\n"
@@ -191,7 +192,9 @@ void anycl_sql_kernel_end_evaluate(sql_kernel *kernel, const char *failed) {
     anycl_text_print(&kernel->functions, "    *failed = %s;\n    return results;\n}\n\n", failed);
 }
 
-bool anycl_sql_kernel_is_full(const sql_kernel *kernel) { return kernel->buffer_count >= PREFERRED_BUFFERS || kernel->variable_count >= FULL_KERNEL; }
+bool anycl_sql_kernel_is_full(const sql_kernel *kernel) {
+    return kernel->buffer_count >= PREFERRED_BUFFERS || kernel->variable_count >= FULL_KERNEL;
+}
 
 uint32_t anycl_sql_kernel_group(const sql_kernel *kernel) {
     return kernel->ctx->traits->shape == ANYCL_SHAPE_CPU ? 1 : anycl_tuned(kernel->ctx, ANYCL_TUNE_QUERY_GROUP);
@@ -236,7 +239,8 @@ static void write_source(const sql_kernel *kernel, uint32_t vectors, anycl_text 
 static void upload_pool(sql_kernel *kernel) {
     size_t scalars = kernel->constants.count, tables = kernel->pool.count;
     if (scalars <= ARGUMENT_CONSTANTS && tables == 0) return;
-    kernel->arguments[0].buffer = kernel->pool_buffer = anycl_scratch(kernel->ctx, ANYCL_U64, scalars + tables, kernel->err);
+    kernel->arguments[0].buffer = kernel->pool_buffer =
+        anycl_scratch(kernel->ctx, ANYCL_U64, scalars + tables, kernel->err);
     if (!kernel->pool_buffer) return;
     anycl_buffer rest = anycl_buffer_range(kernel->pool_buffer, scalars, tables);
     if (scalars > ARGUMENT_CONSTANTS) anycl_write(kernel->pool_buffer, kernel->constants.items, scalars, kernel->err);
@@ -246,7 +250,8 @@ static void upload_pool(sql_kernel *kernel) {
 bool anycl_sql_kernel_build(sql_kernel *kernel, const char *file, uint32_t group) {
     anycl_text source = {0}, *explanation = kernel->task->explanation;
     if (kernel->variable_count > LARGEST_KERNEL)
-        anycl_fail(kernel->err, ANYCL_ERROR_LIMIT, "an expression takes over %d operations, which is too many to compile", LARGEST_KERNEL);
+        anycl_fail(kernel->err, ANYCL_ERROR_LIMIT,
+                   "an expression takes over %d operations, which is too many to compile", LARGEST_KERNEL);
     uint32_t vectors = vectors_in_flight(kernel);
     write_source(kernel, vectors, &source);
     const char *options = kernel->ctx->device->exact_f32_divide ? "-cl-fp32-correctly-rounded-divide-sqrt" : NULL;
@@ -281,8 +286,8 @@ void anycl_sql_kernel_free(sql_kernel *kernel) {
                            &kernel->loads,   &kernel->results,    &kernel->defines,      &kernel->functions};
     for (size_t i = 0; i < ANYCL_COUNT_OF(texts); i++) anycl_text_free(texts[i]);
     for (size_t i = 0; i < kernel->dictionaries.count; i++) anycl_dictionary_release(kernel->dictionaries.items[i]);
-    void *arrays[] = {kernel->constants.items, kernel->pool.items, (void *)kernel->dictionaries.items, kernel->unions.items,
-                      kernel->translations.items, (void *)kernel->packed.items};
+    void *arrays[] = {kernel->constants.items, kernel->pool.items,         (void *)kernel->dictionaries.items,
+                      kernel->unions.items,    kernel->translations.items, (void *)kernel->packed.items};
     for (size_t i = 0; i < ANYCL_COUNT_OF(arrays); i++) free(arrays[i]);
     anycl_buffer_free(kernel->pool_buffer);
     anycl_buffer_free(kernel->packed_buffer);

@@ -68,9 +68,9 @@ typedef struct sql_kernel {
     anycl_argument *arguments; /* for QUERY_PARAMETERS; the first is the pool */
     size_t argument_count, buffer_count, column_count, variable_count, row_bytes;
     ANYCL_ARRAY(uint64_t) constants, pool; /* scalar constants, and the lookup tables that follow them */
-    anycl_buffer *pool_buffer;       /* holds both, in that order */
-    size_t arm_count; /* the arms of all CASEs that became loops */
-    sql_arm *arm;     /* while such an arm is written */
+    anycl_buffer *pool_buffer;             /* holds both, in that order */
+    size_t arm_count;                      /* the arms of all CASEs that became loops */
+    sql_arm *arm;                          /* while such an arm is written */
     bool unaligned, can_fail;
 
     /* These are kept by dictionaries.c. */
@@ -92,7 +92,8 @@ typedef struct sql_kernel {
 void anycl_sql_kernel_start(sql_kernel *kernel, const sql_task *task, anycl_error *err);
 void anycl_sql_kernel_free(sql_kernel *kernel);
 
-/* Whether the kernel has so many buffers or so much code that further outputs or aggregates should go to another kernel. */
+/* Whether the kernel has so many buffers or so much code that further outputs or aggregates should go to another
+ * kernel. */
 bool anycl_sql_kernel_is_full(const sql_kernel *kernel);
 
 /* Formats a string that lasts as long as the kernel. Returns "" after an error. */

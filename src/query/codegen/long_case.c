@@ -4,7 +4,7 @@
  *
  * A long AND or OR is written likewise. Each operand is an arm, which matches where it decides the result. */
 #include "query/codegen/expression.h"
-#include "query/codegen/strings.h"
+#include "query/codegen/dictionaries.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,7 +37,8 @@ static void write_arm(long_case *state, size_t arm) {
     if (node->operation == OP_AND) condition.value = anycl_sql_kernel_print(kernel, "~%s", condition.value);
     if (node->operation != OP_CASE && condition.valid != anycl_mask_all) {
         /* A NULL makes the result NULL, unless some operand decides it. */
-        anycl_text_print(&kernel->functions, "    %s_valid &= %s | (%s_arm != INT_MAX);\n", name, condition.valid, name);
+        anycl_text_print(&kernel->functions, "    %s_valid &= %s | (%s_arm != INT_MAX);\n", name, condition.valid,
+                         name);
         state->nullable = true;
     }
     const char *applies =
@@ -111,7 +112,8 @@ static void write_loop(sql_kernel *kernel, const arm_group *group, anycl_string 
 sql_term anycl_generate_long_case(sql_kernel *kernel, const sql_node *node, anycl_dictionary *dictionary) {
     /* The arms of a simple CASE share its operand, which this computes outside of the loops. */
     anycl_generate(kernel, node->operands[0]);
-    sql_term otherwise = {node->operation == OP_AND ? anycl_mask_all : anycl_mask_none, anycl_mask_all, anycl_mask_none, NULL};
+    sql_term otherwise = {node->operation == OP_AND ? anycl_mask_all : anycl_mask_none, anycl_mask_all, anycl_mask_none,
+                          NULL};
     if (node->operation == OP_CASE) otherwise = anycl_generate_in(kernel, node->operands[node->count - 1], dictionary);
     const char *name = anycl_sql_kernel_print(kernel, "case%zu", kernel->variable_count++);
     anycl_text_print(&kernel->functions,

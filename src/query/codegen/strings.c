@@ -1,25 +1,31 @@
 /* Generating lookups, and comparisons of strings. */
-#include "query/codegen/strings.h"
+#include "query/codegen/dictionaries.h"
 #include "query/codegen/expression.h"
 
 /* `codes` are held to `last`, since those under a NULL can be anything. */
 static const char *look_up(sql_kernel *kernel, anycl_data_type type, size_t table, uint32_t last, const char *codes) {
-    const char *compute_type = anycl_sql_kernel_compute_type(kernel, type), *start = anycl_sql_kernel_scalar(kernel, table);
+    const char *compute_type = anycl_sql_kernel_compute_type(kernel, type),
+               *start = anycl_sql_kernel_scalar(kernel, table);
     return anycl_sql_kernel_define(kernel, compute_type, "look_up_%s(arguments->pool, %s, %s, %s)",
-                                   type == TYPE_BOOLEAN ? "bit" : compute_type, start, anycl_sql_kernel_scalar(kernel, last), codes);
+                                   type == TYPE_BOOLEAN ? "bit" : compute_type, start,
+                                   anycl_sql_kernel_scalar(kernel, last), codes);
 }
 
 sql_term anycl_generate_lookup(sql_kernel *kernel, const sql_node *node) {
     const sql_lookup *lookup = anycl_lookup_for(kernel, node);
-    sql_term source = anycl_generate(kernel, node->text_source), result = {.valid = anycl_mask_all, .failed = source.failed};
+    sql_term source = anycl_generate(kernel, node->text_source),
+             result = {.valid = anycl_mask_all, .failed = source.failed};
     if (kernel->err->code) return source;
     uint32_t last = source.dictionary->count;
-    const char *codes = source.valid == anycl_mask_all ? source.value : anycl_sql_kernel_print(kernel, "%s | ~%s", source.value, source.valid);
+    const char *codes = source.valid == anycl_mask_all
+                            ? source.value
+                            : anycl_sql_kernel_print(kernel, "%s | ~%s", source.value, source.valid);
     result.value = look_up(kernel, node->type, lookup->values, last, codes);
     if (lookup->is_strict) result.valid = source.valid;
     if (lookup->valid != NO_TABLE) result.valid = look_up(kernel, TYPE_BOOLEAN, lookup->valid, last, codes);
     if (lookup->failed != NO_TABLE)
-        result.failed = anycl_mask_or(kernel, source.failed, look_up(kernel, TYPE_BOOLEAN, lookup->failed, last, codes));
+        result.failed =
+            anycl_mask_or(kernel, source.failed, look_up(kernel, TYPE_BOOLEAN, lookup->failed, last, codes));
     return result;
 }
 
@@ -37,7 +43,8 @@ sql_term anycl_generate_in(sql_kernel *kernel, const sql_node *operand, anycl_di
     sql_term term = anycl_generate(kernel, operand);
     if (term.dictionary == dictionary || kernel->err->code) return term;
     size_t table = anycl_translation_for(kernel, term.dictionary, dictionary);
-    return (sql_term){look_up(kernel, TYPE_I32, table, term.dictionary->count, term.value), term.valid, term.failed, dictionary};
+    return (sql_term){look_up(kernel, TYPE_I32, table, term.dictionary->count, term.value), term.valid, term.failed,
+                      dictionary};
 }
 
 /* Chooses a code for a literal such that comparing codes gives the same answer as comparing strings, even if the

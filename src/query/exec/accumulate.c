@@ -1,7 +1,7 @@
 /* Accumulating groups whose entries can be indexed directly. Many aggregates take several kernels, each of which
  * computes some of them. */
 #include "query/codegen/expression.h"
-#include "query/codegen/strings.h"
+#include "query/codegen/dictionaries.h"
 #include "query/exec/entries.h"
 #include "query/interpreter/interpret.h"
 #include <stdlib.h>
@@ -31,7 +31,8 @@ static void measure_digit(sql_kernel *kernel, sql_digit *digit) {
     } else if (node->bound || node->type == TYPE_BOOLEAN) {
         digit->values = node->bound ? node->bound : 2;
     } else if (node->operation == OP_COLUMN) {
-        sql_range range = anycl_measure_column(anycl_column_at(kernel->task->table, (size_t)node->variant), kernel->err);
+        sql_range range =
+            anycl_measure_column(anycl_column_at(kernel->task->table, (size_t)node->variant), kernel->err);
         digit->least = (int64_t)range.least;
         digit->values = range.span + 1;
     } else if (anycl_data_type_size(node->type) == 1) {
@@ -44,14 +45,16 @@ static void measure_digit(sql_kernel *kernel, sql_digit *digit) {
 static bool can_index_directly(accumulation *state, sql_kernel *kernel) {
     enum { ALWAYS_AFFORDABLE = 1 << 14, AFFORDABLE_BEHIND_FILTER = 1 << 20, TYPICAL_ENTRY_BYTES = 64 };
     const sql_task *task = state->task;
-    uint64_t most = anycl_min(anycl_max(task->table->rows, ALWAYS_AFFORDABLE), kernel->ctx->traits->max_alloc / TYPICAL_ENTRY_BYTES);
+    uint64_t most = anycl_min(anycl_max(task->table->rows, ALWAYS_AFFORDABLE),
+                              kernel->ctx->traits->max_alloc / TYPICAL_ENTRY_BYTES);
     if (task->projection && task->projection->filter) most = anycl_min(most, AFFORDABLE_BEHIND_FILTER);
     for (sql_digit *digit = state->digits; digit < state->digits + state->digit_count; digit++) {
         measure_digit(kernel, digit);
         if (kernel->err->code || digit->values == 0 || digit->values > most) return false;
         const sql_node *node = anycl_sql_kernel_resolve(kernel, digit->node);
-        bool never_null = node->operation == OP_COLUMN ? !anycl_column_at(task->table, (size_t)node->variant)->public.valid
-                                                       : sql_is_constant(node) && !node->value.null;
+        bool never_null = node->operation == OP_COLUMN
+                              ? !anycl_column_at(task->table, (size_t)node->variant)->public.valid
+                              : sql_is_constant(node) && !node->value.null;
         most /= digit->values + !never_null;
     }
     return true;
@@ -74,7 +77,8 @@ static void extract_outputs(accumulation *state, const sql_entries *entries) {
     anycl_error *err = layout->kernel->err;
     if (!state->result) {
         if (state->digit_count && !state->numbering) state->places = anycl_occupied_entries(entries);
-        state->result = anycl_table_new(layout->kernel->ctx, state->places ? state->places->count : layout->entries, err);
+        state->result =
+            anycl_table_new(layout->kernel->ctx, state->places ? state->places->count : layout->entries, err);
     }
     for (size_t i = layout->first; i < layout->end && !err->code; i++) {
         const sql_node *node = state->outputs.items[i];
@@ -88,7 +92,8 @@ static void extract_outputs(accumulation *state, const sql_entries *entries) {
 /* Returns the next output. */
 static size_t run_kernel(accumulation *state, sql_kernel *kernel, size_t first) {
     anycl_generate_filter(kernel);
-    sql_group_layout layout = anycl_generate_aggregates(kernel, state->digits, state->digit_count, state->outputs, first);
+    sql_group_layout layout =
+        anycl_generate_aggregates(kernel, state->digits, state->digit_count, state->outputs, first);
     sql_entries entries = anycl_fill_entries(&layout);
     if (!entries.memory) return layout.end;
     extract_outputs(state, &entries);
@@ -125,7 +130,8 @@ anycl_table *anycl_accumulate(const sql_task *task, sql_nodes outputs, anycl_err
     return result;
 }
 
-anycl_table *anycl_accumulate_numbered(const sql_task *task, sql_nodes outputs, sql_numbering numbering, anycl_error *err) {
+anycl_table *anycl_accumulate_numbered(const sql_task *task, sql_nodes outputs, sql_numbering numbering,
+                                       anycl_error *err) {
     sql_node numbers = {OP_COLUMN, TYPE_U32, .variant = (int64_t)task->table->columns.count - 1};
     sql_digit digit = {&numbers, .values = numbering.first_rows->count};
     return accumulate(&(accumulation){task, outputs, &digit, digit.values > 1, .numbering = &numbering}, err);

@@ -1,5 +1,5 @@
 /* The host's side of query_extract in cl/query/entries.cl. */
-#include "query/codegen/strings.h"
+#include "query/codegen/dictionaries.h"
 #include "query/exec/entries.h"
 #include <stdlib.h>
 
@@ -40,21 +40,24 @@ anycl_buffer *anycl_occupied_entries(const sql_entries *entries) {
                               ANYCL_COUNT_OF(operands), kernel->err);
 }
 
-static anycl_buffer *extract(const sql_entries *entries, const anycl_buffer *places, anycl_data_type type, extraction how,
-                             uint64_t first, uint64_t second, uint64_t third) {
+static anycl_buffer *extract(const sql_entries *entries, const anycl_buffer *places, anycl_data_type type,
+                             extraction how, uint64_t first, uint64_t second, uint64_t third) {
     const sql_kernel *kernel = entries->layout->kernel;
     uint64_t rows = places ? places->count : entries->layout->entries;
-    anycl_buffer table = table_of(entries), *values = anycl_scratch(kernel->ctx, anycl_data_type_storage(type), rows, kernel->err);
+    anycl_buffer table = table_of(entries),
+                 *values = anycl_scratch(kernel->ctx, anycl_data_type_storage(type), rows, kernel->err);
     sql_helper helper = anycl_entries_helper(kernel->ctx, rows, kernel->err);
     ANYCL_LAUNCH(helper.module, "query_extract", helper.groups, kernel->err, ANYCL_BUFFER(&table),
-                 ANYCL_VALUE(uint32_t, (uint32_t)entries->entry_slots), ANYCL_BUFFER(places), ANYCL_VALUE(uint32_t, places != NULL), ANYCL_VALUE(uint64_t, rows),
-                 ANYCL_VALUE(uint64_t, helper.span), ANYCL_VALUE(uint32_t, how), ANYCL_VALUE(uint64_t, first),
-                 ANYCL_VALUE(uint64_t, second), ANYCL_VALUE(uint64_t, third), ANYCL_BUFFER(values),
+                 ANYCL_VALUE(uint32_t, (uint32_t)entries->entry_slots), ANYCL_BUFFER(places),
+                 ANYCL_VALUE(uint32_t, places != NULL), ANYCL_VALUE(uint64_t, rows), ANYCL_VALUE(uint64_t, helper.span),
+                 ANYCL_VALUE(uint32_t, how), ANYCL_VALUE(uint64_t, first), ANYCL_VALUE(uint64_t, second),
+                 ANYCL_VALUE(uint64_t, third), ANYCL_BUFFER(values),
                  ANYCL_VALUE(uint32_t, (uint32_t)anycl_data_type_size(type)));
     return values;
 }
 
-static anycl_buffer *extract_extreme(const sql_entries *entries, const anycl_buffer *places, const sql_node *node, size_t slot) {
+static anycl_buffer *extract_extreme(const sql_entries *entries, const anycl_buffer *places, const sql_node *node,
+                                     size_t slot) {
     /* Narrower types than 32 bits are ranked as ints. */
     bool has_sign = node->type != TYPE_U32 && node->type != TYPE_U64 && !type_is_float(node->type);
     uint64_t flipped = (node->operation == OP_MIN ? UINT64_MAX : 0) ^ (uint64_t)has_sign << 63;
@@ -62,7 +65,8 @@ static anycl_buffer *extract_extreme(const sql_entries *entries, const anycl_buf
                    anycl_data_type_size(node->type) == 8 ? 0 : 32);
 }
 
-static anycl_buffer *extract_total(const sql_entries *entries, const anycl_buffer *places, const sql_node *node, size_t slot) {
+static anycl_buffer *extract_total(const sql_entries *entries, const anycl_buffer *places, const sql_node *node,
+                                   size_t slot) {
     const sql_group_layout *layout = entries->layout;
     if (slot == NO_ACCUMULATOR) return extract(entries, places, node->type, SLOT, 0, 0, 0);
     if (node->type != TYPE_F64 || entries->entry_slots == layout->count)
@@ -76,8 +80,9 @@ void anycl_extract_aggregate(const sql_entries *entries, const anycl_buffer *pla
                              const sql_aggregate_layout *aggregate, anycl_table *result) {
     bool is_extreme = node->operation == OP_MIN || node->operation == OP_MAX;
     anycl_buffer *values = (is_extreme ? extract_extreme : extract_total)(entries, places, node, aggregate->value);
-    anycl_buffer *valid =
-        aggregate->count == NO_ACCUMULATOR ? NULL : extract(entries, places, TYPE_BOOLEAN, SLOT_IS_SET, aggregate->count, 0, 0);
+    anycl_buffer *valid = aggregate->count == NO_ACCUMULATOR
+                              ? NULL
+                              : extract(entries, places, TYPE_BOOLEAN, SLOT_IS_SET, aggregate->count, 0, 0);
     anycl_table_take(result, node->type, values, valid, aggregate->dictionary, entries->layout->kernel->err);
 }
 
@@ -86,6 +91,8 @@ void anycl_extract_key(const sql_entries *entries, const anycl_buffer *places, c
     sql_kernel *kernel = entries->layout->kernel;
     anycl_data_type type = digit->node->type;
     anycl_buffer *values = extract(entries, places, type, DIGIT, stride, digit->values, (uint64_t)digit->least);
-    anycl_buffer *valid = digit->nullable ? extract(entries, places, TYPE_BOOLEAN, DIGIT_IS_SET, stride, digit->values, 0) : NULL;
-    anycl_table_take(result, type, values, valid, type == TYPE_STRING ? anycl_dictionary_for(kernel, digit->node) : NULL, kernel->err);
+    anycl_buffer *valid =
+        digit->nullable ? extract(entries, places, TYPE_BOOLEAN, DIGIT_IS_SET, stride, digit->values, 0) : NULL;
+    anycl_table_take(result, type, values, valid,
+                     type == TYPE_STRING ? anycl_dictionary_for(kernel, digit->node) : NULL, kernel->err);
 }

@@ -34,16 +34,19 @@ static anycl_buffer *find_firsts(const numbered_table *state, const sql_node *wi
 }
 
 /* `numbered` ends in the groups' numbers, by which it is quicker to sort than by the keys. */
-static anycl_buffer *find_totals_before(const numbered_table *state, const anycl_table *numbered, const sql_node *window) {
+static anycl_buffer *find_totals_before(const numbered_table *state, const anycl_table *numbered,
+                                        const sql_node *window) {
     anycl_error *err = state->err;
     sql_sort_key order[] = {{.column = numbered->columns.count - 1}, {.column = (size_t)window->operands[0]->variant}};
     anycl_buffer *rows = anycl_sort_rows(numbered, (sql_sort_keys){order, 2}, UINT64_MAX, err);
     anycl_buffer *groups = anycl_pick(state->numbering.groups, rows, err);
-    anycl_operand operands[] = {{.name = "group", .buffer = groups}, {.name = "groups", .buffer = groups, .whole = true}};
+    anycl_operand operands[] = {{.name = "group", .buffer = groups},
+                                {.name = "groups", .buffer = groups, .whole = true}};
     anycl_scan_options scan = ANYCL_SCAN_OPTIONS_INIT;
     scan.exclusive = true;
     scan.heads = compute(ANYCL_U8, numbered->rows, "index == 0 || groups[index - 1] != group", operands, err);
-    anycl_buffer *weights = anycl_pick(anycl_column_at(numbered, (size_t)window->operands[1]->variant)->public.values, rows, err);
+    anycl_buffer *weights =
+        anycl_pick(anycl_column_at(numbered, (size_t)window->operands[1]->variant)->public.values, rows, err);
     anycl_buffer *totals = anycl_scratch(numbered->ctx, ANYCL_I64, numbered->rows, err);
     anycl_scan(weights, totals, &scan, err);
     anycl_scatter(totals, rows, weights, &(anycl_index_options){sizeof(anycl_index_options), false, true}, err);
@@ -53,7 +56,8 @@ static anycl_buffer *find_totals_before(const numbered_table *state, const anycl
 }
 
 static void append_numbers(const numbered_table *state, anycl_table *table) {
-    anycl_table_append(table, &(anycl_device_column){{.values = state->numbering.groups}, .type = TYPE_U32}, 0, state->err);
+    anycl_table_append(table, &(anycl_device_column){{.values = state->numbering.groups}, .type = TYPE_U32}, 0,
+                       state->err);
 }
 
 /* Appends a column for each window. Those that are ordinary aggregates are all accumulated at once. */
@@ -66,14 +70,16 @@ static void append_windows(const numbered_table *state, sql_nodes windows, anycl
     anycl_table *numbered = anycl_table_slice(task.table, 0, task.table->rows, err);
     append_numbers(state, numbered);
     task.table = numbered;
-    anycl_table *totals = ordinary.count && !err->code ? anycl_accumulate_numbered(&task, ordinary, state->numbering, err) : NULL;
+    anycl_table *totals =
+        ordinary.count && !err->code ? anycl_accumulate_numbered(&task, ordinary, state->numbering, err) : NULL;
     for (size_t i = 0, next = 0; i < windows.count && !err->code; i++) {
         const sql_node *window = windows.items[i];
         if (window->operation < OP_FIRST)
             anycl_table_pick(wide, anycl_column_at(totals, next++), state->numbering.groups, err);
         else
             anycl_table_take(wide, window->type,
-                             window->operation == OP_FIRST ? find_firsts(state, window) : find_totals_before(state, numbered, window),
+                             window->operation == OP_FIRST ? find_firsts(state, window)
+                                                           : find_totals_before(state, numbered, window),
                              NULL, NULL, err);
     }
     anycl_table_free(totals);

@@ -5,7 +5,8 @@ enum { FEWEST_SLOTS = 1 << 14, GROWTH = 16, CROWDED_PROBES = 48 };
 
 /* Nobody knows how many groups there are, so the table starts small enough for a cache. Whenever it turns out to be
  * crowded, the kernel stops early and starts over with a larger one. One with two slots for each row cannot fill. */
-static anycl_buffer *fill_table(sql_helper helper, const anycl_buffer *words, const anycl_buffer *slots, anycl_error *err) {
+static anycl_buffer *fill_table(sql_helper helper, const anycl_buffer *words, const anycl_buffer *slots,
+                                anycl_error *err) {
     anycl_context *ctx = words->ctx;
     uint64_t rows = slots->count, enough = 2;
     while (enough < 2 * rows) enough *= 2;
@@ -19,7 +20,8 @@ static anycl_buffer *fill_table(sql_helper helper, const anycl_buffer *words, co
         anycl_fill(crowded, &(uint32_t){0}, err);
         ANYCL_LAUNCH(helper.module, "query_hash", helper.groups, err, ANYCL_BUFFER(words),
                      ANYCL_VALUE(uint32_t, (uint32_t)(words->count / rows)), ANYCL_VALUE(uint64_t, rows),
-                     ANYCL_VALUE(uint64_t, helper.span), ANYCL_BUFFER(table), ANYCL_VALUE(uint32_t, (uint32_t)(size - 1)),
+                     ANYCL_VALUE(uint64_t, helper.span), ANYCL_BUFFER(table),
+                     ANYCL_VALUE(uint32_t, (uint32_t)(size - 1)),
                      ANYCL_VALUE(uint32_t, size == enough ? UINT32_MAX : CROWDED_PROBES), ANYCL_BUFFER(slots),
                      ANYCL_BUFFER(crowded));
         anycl_read(crowded, &was_crowded, 1, err);
@@ -60,8 +62,9 @@ sql_numbering anycl_number_groups(const anycl_table *table, sql_sort_keys keys, 
     ANYCL_LAUNCH(helper.module, "query_number_slots", anycl_divide_up(count, helper.span), err,
                  ANYCL_BUFFER(numbering.first_rows), ANYCL_VALUE(uint64_t, count), ANYCL_VALUE(uint64_t, helper.span),
                  ANYCL_BUFFER(numbering.groups), ANYCL_BUFFER(slots));
-    ANYCL_LAUNCH(helper.module, "query_number_rows", helper.groups, err, ANYCL_BUFFER(slots), ANYCL_VALUE(uint64_t, table->rows),
-                 ANYCL_VALUE(uint64_t, helper.span), ANYCL_BUFFER(numbering.groups));
+    ANYCL_LAUNCH(helper.module, "query_number_rows", helper.groups, err, ANYCL_BUFFER(slots),
+                 ANYCL_VALUE(uint64_t, table->rows), ANYCL_VALUE(uint64_t, helper.span),
+                 ANYCL_BUFFER(numbering.groups));
     anycl_buffer_free(slots);
     return numbering;
 }

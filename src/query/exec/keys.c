@@ -15,7 +15,9 @@ typedef struct key_field {
 } key_field;
 
 static uint64_t all_bits(const anycl_buffer *values) { return UINT64_MAX >> (64 - 8 * values->element_size); }
-static uint32_t width_of(const key_field *field) { return field->ranks.span ? 64 - (uint32_t)__builtin_clzll(field->ranks.span) : 0; }
+static uint32_t width_of(const key_field *field) {
+    return field->ranks.span ? 64 - (uint32_t)__builtin_clzll(field->ranks.span) : 0;
+}
 
 static key_field field_of(const anycl_device_column *column, bool descending) {
     const anycl_buffer *values = column->public.values;
@@ -29,8 +31,10 @@ static key_field field_of(const anycl_device_column *column, bool descending) {
 }
 
 static sql_helper helper_for(const anycl_buffer *values, anycl_error *err) {
-    static const char *const preambles[] = {[1] = "typedef uchar bits;\n", [2] = "typedef ushort bits;\n",
-                                            [4] = "typedef uint bits;\n", [8] = "typedef ulong bits;\n"};
+    static const char *const preambles[] = {[1] = "typedef uchar bits;\n",
+                                            [2] = "typedef ushort bits;\n",
+                                            [4] = "typedef uint bits;\n",
+                                            [8] = "typedef ulong bits;\n"};
     return anycl_query_helper(values->ctx, "query/keys.cl", preambles[values->element_size], values->count, err);
 }
 
@@ -44,8 +48,9 @@ static void measure(key_field *field, anycl_error *err) {
     uint64_t span = anycl_divide_up(helper.groups, wanted) * helper.span, groups = anycl_divide_up(rows, span);
     uint64_t *ends = anycl_allocate(2 * groups, sizeof *ends, err);
     anycl_buffer *found = anycl_scratch(ctx, ANYCL_U64, 2 * groups, err);
-    ANYCL_LAUNCH(helper.module, "query_measure", groups, err, ANYCL_BUFFER(field->values), ANYCL_BUFFER(field->valid), ANYCL_VALUE(uint32_t, field->valid != NULL),
-                 ANYCL_VALUE(uint32_t, field->kind), ANYCL_VALUE(uint64_t, rows), ANYCL_VALUE(uint64_t, span), ANYCL_BUFFER(found));
+    ANYCL_LAUNCH(helper.module, "query_measure", groups, err, ANYCL_BUFFER(field->values), ANYCL_BUFFER(field->valid),
+                 ANYCL_VALUE(uint32_t, field->valid != NULL), ANYCL_VALUE(uint32_t, field->kind),
+                 ANYCL_VALUE(uint64_t, rows), ANYCL_VALUE(uint64_t, span), ANYCL_BUFFER(found));
     anycl_read(found, ends, 2 * groups, err);
     for (uint64_t group = 0; ends && group < groups; group++) {
         least = anycl_min(least, ends[2 * group]);
@@ -93,8 +98,10 @@ static uint64_t pack_fields(const key_field *fields, size_t count, const anycl_b
         uint64_t rows = field->values->count;
         anycl_buffer word = anycl_buffer_range(words, (word_count - 1) * rows, rows);
         sql_helper helper = helper_for(field->values, err);
-        ANYCL_LAUNCH(helper.module, "query_pack", helper.groups, err, ANYCL_BUFFER(field->values), ANYCL_BUFFER(field->valid), ANYCL_VALUE(uint32_t, field->valid != NULL),
-                     ANYCL_VALUE(uint32_t, field->kind), ANYCL_VALUE(uint64_t, rows), ANYCL_VALUE(uint64_t, helper.span),
+        ANYCL_LAUNCH(helper.module, "query_pack", helper.groups, err, ANYCL_BUFFER(field->values),
+                     ANYCL_BUFFER(field->valid), ANYCL_VALUE(uint32_t, field->valid != NULL),
+                     ANYCL_VALUE(uint32_t, field->kind), ANYCL_VALUE(uint64_t, rows),
+                     ANYCL_VALUE(uint64_t, helper.span),
                      ANYCL_VALUE(uint64_t, field->ranks.least + (field->descending ? field->ranks.span : 0)),
                      ANYCL_VALUE(uint32_t, field->descending), ANYCL_VALUE(uint32_t, starts_word ? 0 : width),
                      ANYCL_BUFFER(&word));

@@ -46,18 +46,21 @@ static sql_batch project(const sql_engine *engine, sql_task task, sql_batch batc
     task.table = batch.device;
     if (batch.device) result.device = anycl_execute_projection(&task, limit, engine->err);
     if (!is_first_pass) batch = place_if_refused(engine, batch);
-    if (batch.host) result.host = anycl_interpret_projection(&task.place, task.projection, batch.host, limit, engine->err);
+    if (batch.host)
+        result.host = anycl_interpret_projection(&task.place, task.projection, batch.host, limit, engine->err);
     anycl_batch_free(batch);
     return result;
 }
 
 /* `may_index` is false if the keys are already known to take too many values for direct indexing. */
-static sql_batch group(const sql_engine *engine, sql_place place, const sql_grouping *grouping, sql_batch batch, bool may_index) {
+static sql_batch group(const sql_engine *engine, sql_place place, const sql_grouping *grouping, sql_batch batch,
+                       bool may_index) {
     anycl_error *err = engine->err;
     batch = place_by_size(engine, batch);
     sql_task task = {place, .table = batch.device};
     sql_batch result = {0};
-    if (batch.device && may_index && !grouping->windows.count) result.device = anycl_accumulate(&task, grouping->outputs, err);
+    if (batch.device && may_index && !grouping->windows.count)
+        result.device = anycl_accumulate(&task, grouping->outputs, err);
     if (batch.device && !result.device && !err->code) result.device = anycl_execute_grouping(&task, grouping, err);
     batch = place_if_refused(engine, batch);
     if (batch.host) result.host = anycl_interpret_grouping(&place, grouping, batch.host, err);
@@ -72,7 +75,8 @@ static bool changes_keys(const sql_operator *aggregate) {
     return aggregate->projection.filter != NULL;
 }
 
-sql_batch anycl_operator_start(const sql_engine *engine, size_t stage, sql_batch batch, uint64_t first_row, uint64_t limit) {
+sql_batch anycl_operator_start(const sql_engine *engine, size_t stage, sql_batch batch, uint64_t first_row,
+                               uint64_t limit) {
     const sql_operator *own = &engine->plan->operators[stage];
     if (stage > 0) batch = place_by_size(engine, batch);
     sql_task task = {place_of(engine, stage, first_row), &own->projection, batch.device, 0, engine->explanation};

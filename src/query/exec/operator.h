@@ -1,5 +1,6 @@
 /* One operator's work on one batch, wherever that is best done. The first pass over a query's table is the device's.
- * After that, a table with few rows goes to the interpreter, which is done with it before a kernel could be launched. */
+ * After that, a table with few rows goes to the interpreter, which is done with it before a kernel could be launched.
+ */
 #ifndef ANYCL_QUERY_EXEC_OPERATOR_H
 #define ANYCL_QUERY_EXEC_OPERATOR_H
 
@@ -29,7 +30,8 @@ typedef struct sql_engine {
 } sql_engine;
 
 /* Runs an operator's projection, up to `limit` rows of its result. An aggregate then makes its states of those. */
-sql_batch anycl_operator_start(const sql_engine *engine, size_t stage, sql_batch batch, uint64_t first_row, uint64_t limit);
+sql_batch anycl_operator_start(const sql_engine *engine, size_t stage, sql_batch batch, uint64_t first_row,
+                               uint64_t limit);
 
 /* Merges an aggregate's states. */
 sql_batch anycl_operator_merge(const sql_engine *engine, size_t stage, sql_batch states);

@@ -9,7 +9,8 @@ anycl_buffer *anycl_pick(const anycl_buffer *buffer, const anycl_buffer *rows, a
     return picked;
 }
 
-void anycl_table_pick(anycl_table *table, const anycl_device_column *column, const anycl_buffer *rows, anycl_error *err) {
+void anycl_table_pick(anycl_table *table, const anycl_device_column *column, const anycl_buffer *rows,
+                      anycl_error *err) {
     anycl_buffer *values = anycl_pick(column->public.values, rows, err);
     anycl_table_take(table, column->type, values, anycl_pick(column->public.valid, rows, err), column->dictionary, err);
 }
@@ -26,13 +27,15 @@ static anycl_buffer *find_leaders(anycl_buffer *first_words, uint64_t limit, boo
                                 {.name = "top", .buffer = top, .whole = true},
                                 {.name = "limit", .type = ANYCL_U64, .value = &limit}};
     if (has_other_words)
-        rows = anycl_places_where(ctx, first_words->count, "word <= top[limit - 1]", operands, ANYCL_COUNT_OF(operands), err);
+        rows = anycl_places_where(ctx, first_words->count, "word <= top[limit - 1]", operands, ANYCL_COUNT_OF(operands),
+                                  err);
     anycl_buffer_free(top);
     return rows;
 }
 
 /* Sorts by each word from the last to the first. It takes over `rows`, which is NULL to start from all of them. */
-static anycl_buffer *sort_by_words(const anycl_buffer *words, uint64_t row_count, anycl_buffer *rows, anycl_error *err) {
+static anycl_buffer *sort_by_words(const anycl_buffer *words, uint64_t row_count, anycl_buffer *rows,
+                                   anycl_error *err) {
     for (uint64_t end = words->count; end && !err->code; end -= row_count) {
         anycl_buffer word = anycl_buffer_range(words, end - row_count, row_count);
         if (!rows) {
@@ -65,7 +68,8 @@ anycl_buffer *anycl_sort_rows(const anycl_table *table, sql_sort_keys keys, uint
 anycl_table *anycl_execute_order(const anycl_table *table, sql_sort_keys keys, uint64_t limit, anycl_error *err) {
     anycl_buffer *rows = anycl_sort_rows(table, keys, limit, err);
     anycl_table *sorted = err->code ? NULL : anycl_table_new(table->ctx, rows->count, err);
-    for (size_t i = 0; sorted && i < table->columns.count; i++) anycl_table_pick(sorted, anycl_column_at(table, i), rows, err);
+    for (size_t i = 0; sorted && i < table->columns.count; i++)
+        anycl_table_pick(sorted, anycl_column_at(table, i), rows, err);
     anycl_buffer_free(rows);
     return anycl_table_unless_failed(sorted, err);
 }

@@ -16,7 +16,8 @@ static cut choose_cut(const anycl_host_slice *slices, size_t count, sql_sort_key
     for (const anycl_host_slice *slice = slices; slice < slices + count; slice++) {
         if (end_of(slice) == slice->table->rows) continue;
         uint64_t row = anycl_min(end_of(slice) + step, slice->table->rows) - 1;
-        if (!least.slice || anycl_compare_rows(keys, slice->table, row, least.slice->table, least.row) < 0) least = (cut){slice, row};
+        if (!least.slice || anycl_compare_rows(keys, slice->table, row, least.slice->table, least.row) < 0)
+            least = (cut){slice, row};
     }
     return least;
 }

@@ -4,7 +4,9 @@
 #include "query/exec/partition.h"
 #include <stdlib.h>
 
-static const sql_operator *operator_at(const sql_engine *engine, size_t stage) { return &engine->plan->operators[stage]; }
+static const sql_operator *operator_at(const sql_engine *engine, size_t stage) {
+    return &engine->plan->operators[stage];
+}
 
 static void clear(sql_host_tables *tables) {
     for (size_t i = 0; i < tables->count; i++) anycl_host_table_free(tables->items[i]);
@@ -29,7 +31,9 @@ bool anycl_retry_with_fewer(uint64_t *rows, anycl_error *err) {
     return true;
 }
 
-bool anycl_plan_may_stop_early(const sql_plan *plan) { return plan->operator_count == 1 && plan->operators->limit != UINT64_MAX; }
+bool anycl_plan_may_stop_early(const sql_plan *plan) {
+    return plan->operator_count == 1 && plan->operators->limit != UINT64_MAX;
+}
 
 bool anycl_pipeline_has_enough(const sql_pipeline *pipeline, const sql_plan *plan) {
     return pipeline->rows_out >= plan->operators[plan->operator_count - 1].limit;
@@ -58,7 +62,9 @@ static sql_batch run_whole_from(const sql_engine *engine, size_t first_stage, sq
     return drop_offset(engine, batch, 0);
 }
 
-sql_batch anycl_pipeline_run_whole(const sql_engine *engine, sql_batch table) { return run_whole_from(engine, 0, table); }
+sql_batch anycl_pipeline_run_whole(const sql_engine *engine, sql_batch table) {
+    return run_whole_from(engine, 0, table);
+}
 
 static anycl_host_table *to_host(const sql_engine *engine, sql_batch batch) {
     return anycl_host_table_unless_failed(anycl_batch_move(batch, true, engine->ctx, engine->err).host, engine->err);
@@ -71,7 +77,8 @@ static anycl_host_table *prepare(const sql_pipeline *pipeline, const sql_engine 
                                  uint64_t first_row) {
     const sql_operator *own = operator_at(engine, stage);
     bool is_limited = own->kind == OPERATOR_ROWS && own->limit != UINT64_MAX;
-    batch = anycl_operator_start(engine, stage, batch, first_row, is_limited ? own->limit - pipeline->rows_out : UINT64_MAX);
+    batch = anycl_operator_start(engine, stage, batch, first_row,
+                                 is_limited ? own->limit - pipeline->rows_out : UINT64_MAX);
     if (own->kind == OPERATOR_ORDER && shrinks(own)) batch = anycl_operator_sort(engine, stage, batch, own->limit);
     anycl_host_table *prepared = to_host(engine, batch);
     if (own->kind != OPERATOR_ROWS) anycl_host_table_trim(prepared, engine->err);
@@ -106,7 +113,8 @@ static uint64_t rows_at_once(const sql_engine *engine, const anycl_host_table *s
     uint64_t row_bytes = 0;
     for (size_t i = 0; i < sample->count; i++)
         if (sample->columns[i].values) row_bytes += anycl_data_type_size(sample->columns[i].type) + 1;
-    uint64_t rows = anycl_min(traits->max_alloc / WIDEST_BUFFER_BYTES, traits->global_mem / (COPIES * row_bytes + WORKING_BYTES));
+    uint64_t rows =
+        anycl_min(traits->max_alloc / WIDEST_BUFFER_BYTES, traits->global_mem / (COPIES * row_bytes + WORKING_BYTES));
     return anycl_max(1, anycl_min(rows, SQL_MAX_BATCH_ROWS));
 }
 
@@ -115,7 +123,9 @@ static void combine_if_grown(sql_stage *state, const sql_engine *engine, size_t 
     enum { GROWTH = 3, LEAST_ROWS = 1 << 17 };
     if (engine->err->code || state->held.count < 2 || !shrinks(operator_at(engine, stage))) return;
     uint64_t most = rows_at_once(engine, state->held.items[0]);
-    if (state->held_rows > most || state->held_rows < anycl_max(GROWTH * state->combined_rows, anycl_min(LEAST_ROWS, most / 2))) return;
+    if (state->held_rows > most ||
+        state->held_rows < anycl_max(GROWTH * state->combined_rows, anycl_min(LEAST_ROWS, most / 2)))
+        return;
     anycl_host_table *combined = to_host(engine, combine_held(engine, stage, &state->held));
     state->combined_rows = state->held_rows;
     /* Without the memory for it, this waits for the partitions. */
@@ -130,7 +140,8 @@ static void accept(sql_pipeline *pipeline, const sql_engine *engine, size_t stag
     sql_stage *state = &pipeline->stages[stage];
     uint64_t rows = prepared->rows;
     if (operator_at(engine, stage)->kind == OPERATOR_ROWS) {
-        append(&pipeline->results, drop_offset(engine, (sql_batch){.host = prepared}, pipeline->rows_out).host, engine->err);
+        append(&pipeline->results, drop_offset(engine, (sql_batch){.host = prepared}, pipeline->rows_out).host,
+               engine->err);
         pipeline->rows_out += rows;
         return;
     }
@@ -174,7 +185,8 @@ static void pass_on_in_partitions(sql_pipeline *pipeline, const sql_engine *engi
         bool retries = anycl_retry_with_fewer(&most, engine->err);
         accept(pipeline, engine, stage + 1, prepared);
         next->rows_in += retries ? 0 : rows;
-        for (size_t i = 0; i < runs->count; i++) slices[i] = (anycl_host_slice){slices[i].table, slices[i].first + (retries ? 0 : slices[i].count), 0};
+        for (size_t i = 0; i < runs->count; i++)
+            slices[i] = (anycl_host_slice){slices[i].table, slices[i].first + (retries ? 0 : slices[i].count), 0};
         if (!retries && anycl_pipeline_has_enough(pipeline, engine->plan)) break;
     }
     free(slices);

@@ -1,5 +1,5 @@
-/* The driver, which takes a table through a plan's operators, whether it comes whole or in batches, and to one device or
- * to several.
+/* The driver, which takes a table through a plan's operators, whether it comes whole or in batches, and to one device
+ * or to several.
  *
  * An aggregate or an order has no result until it has seen every batch. So it holds what it makes of each on the host,
  * and combines those from time to time. If in the end they are too many for the device, it goes through them in
@@ -35,8 +35,8 @@ anycl_host_table *anycl_pipeline_prepare(const sql_pipeline *pipeline, const sql
                                          uint64_t first_row);
 void anycl_pipeline_accept(sql_pipeline *pipeline, const sql_engine *engine, anycl_host_table *prepared);
 
-/* Whether a LIMIT may be reached before the table's end. Then even the first half takes batches only in order, since rows
- * past the limit must not fail the query. */
+/* Whether a LIMIT may be reached before the table's end. Then even the first half takes batches only in order, since
+ * rows past the limit must not fail the query. */
 bool anycl_plan_may_stop_early(const sql_plan *plan);
 bool anycl_pipeline_has_enough(const sql_pipeline *pipeline, const sql_plan *plan);
 

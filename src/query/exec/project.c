@@ -82,7 +82,8 @@ static void allocate_outputs(sql_kernel *kernel, output *outputs, size_t first, 
         output *out = &outputs[i];
         if (!out->values_argument) continue;
         anycl_type type = anycl_data_type_storage(kernel->task->projection->outputs.items[i]->type);
-        kernel->arguments[out->values_argument].buffer = out->values = anycl_scratch(kernel->ctx, type, room, kernel->err);
+        kernel->arguments[out->values_argument].buffer = out->values =
+            anycl_scratch(kernel->ctx, type, room, kernel->err);
         if (out->valid_argument)
             kernel->arguments[out->valid_argument].buffer = out->valid =
                 anycl_scratch(kernel->ctx, ANYCL_U8, room, kernel->err);
@@ -156,7 +157,8 @@ static void compute_outputs(projection *state, anycl_error *err) {
         anycl_sql_kernel_free(&kernel);
         first = end;
     }
-    if (state->failure && !err->code) anycl_interpret_failure(&state->task->place, step, state->task->table, ~state->failure, SQL_MAX_LANES, err);
+    if (state->failure && !err->code)
+        anycl_interpret_failure(&state->task->place, step, state->task->table, ~state->failure, SQL_MAX_LANES, err);
 }
 
 static anycl_table *assemble(const projection *state, anycl_error *err) {
@@ -175,7 +177,8 @@ static anycl_table *assemble(const projection *state, anycl_error *err) {
 
 anycl_table *anycl_execute_projection(const sql_task *task, uint64_t limit, anycl_error *err) {
     uint64_t capacity = anycl_min(task->table->rows, limit);
-    projection state = {task, anycl_allocate(task->projection->outputs.count, sizeof(output), err), capacity, capacity, 0};
+    projection state = {task, anycl_allocate(task->projection->outputs.count, sizeof(output), err), capacity, capacity,
+                        0};
     if (!state.outputs) return NULL;
     compute_outputs(&state, err);
     anycl_table *result = task->explanation ? NULL : assemble(&state, err);

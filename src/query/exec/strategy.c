@@ -25,7 +25,9 @@ static uint64_t local_bytes(const anycl_context *ctx) {
     return bytes > RESERVED_BYTES ? bytes - RESERVED_BYTES : 0;
 }
 
-static uint64_t local_slots(const anycl_context *ctx, uint32_t group) { return local_bytes(ctx) / sizeof(uint64_t) / group; }
+static uint64_t local_slots(const anycl_context *ctx, uint32_t group) {
+    return local_bytes(ctx) / sizeof(uint64_t) / group;
+}
 
 static void share_one_table(aggregation *state) {
     sql_kernel *kernel = state->layout->kernel;
@@ -34,7 +36,8 @@ static void share_one_table(aggregation *state) {
     state->entry_slots += 2 * state->layout->real_count;
     /* NVIDIA's compute units have several times the local memory that one group may take. Others may have no more. */
     uint64_t words = local_bytes(ctx) / sizeof(uint32_t) / (ctx->traits->warps ? 1 : 2);
-    anycl_text_print(&kernel->defines, "#define QUERY_PLACES %u\n#define QUERY_WIDE_ATOMICS %d\n#define QUERY_PEEKS %d\n",
+    anycl_text_print(&kernel->defines,
+                     "#define QUERY_PLACES %u\n#define QUERY_WIDE_ATOMICS %d\n#define QUERY_PEEKS %d\n",
                      (unsigned)anycl_max(1, words / (2 * state->entry_slots + 1)),
                      anycl_has_extension(&ctx->device->info, "cl_khr_int64_base_atomics"), !ctx->device->reports_races);
 }
@@ -72,7 +75,8 @@ static void divide_work(aggregation *state) {
     const sql_kernel *kernel = state->layout->kernel;
     const anycl_traits *traits = kernel->ctx->traits;
     uint64_t units = kernel->ctx->device->units, rows = kernel->task->table->rows, entries = state->layout->entries;
-    uint64_t spans = anycl_max(units * groups_per_unit[state->where], anycl_fewest_groups(kernel->ctx, 2 * loop_iterations(kernel, rows)));
+    uint64_t spans = anycl_max(units * groups_per_unit[state->where],
+                               anycl_fewest_groups(kernel->ctx, 2 * loop_iterations(kernel, rows)));
     state->table_slots = entries * state->entry_slots;
     state->parts = 1;
     if (state->where == IN_PRIVATE && state->table_slots > CACHED_SLOTS) {
@@ -83,7 +87,8 @@ static void divide_work(aggregation *state) {
     }
     /* Each part also has a spare entry, for the rows of the others. */
     if (state->where == IN_PRIVATE) state->table_slots += (state->parts + 1) * CACHE_LINE_SLOTS * state->entry_slots;
-    if (state->where != IN_SHARED) spans = anycl_max(1, anycl_min(spans, traits->max_alloc / 2 / sizeof(uint64_t) / state->table_slots));
+    if (state->where != IN_SHARED)
+        spans = anycl_max(1, anycl_min(spans, traits->max_alloc / 2 / sizeof(uint64_t) / state->table_slots));
     uint64_t span = anycl_max(anycl_divide_up(rows, spans), traits->shape == ANYCL_SHAPE_CPU ? LEAST_CPU_SPAN : 1);
     state->span = anycl_divide_up(span, kernel->tile_rows) * kernel->tile_rows;
     spans = anycl_divide_up(rows, state->span);
@@ -116,8 +121,9 @@ static void combine_tables(const aggregation *state, const anycl_buffer *memory)
     anycl_buffer tables = anycl_buffer_range(memory, STATUS_SLOTS, memory->count - STATUS_SLOTS);
     ANYCL_LAUNCH(helper.module, "query_combine", memory->ctx->traits->shape == ANYCL_SHAPE_GPU ? slots : helper.groups,
                  layout->kernel->err, ANYCL_BUFFER(&tables), ANYCL_VALUE(uint64_t, state->tables),
-                 ANYCL_VALUE(uint64_t, state->table_slots), ANYCL_VALUE(uint64_t, slots), ANYCL_VALUE(uint64_t, helper.span),
-                 ANYCL_VALUE(uint32_t, (uint32_t)state->entry_slots), ANYCL_VALUE(uint32_t, maxima), ANYCL_VALUE(uint32_t, reals));
+                 ANYCL_VALUE(uint64_t, state->table_slots), ANYCL_VALUE(uint64_t, slots),
+                 ANYCL_VALUE(uint64_t, helper.span), ANYCL_VALUE(uint32_t, (uint32_t)state->entry_slots),
+                 ANYCL_VALUE(uint32_t, maxima), ANYCL_VALUE(uint32_t, reals));
 }
 
 sql_entries anycl_fill_entries(const sql_group_layout *layout) {
@@ -125,17 +131,20 @@ sql_entries anycl_fill_entries(const sql_group_layout *layout) {
     sql_kernel *kernel = layout->kernel;
     aggregation state = {layout, .entry_slots = layout->count};
     choose_strategy(&state);
-    anycl_text_print(&kernel->defines, "#define QUERY_STRATEGY %s\n#define QUERY_ACCUMULATORS %zu\n#define QUERY_ENTRY_SLOTS %zu\n",
+    anycl_text_print(&kernel->defines,
+                     "#define QUERY_STRATEGY %s\n#define QUERY_ACCUMULATORS %zu\n#define QUERY_ENTRY_SLOTS %zu\n",
                      names[state.where], layout->count, state.entry_slots);
     sql_entries entries = {layout, NULL, state.entry_slots};
     if (!anycl_sql_kernel_build(kernel, "query/aggregate.cl", state.group)) return entries;
     divide_work(&state);
     anycl_check_loops(kernel->ctx, loop_iterations(kernel, state.span), "this query's table", kernel->err);
-    entries.memory = anycl_working_memory(kernel->ctx, ANYCL_U64, STATUS_SLOTS + state.tables * state.table_slots, kernel->err);
+    entries.memory =
+        anycl_working_memory(kernel->ctx, ANYCL_U64, STATUS_SLOTS + state.tables * state.table_slots, kernel->err);
     if (!entries.memory) return entries;
     anycl_fill(entries.memory, &(uint64_t){0}, kernel->err);
     launch(&state, entries.memory, false);
-    if (state.where == IN_SHARED && (layout->real_count || layout->has_wide_maximum)) launch(&state, entries.memory, true);
+    if (state.where == IN_SHARED && (layout->real_count || layout->has_wide_maximum))
+        launch(&state, entries.memory, true);
     if (state.tables > 1) combine_tables(&state, entries.memory);
     return entries;
 }

@@ -39,7 +39,8 @@ static anycl_datum aggregate(interpreted_grouping *state, const sql_node *node, 
             result.real += value.real;
         else if (adds)
             result.integer += node->operation == OP_COUNT ? 1 : value.integer;
-        else if (result.null || anycl_datum_compare(node->type, value, result) * (node->operation == OP_MIN ? -1 : 1) > 0)
+        else if (result.null ||
+                 anycl_datum_compare(node->type, value, result) * (node->operation == OP_MIN ? -1 : 1) > 0)
             result = value;
     }
     return result;
@@ -64,7 +65,8 @@ static anycl_host_table *find_windows(interpreted_grouping *state, sql_nodes nod
     for (size_t i = 0; windows && i < nodes.count; i++) {
         const sql_node *node = nodes.items[i];
         sql_sort_keys order = state->keys;
-        if (node->operation >= OP_FIRST) order.items[order.count++] = (sql_sort_key){.column = (size_t)node->operands[0]->variant};
+        if (node->operation >= OP_FIRST)
+            order.items[order.count++] = (sql_sort_key){.column = (size_t)node->operands[0]->variant};
         uint32_t *sorted = anycl_sort_host_rows(order, table, state->err);
         anycl_host_column_start(&windows->columns[i], node->type, table->rows, state->err);
         for (uint64_t first = 0; sorted && first < table->rows && !state->err->code;) {
@@ -80,7 +82,8 @@ static anycl_host_table *find_windows(interpreted_grouping *state, sql_nodes nod
 static void add_group(interpreted_grouping *state, sql_nodes outputs, run group, anycl_host_table *result) {
     for (size_t i = 0; i < outputs.count; i++) {
         const sql_node *node = outputs.items[i];
-        anycl_datum value = sql_is_aggregate(node->operation) ? aggregate(state, node, group) : value_in(state, node, group.rows[0]);
+        anycl_datum value =
+            sql_is_aggregate(node->operation) ? aggregate(state, node, group) : value_in(state, node, group.rows[0]);
         anycl_host_column_set(&result->columns[i], result->rows, value, state->err);
     }
     result->rows++;
@@ -95,7 +98,8 @@ anycl_host_table *anycl_interpret_grouping(const sql_place *place, const sql_gro
             state.keys.items[state.keys.count++].column = (size_t)outputs.items[i]->variant;
     anycl_evaluator_start(&state.evaluator, place->plan, err);
     state.evaluator.table = table;
-    anycl_host_table *windows = find_windows(&state, grouping->windows), *result = anycl_host_table_new(outputs.count, 0, err);
+    anycl_host_table *windows = find_windows(&state, grouping->windows),
+                     *result = anycl_host_table_new(outputs.count, 0, err);
     state.evaluator.windows = windows;
     for (size_t i = 0; result && i < outputs.count; i++)
         anycl_host_column_start(&result->columns[i], outputs.items[i]->type, state.keys.count ? table->rows : 1, err);

@@ -17,7 +17,8 @@ anycl_host_table *anycl_interpret_projection(const sql_place *place, const sql_p
     uint32_t *kept = anycl_allocate(room, sizeof *kept, err);
     anycl_host_table *result = anycl_host_table_new(outputs.count, 0, err);
     for (size_t i = 0; result && i < outputs.count; i++)
-        if (is_computed(outputs.items[i])) anycl_host_column_start(&result->columns[i], outputs.items[i]->type, room, err);
+        if (is_computed(outputs.items[i]))
+            anycl_host_column_start(&result->columns[i], outputs.items[i]->type, room, err);
     sql_evaluator evaluator;
     bool going = anycl_evaluator_start(&evaluator, place->plan, err) && kept && result;
     evaluator.table = table;
@@ -26,14 +27,16 @@ anycl_host_table *anycl_interpret_projection(const sql_place *place, const sql_p
         if (passes(&evaluator, projection->filter)) {
             for (size_t i = 0; i < outputs.count; i++)
                 if (is_computed(outputs.items[i]))
-                    anycl_host_column_set(&result->columns[i], result->rows, anycl_evaluate(&evaluator, outputs.items[i]), err);
+                    anycl_host_column_set(&result->columns[i], result->rows,
+                                          anycl_evaluate(&evaluator, outputs.items[i]), err);
             kept[result->rows++] = (uint32_t)row;
         }
         going = anycl_evaluator_check(&evaluator, place);
     }
     for (size_t i = 0; going && i < outputs.count; i++)
         if (outputs.items[i] && !is_computed(outputs.items[i]))
-            anycl_host_column_pick(&result->columns[i], &table->columns[outputs.items[i]->variant], kept, result->rows, err);
+            anycl_host_column_pick(&result->columns[i], &table->columns[outputs.items[i]->variant], kept, result->rows,
+                                   err);
     anycl_evaluator_free(&evaluator);
     free(kept);
     return anycl_host_table_seal(result, err);
@@ -93,7 +96,8 @@ anycl_host_table *anycl_interpret_order(sql_sort_keys keys, const anycl_host_tab
     uint32_t *rows = anycl_sort_host_rows(keys, table, err);
     anycl_host_table *sorted = anycl_host_table_new(table->count, anycl_min(table->rows, limit), err);
     for (size_t i = 0; sorted && i < table->count; i++)
-        if (table->columns[i].values) anycl_host_column_pick(&sorted->columns[i], &table->columns[i], rows, sorted->rows, err);
+        if (table->columns[i].values)
+            anycl_host_column_pick(&sorted->columns[i], &table->columns[i], rows, sorted->rows, err);
     free(rows);
     return anycl_host_table_unless_failed(sorted, err);
 }

@@ -13,7 +13,9 @@ static const sql_node *count_of(sql_typer *typer, const sql_node *operand, bool 
     return anycl_node_of(typer, OP_COUNT, distinct, TYPE_I64, SQL_OPERANDS(storable(typer, operand)));
 }
 
-static const sql_node *as_double(sql_typer *typer, const sql_node *node) { return anycl_node_cast(typer, node, TYPE_F64); }
+static const sql_node *as_double(sql_typer *typer, const sql_node *node) {
+    return anycl_node_cast(typer, node, TYPE_F64);
+}
 
 const sql_node *anycl_build_count(sql_typer *typer, sql_call call) {
     if (call.count == 0) return anycl_node_of(typer, OP_COUNT, SQL_EVERY_VALUE, TYPE_I64, 0, NULL);
@@ -24,7 +26,8 @@ const sql_node *anycl_build_count(sql_typer *typer, sql_call call) {
 
 /* The operand of a sum or a mean as an integer or a double. */
 static const sql_node *addend_of(sql_typer *typer, const sql_node *operand) {
-    if (operand->type == TYPE_NULL || operand->type == TYPE_BOOLEAN) return anycl_node_convert(typer, operand, TYPE_I32);
+    if (operand->type == TYPE_NULL || operand->type == TYPE_BOOLEAN)
+        return anycl_node_convert(typer, operand, TYPE_I32);
     if (!anycl_require_numbers(typer, 1, &operand)) return NULL;
     return operand->type == TYPE_F32 ? as_double(typer, operand) : operand;
 }
@@ -43,7 +46,8 @@ static const sql_node *sum_rule(sql_typer *typer, sql_operation operation, size_
 const sql_node *anycl_build_sum(sql_typer *typer, sql_call call) {
     const sql_node *operand = call.operands[0];
     if (operand->type == TYPE_INTERVAL)
-        return anycl_from_microseconds(typer, sum_of(typer, anycl_to_microseconds(typer, operand), call.distinct), operand);
+        return anycl_from_microseconds(typer, sum_of(typer, anycl_to_microseconds(typer, operand), call.distinct),
+                                       operand);
     if (call.distinct) return sum_of(typer, addend_of(typer, operand), true);
     return anycl_keeping_decimals(typer, sum_rule, OP_SUM, 1, call.operands);
 }
@@ -64,15 +68,18 @@ const sql_node *anycl_build_avg(sql_typer *typer, sql_call call) {
     const sql_node *operand = anycl_value_of(typer, call.operands[0]);
     if (!operand) return NULL;
     if (!type_is_temporal(operand->type)) return mean_of(typer, addend_of(typer, operand), call.distinct);
-    return anycl_from_microseconds(typer, mean_of(typer, anycl_to_microseconds(typer, operand), call.distinct), operand);
+    return anycl_from_microseconds(typer, mean_of(typer, anycl_to_microseconds(typer, operand), call.distinct),
+                                   operand);
 }
 
 /* ---- Extremes and quantiles ---- */
 
-static const sql_node *choosing_rule(sql_typer *typer, sql_operation operation, size_t count, const sql_node **operands) {
+static const sql_node *choosing_rule(sql_typer *typer, sql_operation operation, size_t count,
+                                     const sql_node **operands) {
     operands[0] = storable(typer, operands[0]);
     if (typer->err->code) return NULL;
-    return anycl_node_of(typer, operation, operation == OP_RANKED ? RANK_DISCRETE : 0, operands[0]->type, count, operands);
+    return anycl_node_of(typer, operation, operation == OP_RANKED ? RANK_DISCRETE : 0, operands[0]->type, count,
+                         operands);
 }
 
 const sql_node *anycl_build_extreme(sql_typer *typer, sql_call call) {
@@ -88,20 +95,25 @@ static bool check_quantile(sql_typer *typer, sql_call call) {
 }
 
 const sql_node *anycl_build_quantile_disc(sql_typer *typer, sql_call call) {
-    return check_quantile(typer, call) ? anycl_keeping_meaning(typer, choosing_rule, OP_RANKED, 2, call.operands) : NULL;
+    return check_quantile(typer, call) ? anycl_keeping_meaning(typer, choosing_rule, OP_RANKED, 2, call.operands)
+                                       : NULL;
 }
 
 static const sql_node *interpolate(sql_typer *typer, const sql_node *number, const sql_node *share) {
     if (typer->err->code) return NULL;
-    const sql_node *low = as_double(typer, anycl_node_of(typer, OP_RANKED, RANK_BELOW, number->type, SQL_OPERANDS(number, share)));
-    const sql_node *high = as_double(typer, anycl_node_of(typer, OP_RANKED, RANK_ABOVE, number->type, SQL_OPERANDS(number, share)));
-    const sql_node *last = SQL_APPLY(typer, OP_SUBTRACT, count_of(typer, number, false), anycl_node_integer(typer, TYPE_I64, 1));
+    const sql_node *low =
+        as_double(typer, anycl_node_of(typer, OP_RANKED, RANK_BELOW, number->type, SQL_OPERANDS(number, share)));
+    const sql_node *high =
+        as_double(typer, anycl_node_of(typer, OP_RANKED, RANK_ABOVE, number->type, SQL_OPERANDS(number, share)));
+    const sql_node *last =
+        SQL_APPLY(typer, OP_SUBTRACT, count_of(typer, number, false), anycl_node_integer(typer, TYPE_I64, 1));
     const sql_node *place = SQL_APPLY(typer, OP_MULTIPLY, last, share);
     const sql_node *part =
         SQL_APPLY(typer, OP_SUBTRACT, place, anycl_node_of(typer, OP_MATH, MATH_FLOOR, TYPE_F64, SQL_OPERANDS(place)));
     const sql_node *rest = SQL_APPLY(typer, OP_SUBTRACT, anycl_node_real(typer, 1), part);
-    return SQL_APPLY(typer, OP_CASE, SQL_APPLY(typer, OP_EQUAL, low, high), low,
-                     SQL_APPLY(typer, OP_ADD, SQL_APPLY(typer, OP_MULTIPLY, low, rest), SQL_APPLY(typer, OP_MULTIPLY, high, part)));
+    return SQL_APPLY(
+        typer, OP_CASE, SQL_APPLY(typer, OP_EQUAL, low, high), low,
+        SQL_APPLY(typer, OP_ADD, SQL_APPLY(typer, OP_MULTIPLY, low, rest), SQL_APPLY(typer, OP_MULTIPLY, high, part)));
 }
 
 const sql_node *anycl_build_quantile_cont(sql_typer *typer, sql_call call) {
@@ -109,9 +121,11 @@ const sql_node *anycl_build_quantile_cont(sql_typer *typer, sql_call call) {
     if (!operand || !check_quantile(typer, call)) return NULL;
     const sql_node *share = as_double(typer, call.operands[1]);
     if (type_is_temporal(operand->type))
-        return anycl_from_microseconds(typer, interpolate(typer, anycl_to_microseconds(typer, operand), share), operand);
+        return anycl_from_microseconds(typer, interpolate(typer, anycl_to_microseconds(typer, operand), share),
+                                       operand);
     if (!anycl_require_numbers(typer, 1, &operand)) return NULL;
-    return anycl_node_cast(typer, interpolate(typer, storable(typer, operand), share), operand->type == TYPE_F32 ? TYPE_F32 : TYPE_F64);
+    return anycl_node_cast(typer, interpolate(typer, storable(typer, operand), share),
+                           operand->type == TYPE_F32 ? TYPE_F32 : TYPE_F64);
 }
 
 const sql_node *anycl_build_median(sql_typer *typer, sql_call call) {
@@ -132,8 +146,8 @@ static const sql_node *covariance_of(sql_typer *typer, const sql_node *x, const 
     const sql_node *moment = anycl_node_of(typer, OP_MOMENT, call.distinct, TYPE_F64, SQL_OPERANDS(x, y));
     /* Rounding must not make a variance negative. */
     if (x == y) moment = SQL_NODE(typer, OP_GREATEST, TYPE_F64, moment, anycl_node_real(typer, 0));
-    const sql_node *freedom =
-        SQL_APPLY(typer, OP_SUBTRACT, count_of(typer, x, call.distinct), anycl_node_integer(typer, TYPE_I64, call.variant));
+    const sql_node *freedom = SQL_APPLY(typer, OP_SUBTRACT, count_of(typer, x, call.distinct),
+                                        anycl_node_integer(typer, TYPE_I64, call.variant));
     return anycl_node_only_if(typer, SQL_APPLY(typer, OP_GREATER, freedom, anycl_node_integer(typer, TYPE_I64, 0)),
                               SQL_APPLY(typer, OP_DIVIDE, moment, freedom));
 }

@@ -122,7 +122,8 @@ static const sql_node *resolve(sql_binder *binder, const sql_syntax *syntax) {
     typer->span = syntax->span;
     if (typer->err->code) return NULL;
     if (syntax->function)
-        return syntax->function->build(typer, (sql_call){syntax->function->variant, syntax->count, operands, syntax->distinct});
+        return syntax->function->build(
+            typer, (sql_call){syntax->function->variant, syntax->count, operands, syntax->distinct});
     if (syntax->operation == OP_CAST) return anycl_node_cast(typer, operands[0], syntax->literal.type);
     return anycl_node_apply(typer, syntax->operation, syntax->count, operands);
 }
@@ -175,8 +176,7 @@ static const char *output_name(sql_binder *binder, size_t position) {
     const sql_item *item = &binder->select.items[position];
     size_t column =
         item->syntax->operation == OP_COLUMN ? find_column(binder, item->syntax->name) : binder->star_columns[position];
-    const char *name =
-        item->alias || column == NOT_FOUND ? item->alias : binder->typer.columns[column]->public.name;
+    const char *name = item->alias || column == NOT_FOUND ? item->alias : binder->typer.columns[column]->public.name;
     const char *text = name ? name : binder->query->sql + item->span.start;
     return anycl_arena_copy(&binder->typer.plan->arena, text, name ? strlen(name) : item->span.end - item->span.start,
                             binder->typer.err);
@@ -200,7 +200,8 @@ static void bind_keys(sql_binder *binder, sql_clauses *clauses) {
     const anycl_query *query = binder->query;
     binder->no_aggregates = "GROUP BY";
     for (size_t i = 0; i < query->group_by.count; i++)
-        anycl_nodes_append(&binder->typer, &clauses->keys, resolve_reference(binder, query->group_by.items[i].syntax, false));
+        anycl_nodes_append(&binder->typer, &clauses->keys,
+                           resolve_reference(binder, query->group_by.items[i].syntax, false));
     for (size_t i = 0; query->groups_by_all && i < clauses->outputs.count; i++)
         if (!binder->select.items[i].syntax->aggregates && !sql_is_constant(clauses->outputs.items[i]))
             anycl_nodes_append(&binder->typer, &clauses->keys, clauses->outputs.items[i]);
@@ -210,7 +211,8 @@ static void bind_keys(sql_binder *binder, sql_clauses *clauses) {
 void anycl_clauses_order_by(sql_typer *typer, sql_clauses *clauses, const sql_node *key, sql_sort_key direction) {
     sql_nodes *order = &clauses->order;
     if (typer->err->code || sql_is_constant(key) || anycl_nodes_find(*order, key, false) < order->count) return;
-    clauses->directions = anycl_arena_grow(&typer->plan->arena, clauses->directions, order->count, sizeof direction, typer->err);
+    clauses->directions =
+        anycl_arena_grow(&typer->plan->arena, clauses->directions, order->count, sizeof direction, typer->err);
     if (clauses->directions) clauses->directions[anycl_nodes_append(typer, order, key)] = direction;
 }
 
@@ -218,7 +220,8 @@ static void order_by(sql_binder *binder, sql_clauses *clauses, const sql_node *k
     sql_sort_key direction = {0, item->descending, item->nulls_first};
     anycl_clauses_order_by(&binder->typer, clauses, anycl_meaning_of(&binder->typer, key), direction);
     /* Long numbers that are one double still differ in their last digits. */
-    if (anycl_has_meaning(key) && key->details->meaning == TYPE_F64) anycl_clauses_order_by(&binder->typer, clauses, key, direction);
+    if (anycl_has_meaning(key) && key->details->meaning == TYPE_F64)
+        anycl_clauses_order_by(&binder->typer, clauses, key, direction);
 }
 
 static void bind_order(sql_binder *binder, sql_clauses *clauses) {

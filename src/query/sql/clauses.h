@@ -6,7 +6,7 @@
 
 typedef struct sql_clauses {
     sql_nodes outputs;
-    const char **names;             /* of the outputs */
+    const char **names;              /* of the outputs */
     const sql_node *filter, *having; /* NULL for none */
     bool grouped;
     sql_nodes keys;

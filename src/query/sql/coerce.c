@@ -8,14 +8,17 @@ const sql_node *anycl_node_cast(sql_typer *typer, const sql_node *node, anycl_da
     if (typer->err->code) return NULL;
     if (node->type == TYPE_NULL) return anycl_node_constant(typer, type, ANYCL_NULL_DATUM);
     /* The result is neither a literal nor a decimal. */
-    if (node->type == type && (node->coercible || node->decimal.scaled)) return anycl_node_like(typer, node, node->operands);
+    if (node->type == type && (node->coercible || node->decimal.scaled))
+        return anycl_node_like(typer, node, node->operands);
     if (node->type == type) return node;
     bool both_moments = type_is_moment(node->type) && type_is_moment(type);
-    if (both_moments || (node->type == TYPE_MONTHS && type == TYPE_INTERVAL)) return anycl_temporal_cast(typer, node, type);
+    if (both_moments || (node->type == TYPE_MONTHS && type == TYPE_INTERVAL))
+        return anycl_temporal_cast(typer, node, type);
     if (type == TYPE_STRING || (node->type != TYPE_STRING && (type_is_temporal(node->type) || type_is_temporal(type))))
         return SQL_FAIL(typer, "%s cannot be cast to %s", anycl_data_type_name(node->type), anycl_data_type_name(type));
     /* A decimal's halves round away from zero, unlike a double's. */
-    if (node->decimal.scaled && type_is_integer(type)) node = anycl_node_of(typer, OP_MATH, MATH_ROUND, TYPE_F64, SQL_OPERANDS(node));
+    if (node->decimal.scaled && type_is_integer(type))
+        node = anycl_node_of(typer, OP_MATH, MATH_ROUND, TYPE_F64, SQL_OPERANDS(node));
     return SQL_NODE(typer, OP_CAST, type, node);
 }
 

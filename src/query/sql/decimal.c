@@ -1,6 +1,6 @@
 /* Exact arithmetic on decimal literals. There is no decimal type. Instead, beside its double, such a value has an exact
- * form: a whole number of tenths, hundredths and so on, which a double holds exactly up to 2^53. Operations work on that
- * form, and the result is rounded once. So 0.06 + 0.01 is the same double as 0.07, and 3 * 0.1 as 0.3. */
+ * form: a whole number of tenths, hundredths and so on, which a double holds exactly up to 2^53. Operations work on
+ * that form, and the result is rounded once. So 0.06 + 0.01 is the same double as 0.07, and 3 * 0.1 as 0.3. */
 #include "query/sql/typing.h"
 
 enum { MAX_PLACES = 22 }; /* of the greatest power of ten that is exact as a double */
@@ -21,7 +21,8 @@ static const sql_node *with_exact_form(sql_typer *typer, const sql_node *value, 
 
 static const sql_node *nearest_double(sql_typer *typer, const sql_node *scaled, int places) {
     const sql_node *quotient =
-        places ? SQL_NODE(typer, OP_DIVIDE, TYPE_F64, scaled, anycl_node_real(typer, anycl_power_of_ten(places))) : scaled;
+        places ? SQL_NODE(typer, OP_DIVIDE, TYPE_F64, scaled, anycl_node_real(typer, anycl_power_of_ten(places)))
+               : scaled;
     /* A decimal has no negative zero. */
     return SQL_NODE(typer, OP_ADD, TYPE_F64, quotient, anycl_node_real(typer, 0));
 }

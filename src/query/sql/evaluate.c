@@ -94,7 +94,8 @@ static bool apply(sql_evaluator *evaluator, const sql_node *node, const anycl_da
     case OP_LESS_EQUAL: *result = boolean(anycl_datum_compare(working, values[0], values[1]) <= 0); break;
     case OP_TEXT: return anycl_text_function(node, values, result, evaluator->strings, evaluator->err);
     case OP_MEAN:
-        result->real = (double)((long double)whole_sum(values[0].integer, values[1].integer) / (long double)values[2].integer);
+        result->real =
+            (double)((long double)whole_sum(values[0].integer, values[1].integer) / (long double)values[2].integer);
         break;
     default:
         if (type_is_float(working)) return float_operation(node, values[0].real, values[1].real, &result->real);
@@ -178,8 +179,10 @@ anycl_datum anycl_evaluate(sql_evaluator *evaluator, const sql_node *node) {
     if (node->operation == OP_CONSTANT) return node->value;
     if (evaluator->failed || !evaluator->cache) return ANYCL_NULL_DATUM;
     if (sql_is_same_source(node, evaluator->given)) return evaluator->given_value;
-    if (node->operation == OP_COLUMN) return anycl_host_column_get(&evaluator->table->columns[node->variant], evaluator->row);
-    if (node->operation == OP_WINDOW) return anycl_host_column_get(&evaluator->windows->columns[node->variant], evaluator->row);
+    if (node->operation == OP_COLUMN)
+        return anycl_host_column_get(&evaluator->table->columns[node->variant], evaluator->row);
+    if (node->operation == OP_WINDOW)
+        return anycl_host_column_get(&evaluator->windows->columns[node->variant], evaluator->row);
     struct sql_cached_value *cached = &evaluator->cache[node->id];
     if (cached->turn != evaluator->turn) *cached = (struct sql_cached_value){compute(evaluator, node), evaluator->turn};
     return cached->value;

@@ -12,10 +12,10 @@ typedef struct sql_evaluator {
     const sql_node *given; /* a string whose value is `given_value`, whatever its own operands say; or NULL */
     anycl_datum given_value;
 
-    uint64_t turn;                  /* counts the rows seen */
-    struct sql_cached_value *cache; /* for each node, its latest value and the turn that it is for */
+    uint64_t turn;                     /* counts the rows seen */
+    struct sql_cached_value *cache;    /* for each node, its latest value and the turn that it is for */
     anycl_arena own_strings, *strings; /* the strings that were made for this row */
-    const sql_node *failed;         /* the first operation that failed, or NULL */
+    const sql_node *failed;            /* the first operation that failed, or NULL */
     anycl_datum failed_operands[2];
     anycl_error *err;
 } sql_evaluator;

@@ -34,7 +34,8 @@ static const sql_node *build_math(sql_typer *typer, sql_call call) {
 static const sql_node *build_log(sql_typer *typer, sql_call call) {
     if (!anycl_require_numbers(typer, call.count, call.operands)) return NULL;
     const sql_node *last = math(typer, MATH_LOG10, call.operands[call.count - 1]);
-    return call.count == 1 ? last : SQL_NODE(typer, OP_DIVIDE, TYPE_F64, last, math(typer, MATH_LOG10, call.operands[0]));
+    return call.count == 1 ? last
+                           : SQL_NODE(typer, OP_DIVIDE, TYPE_F64, last, math(typer, MATH_LOG10, call.operands[0]));
 }
 
 enum { PI, DEGREES, RADIANS };
@@ -113,7 +114,8 @@ static const sql_node *build_round(sql_typer *typer, sql_call call) {
     const sql_node *number = call.operands[0], *given = call.operands[call.count - 1];
     anycl_data_type type = number->type;
     if (type == TYPE_NULL || (type_is_unsigned(type) && type != TYPE_U64)) type = TYPE_I64;
-    if (call.count == 1) return type_is_float(type) ? math(typer, MATH_ROUND, number) : anycl_node_cast(typer, number, type);
+    if (call.count == 1)
+        return type_is_float(type) ? math(typer, MATH_ROUND, number) : anycl_node_cast(typer, number, type);
     if (sql_is_null(given)) return anycl_node_constant(typer, type, ANYCL_NULL_DATUM);
     if (!sql_is_constant(given) || !type_is_integer(given->type))
         return SQL_FAIL(typer, "the places to round to must be a whole number, as a literal or a parameter");
@@ -142,8 +144,10 @@ static const sql_node *build_text(sql_typer *typer, sql_call call) {
 }
 
 #define ANY SIZE_MAX
-#define SCALAR(name, least, most, build, variant) {name, least, most, build, variant, false}
-#define AGGREGATE(name, least, most, build, variant) {name, least, most, build, variant, true}
+#define SCALAR(name, least, most, build, variant)                                                                      \
+    { name, least, most, build, variant, false }
+#define AGGREGATE(name, least, most, build, variant)                                                                   \
+    { name, least, most, build, variant, true }
 #define MATH(name, count, kind) SCALAR(name, count, count, build_math, kind)
 #define TIME_PART(name, part) SCALAR(name, 1, 1, anycl_build_time_part, part)
 

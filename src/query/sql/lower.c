@@ -13,7 +13,7 @@
 
 typedef struct lowering {
     sql_typer *typer;
-    sql_operator *target; /* the operator that gets new states */
+    sql_operator *target;   /* the operator that gets new states */
     const sql_node *weight; /* the rows that each row of the first operator's result stands for */
     sql_nodes spread;       /* the operands by which that operator also groups */
     size_t first_spread;    /* their place in its result */
@@ -51,7 +51,8 @@ static const sql_node *window(sql_typer *typer, sql_grouping *grouping, const sq
     return typer->err->code ? NULL : anycl_node_of(typer, OP_WINDOW, (int64_t)position, node->type, 0, NULL);
 }
 
-/* Adds a state unless it exists, and returns its column. Until set_merge is called, it merges by `merging` of itself. */
+/* Adds a state unless it exists, and returns its column. Until set_merge is called, it merges by `merging` of itself.
+ */
 static const sql_node *add_state(lowering *state, const sql_node *partial, sql_operation merging, bool is_shared) {
     sql_typer *typer = state->typer;
     sql_operator *target = state->target;
@@ -71,11 +72,13 @@ static void set_merge(lowering *state, const sql_node *column, sql_operation mer
 
 /* `operand` is NULL to count rows. */
 static const sql_node *count_state(lowering *state, const sql_node *operand) {
-    return add_state(state, anycl_node_of(state->typer, OP_COUNT, 0, TYPE_I64, operand != NULL, &operand), OP_TOTAL, true);
+    return add_state(state, anycl_node_of(state->typer, OP_COUNT, 0, TYPE_I64, operand != NULL, &operand), OP_TOTAL,
+                     true);
 }
 
 static const sql_node *total(sql_typer *typer, const sql_node *operand) {
-    return typer->err->code ? NULL : SQL_NODE(typer, OP_TOTAL, operand->type == TYPE_F64 ? TYPE_F64 : TYPE_I64, operand);
+    return typer->err->code ? NULL
+                            : SQL_NODE(typer, OP_TOTAL, operand->type == TYPE_F64 ? TYPE_F64 : TYPE_I64, operand);
 }
 
 static const sql_node *if_any(lowering *state, const sql_node *operand, const sql_node *value) {
@@ -87,14 +90,18 @@ static const sql_node *if_any(lowering *state, const sql_node *operand, const sq
 /* ---- Exact sums of integers. They are kept as digits to the base 2^32, each of which has room to spare. ---- */
 
 static const sql_node *low_half(sql_typer *typer, const sql_node *node) {
-    return typer->err->code ? NULL : anycl_node_of(typer, OP_FLOOR_REMAINDER, HALF_RANGE, node->type, SQL_OPERANDS(node));
+    return typer->err->code ? NULL
+                            : anycl_node_of(typer, OP_FLOOR_REMAINDER, HALF_RANGE, node->type, SQL_OPERANDS(node));
 }
 
 static const sql_node *high_half(sql_typer *typer, const sql_node *node) {
-    return typer->err->code ? NULL : anycl_node_of(typer, OP_FLOOR_QUOTIENT, HALF_RANGE, node->type, SQL_OPERANDS(node));
+    return typer->err->code ? NULL
+                            : anycl_node_of(typer, OP_FLOOR_QUOTIENT, HALF_RANGE, node->type, SQL_OPERANDS(node));
 }
 
-static const sql_node *add(sql_typer *typer, const sql_node *a, const sql_node *b) { return SQL_APPLY(typer, OP_ADD, a, b); }
+static const sql_node *add(sql_typer *typer, const sql_node *a, const sql_node *b) {
+    return SQL_APPLY(typer, OP_ADD, a, b);
+}
 
 /* Sets the two operands of OP_WHOLE_SUM. The top digit starts as a total of nothing, and only takes carries in a merge.
  * It follows the others, which is how a second use of the same sum finds it. */
@@ -122,12 +129,14 @@ static void integer_sum_states(lowering *state, const sql_node *operand, const s
 
 static const sql_node *lower_sum(lowering *state, const sql_node *aggregate, const sql_node *operand) {
     sql_typer *typer = state->typer;
-    if (operand->type == TYPE_F64) return if_any(state, operand, add_state(state, total(typer, operand), OP_TOTAL, true));
+    if (operand->type == TYPE_F64)
+        return if_any(state, operand, add_state(state, total(typer, operand), OP_TOTAL, true));
     const sql_node *high = NULL, *low = NULL;
     integer_sum_states(state, operand, &high, &low);
     return if_any(state, operand,
-                  aggregate->operation == OP_SUM ? SQL_NODE(typer, OP_WHOLE_SUM, aggregate->type, high, low)
-                                                 : SQL_NODE(typer, OP_MEAN, TYPE_F64, high, low, count_state(state, operand)));
+                  aggregate->operation == OP_SUM
+                      ? SQL_NODE(typer, OP_WHOLE_SUM, aggregate->type, high, low)
+                      : SQL_NODE(typer, OP_MEAN, TYPE_F64, high, low, count_state(state, operand)));
 }
 
 /* ---- Variances and covariances. Sums of plain squares would cancel, so they are taken about a centre that is close to
@@ -138,11 +147,12 @@ static const sql_node *multiply(sql_typer *typer, const sql_node *a, const sql_n
 }
 
 static const sql_node *per_value(sql_typer *typer, const sql_node *sum, const sql_node *count) {
-    return SQL_APPLY(typer, OP_DIVIDE, sum, SQL_APPLY(typer, OP_GREATEST, count, anycl_node_integer(typer, TYPE_I64, 1)));
+    return SQL_APPLY(typer, OP_DIVIDE, sum,
+                     SQL_APPLY(typer, OP_GREATEST, count, anycl_node_integer(typer, TYPE_I64, 1)));
 }
 
 typedef struct centred {
-    const sql_node *distance; /* of a row's value from the centre */
+    const sql_node *distance;    /* of a row's value from the centre */
     const sql_node *count, *sum; /* the states: how many values there are, and the sum of their distances */
     const sql_node *shift;       /* in a merge, the distance of a batch's centre from the new one */
 } centred;

@@ -48,7 +48,9 @@ const sql_node *anycl_value_of(sql_typer *typer, const sql_node *node) {
 }
 
 /* One moment has many spellings. But long numbers differ in digits that a double does not have. */
-static bool is_known_by_meaning(const anycl_details *details) { return type_is_moment(details->meaning) && !details->doubt; }
+static bool is_known_by_meaning(const anycl_details *details) {
+    return type_is_moment(details->meaning) && !details->doubt;
+}
 
 const sql_node *anycl_identity_of(sql_typer *typer, const sql_node *node) {
     return anycl_has_meaning(node) && is_known_by_meaning(node->details) ? anycl_meaning_of(typer, node) : node;
@@ -98,7 +100,8 @@ void anycl_compare_by_meaning(sql_typer *typer, bool orders, size_t count, const
     /* Such dates sort as text too, so the start of one, like '2024-03', can be compared with them. */
     if (found.misfit && found.details->is_iso) return;
     if (!is_category && refuse_doubt(typer, found.details)) return;
-    for (size_t i = 0; i < count && !typer->err->code; i++) operands[i] = meaning_beside(typer, operands[i], found.details);
+    for (size_t i = 0; i < count && !typer->err->code; i++)
+        operands[i] = meaning_beside(typer, operands[i], found.details);
 }
 
 const sql_node *anycl_keeping_meaning(sql_typer *typer, sql_rule *rule, sql_operation operation, size_t count,
@@ -113,8 +116,8 @@ const sql_node *anycl_keeping_meaning(sql_typer *typer, sql_rule *rule, sql_oper
         if (!sql_is_value(operation, i, count) || operands[i]->type != TYPE_STRING) continue;
         if (found.has_others) operands[i] = anycl_value_of(typer, operands[i]);
         if (keeps && orders)
-            operands[i] = read_by(typer, TEXT_STAMP, anycl_has_meaning(operands[i]) ? operands[i]->details : found.details,
-                                  operands[i]);
+            operands[i] = read_by(typer, TEXT_STAMP,
+                                  anycl_has_meaning(operands[i]) ? operands[i]->details : found.details, operands[i]);
     }
     const sql_node *chosen = anycl_keeping_decimals(typer, rule, operation, count, operands);
     if (!keeps || !chosen) return chosen;

@@ -56,7 +56,8 @@ sql_node *anycl_node_of(sql_typer *typer, sql_operation operation, int64_t varia
     node->variant = variant;
     for (size_t i = 0; i < count; i++) {
         node->operands[i] = operands[i];
-        if (type_is_timestamp(type) && operands[i]->type == type && !node->details) node->details = operands[i]->details;
+        if (type_is_timestamp(type) && operands[i]->type == type && !node->details)
+            node->details = operands[i]->details;
     }
     fold(typer, node);
     if (!sql_is_constant(node)) find_text_source(node);

@@ -41,9 +41,9 @@ struct sql_node {
     const sql_node *defined_as; /* of a column that the operator's own projection computes */
     anycl_details *details;     /* borrowed from the column that the value comes from; NULL for none */
     sql_decimal decimal;
-    bool meanings_follow;       /* of a column of text: the next column holds what it stands for */
+    bool meanings_follow;           /* of a column of text: the next column holds what it stands for */
     const sql_node *known_equal[2]; /* for anycl_nodes_are_same */
-    uint32_t bound; /* if not 0, the value is at least 0 and less than this */
+    uint32_t bound;                 /* if not 0, the value is at least 0 and less than this */
 };
 
 typedef struct sql_nodes {

@@ -9,11 +9,10 @@ static const char *const keywords[] = {
 
 const char *anycl_sql_missing_feature(const parser *p) {
     if (at_any(p, (const char *const[]){"JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "NATURAL", NULL}))
-        return "joins are not supported: a query is one pass over one table";
+        return "joins are not supported: a query reads one table";
     if (at_any(p, (const char *const[]){"SELECT", "WITH", "UNION", "EXCEPT", "INTERSECT", NULL}))
-        return "subqueries are not supported: a query is one pass over one table";
-    if (at(p, "OVER") || at(p, "WINDOW"))
-        return "window functions are not supported: a query is one pass over one table";
+        return "subqueries are not supported: a query reads one table";
+    if (at(p, "OVER") || at(p, "WINDOW")) return "window functions are not supported: a query reads one table";
     if (at(p, "||")) return "strings cannot be joined: they are dictionary codes on the device";
     return NULL;
 }
@@ -76,9 +75,10 @@ static void list(parser *p, sql_list *into, void (*rule)(parser *, sql_item *)) 
 }
 
 static void source(parser *p) {
-    if (accept(p, "(") || !(anycl_sql_at_name(p) || p->token.kind == TOKEN_STRING)) anycl_sql_unexpected(p, "a table's name or a 'file'");
+    if (accept(p, "(") || !(anycl_sql_at_name(p) || p->token.kind == TOKEN_STRING))
+        anycl_sql_unexpected(p, "a table's name or a 'file'");
     p->query->source = take_text(p);
-    if (at(p, ",")) fail_at(p, p->token.span, "joins are not supported: a query is one pass over one table");
+    if (at(p, ",")) fail_at(p, p->token.span, "joins are not supported: a query reads one table");
     if (at(p, ".") || at(p, "/")) fail_at(p, p->token.span, "put the name of a file in 'single quotes'");
     if (at(p, "AS") || anycl_sql_at_name(p)) {
         sql_span alias = p->token.span;

@@ -84,16 +84,27 @@ static sql_syntax *cast(parser *p, sql_span span, sql_syntax *operand) {
     static const struct {
         const char *name;
         anycl_data_type type;
-    } synonyms[] = {{"INT", TYPE_I32},      {"INT1", TYPE_I8},     {"INT2", TYPE_I16},     {"INT4", TYPE_I32},
-                    {"INT8", TYPE_I64},     {"REAL", TYPE_F32},    {"FLOAT4", TYPE_F32},   {"FLOAT8", TYPE_F64},
-                    {"BOOL", TYPE_BOOLEAN}, {"TEXT", TYPE_STRING}, {"STRING", TYPE_STRING}, {"DATETIME", TYPE_TIMESTAMP}, {"TIMESTAMPTZ", TYPE_TIMESTAMP}};
+    } synonyms[] = {{"INT", TYPE_I32},
+                    {"INT1", TYPE_I8},
+                    {"INT2", TYPE_I16},
+                    {"INT4", TYPE_I32},
+                    {"INT8", TYPE_I64},
+                    {"REAL", TYPE_F32},
+                    {"FLOAT4", TYPE_F32},
+                    {"FLOAT8", TYPE_F64},
+                    {"BOOL", TYPE_BOOLEAN},
+                    {"TEXT", TYPE_STRING},
+                    {"STRING", TYPE_STRING},
+                    {"DATETIME", TYPE_TIMESTAMP},
+                    {"TIMESTAMPTZ", TYPE_TIMESTAMP}};
     anycl_data_type type = TYPE_NULL;
     for (int candidate = TYPE_I8; candidate <= TYPE_STRING; candidate++)
         if (at(p, anycl_data_type_name((anycl_data_type)candidate))) type = (anycl_data_type)candidate;
     for (size_t i = 0; i < ANYCL_COUNT_OF(synonyms); i++)
         if (at(p, synonyms[i].name)) type = synonyms[i].type;
     if (type == TYPE_NULL)
-        return anycl_sql_unexpected(p, "a type (BOOLEAN, [U]TINYINT, [U]SMALLINT, [U]INTEGER, [U]BIGINT, FLOAT, DOUBLE, DATE, TIMESTAMP or INTERVAL)");
+        return anycl_sql_unexpected(p, "a type (BOOLEAN, [U]TINYINT, [U]SMALLINT, [U]INTEGER, [U]BIGINT, FLOAT, "
+                                       "DOUBLE, DATE, TIMESTAMP or INTERVAL)");
     advance(p);
     if (type == TYPE_F64) accept(p, "PRECISION");
     sql_syntax *syntax = unary(p, OP_CAST, span, operand);
@@ -149,8 +160,8 @@ static sql_syntax *new_call(parser *p, sql_span span, anycl_string name) {
 /* Consumes the current token, such as the HOUR of extract(HOUR FROM x), as a string. */
 static sql_syntax *word(parser *p) { return typed_literal(p, TYPE_STRING, ""); }
 
-/* arguments = ) | * ) | word FROM expression ) | [DISTINCT] expression [FROM expression [FOR expression]] (, expression)* )
- * The forms with FROM are those of extract and substring. */
+/* arguments = ) | * ) | word FROM expression ) | [DISTINCT] expression [FROM expression [FOR expression]] (,
+ * expression)* ) The forms with FROM are those of extract and substring. */
 static sql_syntax *arguments(parser *p, sql_syntax *syntax, sql_token name) {
     if (accept(p, ")") || !syntax) return syntax;
     if (token_is(p, name, "count") && accept(p, "*")) return expect(p, ")"), syntax;
@@ -206,7 +217,8 @@ static sql_syntax *primary(parser *p);
 static bool at_interval(const parser *p) {
     if (!at(p, "INTERVAL")) return false;
     sql_token next = peek(p);
-    return next.kind == TOKEN_STRING || next.kind == TOKEN_NUMBER || next.kind == TOKEN_PARAMETER || token_is(p, next, "(");
+    return next.kind == TOKEN_STRING || next.kind == TOKEN_NUMBER || next.kind == TOKEN_PARAMETER ||
+           token_is(p, next, "(");
 }
 
 /* interval = INTERVAL primary [unit [( number )]]
@@ -250,7 +262,8 @@ static sql_syntax *primary(parser *p) {
         advance(p);
         return typed_literal(p, TYPE_DATE, "this is not a date of the form 2024-01-31");
     }
-    if (at_any(p, (const char *const[]){"TIMESTAMP", "TIMESTAMPTZ", "TIMESTAMP_NS", NULL}) && peek(p).kind == TOKEN_STRING) {
+    if (at_any(p, (const char *const[]){"TIMESTAMP", "TIMESTAMPTZ", "TIMESTAMP_NS", NULL}) &&
+        peek(p).kind == TOKEN_STRING) {
         anycl_data_type type = at(p, "TIMESTAMP_NS") ? TYPE_TIMESTAMP_NS : TYPE_TIMESTAMP;
         advance(p);
         return typed_literal(p, type, "this is not a timestamp of the form 2024-01-31 08:30:00");
@@ -312,7 +325,7 @@ static const infix *find_infix(const parser *p, sql_token token) {
                                 {"IN", MEMBERSHIP, OP_IN, false},
                                 {"BETWEEN", MEMBERSHIP, OP_BETWEEN, false},
                                 {"LIKE", MEMBERSHIP, OP_LIKE, false},
-{"ILIKE", MEMBERSHIP, OP_ILIKE, false},
+                                {"ILIKE", MEMBERSHIP, OP_ILIKE, false},
                                 {"+", SUM, OP_ADD, false},
                                 {"-", SUM, OP_SUBTRACT, false},
                                 {"*", PRODUCT, OP_MULTIPLY, false},

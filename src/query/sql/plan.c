@@ -12,7 +12,7 @@ typedef struct regrouping {
     sql_typer *typer;
     bool is_distinct; /* the keys are the outputs of a SELECT DISTINCT */
     sql_nodes keys, aggregates;
-    sql_nodes values;          /* of the aggregates, in the second pass */
+    sql_nodes values;           /* of the aggregates, in the second pass */
     const sql_node **rewritten; /* for each node that existed before the pass */
 } regrouping;
 
@@ -44,7 +44,8 @@ static const sql_node *value_by_keys(regrouping *state, const sql_node *node) {
     }
     /* Text that was grouped by its meaning shows as one of its spellings. */
     const sql_node *identity = anycl_identity_of(typer, node);
-    if (!identity || identity == node || anycl_nodes_find(state->keys, identity, true) == state->keys.count) return NULL;
+    if (!identity || identity == node || anycl_nodes_find(state->keys, identity, true) == state->keys.count)
+        return NULL;
     return value_of_aggregate(state, SQL_NODE(typer, OP_MIN, TYPE_STRING, node));
 }
 
@@ -91,17 +92,20 @@ static void plan_groups(sql_typer *typer, sql_clauses *clauses, sql_nodes given_
     regrouping state = {.typer = typer, .is_distinct = is_distinct};
     for (size_t i = 0; i < given_keys.count && !typer->err->code; i++) {
         const sql_node *key = anycl_identity_of(typer, given_keys.items[i]);
-        if (key && anycl_nodes_find(state.keys, key, true) == state.keys.count) anycl_nodes_append(typer, &state.keys, key);
+        if (key && anycl_nodes_find(state.keys, key, true) == state.keys.count)
+            anycl_nodes_append(typer, &state.keys, key);
     }
     regroup_clauses(&state, clauses, false);
-    for (size_t i = 0; i < state.aggregates.count; i++) anycl_nodes_append(typer, &state.values, state.aggregates.items[i]);
+    for (size_t i = 0; i < state.aggregates.count; i++)
+        anycl_nodes_append(typer, &state.values, state.aggregates.items[i]);
     if (typer->err->code) return;
     anycl_lower_aggregates(typer, clauses->filter, state.keys, state.values);
     regroup_clauses(&state, clauses, true);
     clauses->filter = clauses->having;
     clauses->having = NULL;
     for (size_t i = 0; is_last && i < state.keys.count; i++)
-            anycl_clauses_order_by(typer, clauses, anycl_node_column(typer, i, state.keys.items[i]->type), (sql_sort_key){0});
+        anycl_clauses_order_by(typer, clauses, anycl_node_column(typer, i, state.keys.items[i]->type),
+                               (sql_sort_key){0});
 }
 
 /* ---- Ordering ---- */
@@ -135,7 +139,8 @@ static void plan_order(sql_typer *typer, sql_clauses *clauses, size_t width) {
     for (size_t i = 0; i < clauses->order.count && !typer->err->code; i++) {
         const sql_node *key = clauses->order.items[i];
         if (key->operation == OP_COLUMN) outputs->items[key->variant] = key;
-        clauses->directions[i].column = key->operation == OP_COLUMN ? (size_t)key->variant : anycl_nodes_append(typer, outputs, key);
+        clauses->directions[i].column =
+            key->operation == OP_COLUMN ? (size_t)key->variant : anycl_nodes_append(typer, outputs, key);
     }
     order->keys = (sql_sort_keys){clauses->directions, clauses->order.count};
     order->projection.filter = clauses->filter;
@@ -168,14 +173,16 @@ static void plan_operators(sql_typer *typer, const anycl_query *query, size_t co
     anycl_plan_add(plan, OPERATOR_ROWS)->projection = (sql_projection){clauses.filter, clauses.outputs};
     plan->offset = clauses.offset;
     for (size_t i = first_limited; i < plan->operator_count; i++)
-        plan->operators[i].limit = clauses.limit > UINT64_MAX - clauses.offset ? UINT64_MAX : clauses.limit + clauses.offset;
+        plan->operators[i].limit =
+            clauses.limit > UINT64_MAX - clauses.offset ? UINT64_MAX : clauses.limit + clauses.offset;
     describe_results(typer, &clauses);
     const sql_node **read = columns_read(typer, &plan->operators->projection, column_count);
     plan->reads = anycl_arena_take(&plan->arena, column_count, sizeof *plan->reads, typer->err);
     for (size_t i = 0; read && plan->reads && i < column_count; i++) plan->reads[i] = read[i] != NULL;
 }
 
-sql_plan *anycl_plan_new(const anycl_query *query, anycl_device_column *const *columns, size_t count, anycl_error *err) {
+sql_plan *anycl_plan_new(const anycl_query *query, anycl_device_column *const *columns, size_t count,
+                         anycl_error *err) {
     sql_plan *plan = anycl_allocate(1, sizeof *plan, err);
     if (!plan) return NULL;
     plan->sql = query->sql;

@@ -21,8 +21,8 @@ typedef struct sql_projection {
 /* Makes a table with a row for each group, in any order. Each output is a column of the input, which is then a key, or
  * else one of OP_COUNT, OP_MIN, OP_MAX and OP_TOTAL. With no keys there is always one group.
  *
- * The aggregates' operands may use the windows, which are worked out first. A window that is an ordinary aggregate gives
- * each row the result for its group. */
+ * The aggregates' operands may use the windows, which are worked out first. A window that is an ordinary aggregate
+ * gives each row the result for its group. */
 typedef struct sql_grouping {
     sql_nodes outputs, windows;
 } sql_grouping;

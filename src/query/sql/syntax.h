@@ -77,7 +77,7 @@ static inline bool sql_is_aggregate(sql_operation operation) { return operation 
 typedef struct sql_literal {
     anycl_data_type type;
     anycl_datum value;
-    bool coercible; /* it can take the type of another operand: 7, 2.5 and 'text' can, 1e3 and TRUE cannot */
+    bool coercible;  /* it can take the type of another operand: 7, 2.5 and 'text' can, 1e3 and TRUE cannot */
     bool is_decimal; /* it was written with a point and so few digits that a double tells them all */
     int places;      /* the digits after that point */
 } sql_literal;
@@ -89,8 +89,8 @@ typedef struct sql_syntax {
     bool aggregates; /* whether it is or contains an aggregate */
     size_t count;
     struct sql_syntax **operands;
-    sql_literal literal; /* of a constant; a cast has its type here, and a parameter its index */
-    const char *name;    /* of a column */
+    sql_literal literal;                 /* of a constant; a cast has its type here, and a parameter its index */
+    const char *name;                    /* of a column */
     const struct sql_function *function; /* of a call */
     bool distinct;                       /* it is a call such as count(DISTINCT x) */
 } sql_syntax;
@@ -120,7 +120,7 @@ struct anycl_query {
     sql_list select, group_by, order_by;
     sql_syntax *where, *having, *limit, *offset; /* NULL if absent */
     bool distinct, groups_by_all, orders_by_all; /* for ORDER BY ALL, `order_by` has one item with no syntax */
-    const char **names;        /* every name that may be a column's */
+    const char **names;                          /* every name that may be a column's */
     size_t name_count;
     bool has_star;
     sql_parameter *parameters;

@@ -1,5 +1,5 @@
-/* Typing the operations on dates, timestamps and intervals. Nearly all are rewritten as arithmetic on BIGINTs that count
- * days, months or microseconds. */
+/* Typing the operations on dates, timestamps and intervals. Nearly all are rewritten as arithmetic on BIGINTs that
+ * count days, months or microseconds. */
 #include "query/sql/functions.h"
 #include "query/sql/real.h"
 #include <string.h>
@@ -31,7 +31,9 @@ static const sql_node *modulo(sql_typer *typer, const sql_node *a, int64_t b) {
 }
 
 /* The count that a value stores, and the reverse. */
-static const sql_node *count_of(sql_typer *typer, const sql_node *node) { return SQL_NODE(typer, OP_CAST, TYPE_I64, node); }
+static const sql_node *count_of(sql_typer *typer, const sql_node *node) {
+    return SQL_NODE(typer, OP_CAST, TYPE_I64, node);
+}
 
 static const sql_node *counted_as(sql_typer *typer, const sql_node *count, anycl_data_type type, const sql_node *like) {
     sql_node *node = SQL_NODE(typer, OP_CAST, type, count);
@@ -65,8 +67,8 @@ const sql_node *anycl_to_microseconds(sql_typer *typer, const sql_node *node) {
 
 const sql_node *anycl_from_microseconds(sql_typer *typer, const sql_node *microseconds, const sql_node *like) {
     if (typer->err->code) return NULL;
-    return counted_as(typer, anycl_node_cast(typer, microseconds, TYPE_I64), is_interval(like) ? TYPE_INTERVAL : TYPE_TIMESTAMP,
-                      like);
+    return counted_as(typer, anycl_node_cast(typer, microseconds, TYPE_I64),
+                      is_interval(like) ? TYPE_INTERVAL : TYPE_TIMESTAMP, like);
 }
 
 static const sql_node *days_of(sql_typer *typer, const sql_node *moment) {
@@ -94,11 +96,13 @@ static const sql_node *week_start(sql_typer *typer, const sql_node *moment) {
 /* ---- Arithmetic ---- */
 
 /* A day that the new month lacks becomes its last. */
-static const sql_node *add_months(sql_typer *typer, sql_operation operation, const sql_node *moment, const sql_node *count) {
+static const sql_node *add_months(sql_typer *typer, sql_operation operation, const sql_node *moment,
+                                  const sql_node *count) {
     const sql_node *months = SQL_NODE(typer, operation, TYPE_I64, months_of(typer, moment), count_of(typer, count));
     const sql_node *day = minus(typer, days_of(typer, moment), period_start(typer, moment, 1));
-    const sql_node *days = SQL_NODE(typer, OP_LEAST, TYPE_I64, SQL_NODE(typer, OP_ADD, TYPE_I64, month_start(typer, months), day),
-                                    plus(typer, month_start(typer, plus(typer, months, 1)), -1));
+    const sql_node *days =
+        SQL_NODE(typer, OP_LEAST, TYPE_I64, SQL_NODE(typer, OP_ADD, TYPE_I64, month_start(typer, months), day),
+                 plus(typer, month_start(typer, plus(typer, months, 1)), -1));
     return SQL_NODE(typer, OP_ADD, TYPE_I64, times(typer, days, ANYCL_DAY),
                     modulo(typer, anycl_to_microseconds(typer, moment), ANYCL_DAY));
 }
@@ -110,28 +114,35 @@ static bool counts_days(const sql_node *node) {
 static const sql_node *scale_interval(sql_typer *typer, sql_operation operation, const sql_node *interval,
                                       const sql_node *factor) {
     if (operation == OP_MULTIPLY && type_is_integer(factor->type))
-        return counted_as(typer, SQL_NODE(typer, operation, TYPE_I64, count_of(typer, interval), anycl_node_cast(typer, factor, TYPE_I64)),
-                          interval->type, interval);
+        return counted_as(
+            typer,
+            SQL_NODE(typer, operation, TYPE_I64, count_of(typer, interval), anycl_node_cast(typer, factor, TYPE_I64)),
+            interval->type, interval);
     if (interval->type == TYPE_MONTHS) return SQL_FAIL(typer, "months can only be multiplied by a whole number");
-    const sql_node *scaled = SQL_APPLY(typer, operation, count_of(typer, interval), anycl_node_cast(typer, factor, TYPE_F64));
+    const sql_node *scaled =
+        SQL_APPLY(typer, operation, count_of(typer, interval), anycl_node_cast(typer, factor, TYPE_F64));
     return anycl_from_microseconds(typer, scaled, interval);
 }
 
-static const sql_node *add_or_subtract(sql_typer *typer, sql_operation operation, const sql_node *a, const sql_node *b) {
+static const sql_node *add_or_subtract(sql_typer *typer, sql_operation operation, const sql_node *a,
+                                       const sql_node *b) {
     bool subtracts_moments = operation == OP_SUBTRACT && !is_interval(a) && (type_is_moment(b->type) || b->coercible);
     if (a->type == TYPE_DATE && counts_days(b))
         return SQL_NODE(typer, operation, TYPE_DATE, a, anycl_node_convert(typer, b, TYPE_I32));
     if (a->type == TYPE_DATE && b->type == TYPE_DATE && subtracts_moments)
         return minus(typer, count_of(typer, a), count_of(typer, b));
     if (is_interval(a) && a->type == b->type)
-        return counted_as(typer, SQL_NODE(typer, operation, TYPE_I64, count_of(typer, a), count_of(typer, b)), a->type, a);
+        return counted_as(typer, SQL_NODE(typer, operation, TYPE_I64, count_of(typer, a), count_of(typer, b)), a->type,
+                          a);
     if (subtracts_moments && !type_is_number(b->type))
-        return counted_as(typer, minus(typer, anycl_to_microseconds(typer, a), anycl_to_microseconds(typer, b)), TYPE_INTERVAL, a);
+        return counted_as(typer, minus(typer, anycl_to_microseconds(typer, a), anycl_to_microseconds(typer, b)),
+                          TYPE_INTERVAL, a);
     if (is_interval(a) || !(is_interval(b) || b->type == TYPE_NULL)) return NULL;
     a = moment_of(typer, a);
     if (b->type == TYPE_MONTHS) return anycl_from_microseconds(typer, add_months(typer, operation, a, b), a);
     const sql_node *length = count_of(typer, anycl_node_cast(typer, b, TYPE_INTERVAL));
-    return anycl_from_microseconds(typer, SQL_NODE(typer, operation, TYPE_I64, anycl_to_microseconds(typer, a), length), a);
+    return anycl_from_microseconds(typer, SQL_NODE(typer, operation, TYPE_I64, anycl_to_microseconds(typer, a), length),
+                                   a);
 }
 
 const sql_node *anycl_temporal_arithmetic(sql_typer *typer, sql_operation operation, const sql_node *a,
@@ -170,7 +181,8 @@ static const sql_node *date_part(sql_typer *typer, sql_time_part part, const sql
     case PART_MONTH: return bounded(typer, plus(typer, modulo(typer, months, 12), 1), 12 + 1);
     case PART_DAY: return bounded(typer, plus(typer, minus(typer, days, month_start(typer, months)), 1), 31 + 1);
     case PART_DAY_OF_WEEK: return bounded(typer, modulo(typer, plus(typer, days, DAYS_FROM_SUNDAY), 7), 7);
-    case PART_ISO_DAY_OF_WEEK: return bounded(typer, plus(typer, minus(typer, days, week_start(typer, moment)), 1), 7 + 1);
+    case PART_ISO_DAY_OF_WEEK:
+        return bounded(typer, plus(typer, minus(typer, days, week_start(typer, moment)), 1), 7 + 1);
     case PART_DAY_OF_YEAR: return bounded(typer, day_of_year(typer, moment), 366 + 1);
     default: {
         /* A week belongs to the year of its Thursday. */
@@ -184,17 +196,18 @@ static const sql_node *part_of(sql_typer *typer, sql_time_part part, const sql_n
     /* A part counts its units within a longer one. */
     static const struct {
         int64_t unit, within;
-    } clock[] = {[PART_DAY] = {ANYCL_DAY, INT64_MAX},          [PART_HOUR] = {ANYCL_HOUR, ANYCL_DAY},
-                 [PART_MINUTE] = {ANYCL_MINUTE, ANYCL_HOUR},   [PART_SECOND] = {ANYCL_SECOND, ANYCL_MINUTE},
-                 [PART_MILLISECOND] = {1000, ANYCL_MINUTE},    [PART_MICROSECOND] = {1, ANYCL_MINUTE}};
+    } clock[] = {[PART_DAY] = {ANYCL_DAY, INT64_MAX},        [PART_HOUR] = {ANYCL_HOUR, ANYCL_DAY},
+                 [PART_MINUTE] = {ANYCL_MINUTE, ANYCL_HOUR}, [PART_SECOND] = {ANYCL_SECOND, ANYCL_MINUTE},
+                 [PART_MILLISECOND] = {1000, ANYCL_MINUTE},  [PART_MICROSECOND] = {1, ANYCL_MINUTE}};
     bool of_interval = operand->type == TYPE_INTERVAL && (part == PART_DAY || part >= PART_HOUR);
     if (!of_interval && part < PART_HOUR) return date_part(typer, part, moment_of(typer, operand));
     const sql_node *microseconds = anycl_to_microseconds(typer, of_interval ? operand : moment_of(typer, operand));
     if (part == PART_EPOCH) return SQL_APPLY(typer, OP_DIVIDE, microseconds, anycl_node_real(typer, ANYCL_SECOND));
     int64_t unit = clock[part].unit, within = clock[part].within;
-    if (!of_interval) return bounded(typer, over(typer, modulo(typer, microseconds, within), unit), (uint32_t)(within / unit));
-    return SQL_NODE(typer, OP_QUOTIENT, TYPE_I64, SQL_NODE(typer, OP_REMAINDER, TYPE_I64, microseconds, whole(typer, within)),
-                    whole(typer, unit));
+    if (!of_interval)
+        return bounded(typer, over(typer, modulo(typer, microseconds, within), unit), (uint32_t)(within / unit));
+    return SQL_NODE(typer, OP_QUOTIENT, TYPE_I64,
+                    SQL_NODE(typer, OP_REMAINDER, TYPE_I64, microseconds, whole(typer, within)), whole(typer, unit));
 }
 
 const sql_node *anycl_build_time_part(sql_typer *typer, sql_call call) {
@@ -216,18 +229,21 @@ const sql_node *anycl_build_named_time_part(sql_typer *typer, sql_call call) {
     if (!is_named(typer, call.operands[0])) return NULL;
     anycl_string name = call.operands[0]->value.string;
     if (name.length && (name.bytes[name.length - 1] | 0x20) == 's') name.length--;
-    if (name.length == 3 && strncasecmp(name.bytes, "dow", 3) == 0) return part_of(typer, PART_DAY_OF_WEEK, call.operands[1]);
-    if (name.length == 3 && strncasecmp(name.bytes, "doy", 3) == 0) return part_of(typer, PART_DAY_OF_YEAR, call.operands[1]);
+    if (name.length == 3 && strncasecmp(name.bytes, "dow", 3) == 0)
+        return part_of(typer, PART_DAY_OF_WEEK, call.operands[1]);
+    if (name.length == 3 && strncasecmp(name.bytes, "doy", 3) == 0)
+        return part_of(typer, PART_DAY_OF_YEAR, call.operands[1]);
     const sql_function *function = anycl_sql_function_named(name);
     if (function && function->build == anycl_build_time_part)
         return part_of(typer, (sql_time_part)function->variant, call.operands[1]);
-    return no_such_part(typer, call.operands[0],
-                        "year, quarter, month, week, day, dow, isodow, doy, hour, minute, second, millisecond, microsecond and epoch");
+    return no_such_part(
+        typer, call.operands[0],
+        "year, quarter, month, week, day, dow, isodow, doy, hour, minute, second, millisecond, microsecond and epoch");
 }
 
 const sql_node *anycl_build_time_name(sql_typer *typer, sql_call call) {
-    static const char *const months[] = {"", "January", "February", "March", "April", "May", "June", "July", "August",
-                                         "September", "October", "November", "December"};
+    static const char *const months[] = {"",     "January", "February",  "March",   "April",    "May",     "June",
+                                         "July", "August",  "September", "October", "November", "December"};
     static const char *const days[] = {"Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"};
     bool of_month = call.variant == PART_MONTH;
     const sql_node *arms[2 * ANYCL_COUNT_OF(months)] = {part_of(typer, (sql_time_part)call.variant, call.operands[0])};
@@ -247,7 +263,8 @@ static bool find_unit(sql_typer *typer, const sql_node *name, anycl_interval *un
     if (!is_named(typer, name)) return false;
     *unit = anycl_time_unit(name->value.string);
     return unit->months || unit->microseconds ||
-           no_such_part(typer, name, "year, quarter, month, week, day, hour, minute, second, millisecond and microsecond");
+           no_such_part(typer, name,
+                        "year, quarter, month, week, day, hour, minute, second, millisecond and microsecond");
 }
 
 const sql_node *anycl_build_date_trunc(sql_typer *typer, sql_call call) {
@@ -278,12 +295,14 @@ const sql_node *anycl_build_date_diff(sql_typer *typer, sql_call call) {
             counts[i] = over(typer, anycl_to_microseconds(typer, moment), unit.microseconds);
     }
     const sql_node *difference = minus(typer, counts[1], counts[0]);
-    return unit.microseconds > ANYCL_DAY ? SQL_NODE(typer, OP_QUOTIENT, TYPE_I64, difference, whole(typer, 7)) : difference;
+    return unit.microseconds > ANYCL_DAY ? SQL_NODE(typer, OP_QUOTIENT, TYPE_I64, difference, whole(typer, 7))
+                                         : difference;
 }
 
 static const sql_node *interval_from_text(sql_typer *typer, const sql_node *text) {
     anycl_interval length;
-    if (!sql_is_constant(text) || text->type != TYPE_STRING || text->value.null || !anycl_parse_interval(text->value.string, &length))
+    if (!sql_is_constant(text) || text->type != TYPE_STRING || text->value.null ||
+        !anycl_parse_interval(text->value.string, &length))
         return SQL_FAIL(typer, "an interval is written as INTERVAL 90 MINUTE or INTERVAL '1 hour 30 minutes'");
     if (length.months && length.microseconds)
         return SQL_FAIL(typer, "an interval cannot have both months and days or less: add one after the other");
@@ -300,8 +319,10 @@ const sql_node *anycl_build_interval(sql_typer *typer, sql_call call) {
     if (!amount || !anycl_require_numbers(typer, 1, &amount)) return NULL;
     if (type_is_float(amount->type) && unit.microseconds != ANYCL_SECOND)
         amount = anycl_node_of(typer, OP_MATH, MATH_TRUNC, amount->type, SQL_OPERANDS(amount));
-    if (unit.microseconds != ANYCL_SECOND || (amount && amount->type == TYPE_NULL)) amount = anycl_node_cast(typer, amount, TYPE_I64);
-    const sql_node *one = anycl_node_integer(typer, unit.months ? TYPE_MONTHS : TYPE_INTERVAL, unit.months + unit.microseconds);
+    if (unit.microseconds != ANYCL_SECOND || (amount && amount->type == TYPE_NULL))
+        amount = anycl_node_cast(typer, amount, TYPE_I64);
+    const sql_node *one =
+        anycl_node_integer(typer, unit.months ? TYPE_MONTHS : TYPE_INTERVAL, unit.months + unit.microseconds);
     return typer->err->code ? NULL : scale_interval(typer, OP_MULTIPLY, one, amount);
 }
 

@@ -29,8 +29,8 @@ static size_t find_start(anycl_string text, size_t at, anycl_string rest, char e
     return found ? (size_t)(found - text.bytes) : text.length;
 }
 
-/* `%` matches any run of characters and `_` any one. `escape` is the byte that makes the next one literal, or 0 for none.
- * On a mismatch, only the latest `%` needs to take more characters, so the time is at most quadratic. */
+/* `%` matches any run of characters and `_` any one. `escape` is the byte that makes the next one literal, or 0 for
+ * none. On a mismatch, only the latest `%` needs to take more characters, so the time is at most quadratic. */
 static bool like(anycl_string text, anycl_string pattern, char escape) {
     size_t at = 0, step = 0, retry_at = 0, retry_step = 0;
     while (at < text.length || step < pattern.length) {
@@ -88,7 +88,8 @@ static anycl_string change_case(anycl_string text, bool upper, anycl_arena *aren
         if (unicode)
             length += change_character(character, upper, out + length);
         else
-            anycl_fail(err, ANYCL_ERROR_UNSUPPORTED, "changing the case of text that is not ASCII needs the C.UTF-8 locale");
+            anycl_fail(err, ANYCL_ERROR_UNSUPPORTED,
+                       "changing the case of text that is not ASCII needs the C.UTF-8 locale");
         at += character.length;
     }
     return (anycl_string){out ? out : "", length};
@@ -137,7 +138,8 @@ static bool stamp(const anycl_details *details, anycl_string text, anycl_datum *
 bool anycl_text_function(const sql_node *node, const anycl_datum *values, anycl_datum *result, anycl_arena *arena,
                          anycl_error *err) {
     /* Unicode's space separators. */
-    static const char spaces[] = " \u00A0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200A\u202F\u205F\u3000";
+    static const char spaces[] =
+        " \u00A0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200A\u202F\u205F\u3000";
     anycl_string text = values[0].string;
     sql_text_kind kind = (sql_text_kind)node->variant;
     switch (kind) {
@@ -155,7 +157,8 @@ bool anycl_text_function(const sql_node *node, const anycl_datum *values, anycl_
     case TEXT_STAMP: return stamp(node->operands[0]->details, text, result, arena, err);
     case TEXT_UNSTAMP: result->string = substring(text, STAMP_LENGTH + 1, UINT64_MAX); break;
     default:
-        result->string = trim(text, node->count == 2 ? values[1].string : (anycl_string){spaces, sizeof spaces - 1}, kind);
+        result->string =
+            trim(text, node->count == 2 ? values[1].string : (anycl_string){spaces, sizeof spaces - 1}, kind);
     }
     return true;
 }

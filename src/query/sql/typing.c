@@ -1,7 +1,7 @@
 /* The typing rule of each operator. Operations such as BETWEEN and NULLIF are rewritten here in terms of simpler ones.
  */
-#include "query/sql/text.h"
 #include "query/sql/typing.h"
+#include "query/sql/text.h"
 
 /* A list of more constants than this after IN is searched, instead of being compared one by one. */
 enum { SHORT_LIST = 8 };
@@ -18,11 +18,13 @@ static const sql_node *uniform(sql_typer *typer, sql_operation operation, anycl_
 static const sql_node *compare_across_signs(sql_typer *typer, sql_operation operation, const sql_node **sides) {
     size_t side = type_is_signed(sides[0]->type) ? 0 : 1;
     const sql_node *with_sign = sides[side], *without = sides[1 - side];
-    const sql_node *negative = SQL_NODE(typer, OP_LESS, TYPE_BOOLEAN, with_sign, anycl_node_integer(typer, with_sign->type, 0));
+    const sql_node *negative =
+        SQL_NODE(typer, OP_LESS, TYPE_BOOLEAN, with_sign, anycl_node_integer(typer, with_sign->type, 0));
     const sql_node *decided = SQL_NODE(typer, OP_CASE, TYPE_BOOLEAN, SQL_NODE(typer, OP_IS_NULL, TYPE_BOOLEAN, without),
-                                     anycl_node_constant(typer, TYPE_BOOLEAN, ANYCL_NULL_DATUM),
-                                     anycl_node_integer(typer, TYPE_BOOLEAN, operation != OP_EQUAL && side == 0));
-    return SQL_NODE(typer, OP_CASE, TYPE_BOOLEAN, negative, decided, uniform(typer, operation, TYPE_U64, TYPE_BOOLEAN, 2, sides));
+                                       anycl_node_constant(typer, TYPE_BOOLEAN, ANYCL_NULL_DATUM),
+                                       anycl_node_integer(typer, TYPE_BOOLEAN, operation != OP_EQUAL && side == 0));
+    return SQL_NODE(typer, OP_CASE, TYPE_BOOLEAN, negative, decided,
+                    uniform(typer, operation, TYPE_U64, TYPE_BOOLEAN, 2, sides));
 }
 
 static const sql_node *compare_as(sql_typer *typer, sql_operation operation, anycl_data_type type, const sql_node *a,
@@ -48,7 +50,8 @@ static const sql_node *between(sql_typer *typer, const sql_node **operands) {
     anycl_compare_by_meaning(typer, true, 3, operands);
     anycl_data_type type = anycl_common_type(typer, operands[0], operands + 1, 2, 1);
     const sql_node *above = compare_as(typer, OP_GREATER_EQUAL, type, operands[0], operands[1]);
-    return SQL_NODE(typer, OP_AND, TYPE_BOOLEAN, above, compare_as(typer, OP_LESS_EQUAL, type, operands[0], operands[2]));
+    return SQL_NODE(typer, OP_AND, TYPE_BOOLEAN, above,
+                    compare_as(typer, OP_LESS_EQUAL, type, operands[0], operands[2]));
 }
 
 /* IN over constants. Integers are compared in the operand's own type, and those that it cannot hold are left out. */
@@ -91,12 +94,14 @@ static const sql_node *like(sql_typer *typer, sql_operation operation, size_t co
         return SQL_FAIL(typer, "the ESCAPE of LIKE must be one ASCII character");
     for (size_t i = 0; i < count; i++) {
         operands[i] = anycl_node_convert(typer, operands[i], TYPE_STRING);
-        if (operation == OP_ILIKE) operands[i] = anycl_node_of(typer, OP_TEXT, TEXT_LOWER, TYPE_STRING, 1, &operands[i]);
+        if (operation == OP_ILIKE)
+            operands[i] = anycl_node_of(typer, OP_TEXT, TEXT_LOWER, TYPE_STRING, 1, &operands[i]);
     }
     return anycl_node_of(typer, OP_TEXT, TEXT_LIKE, TYPE_BOOLEAN, count, operands);
 }
 
-static const sql_node *searched_case(sql_typer *typer, sql_operation operation, size_t count, const sql_node **operands) {
+static const sql_node *searched_case(sql_typer *typer, sql_operation operation, size_t count,
+                                     const sql_node **operands) {
     anycl_data_type type = anycl_common_type(typer, operands[count - 1], operands + 1, count / 2, 2);
     if (type == TYPE_NULL) type = TYPE_I32;
     for (size_t i = 0; i < count; i++)

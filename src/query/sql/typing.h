@@ -18,7 +18,8 @@ typedef struct sql_typer {
      (const sql_node *)NULL)
 
 /* A list of operands, as the two arguments `count, operands`. */
-#define SQL_OPERANDS(...) sizeof((const sql_node *[]){__VA_ARGS__}) / sizeof(void *), (const sql_node *[]){__VA_ARGS__}
+#define SQL_OPERANDS(...)                                                                                              \
+    sizeof((const sql_node *[]){__VA_ARGS__}) / sizeof(void *), (const sql_node *[]) { __VA_ARGS__ }
 
 /* ---- node.c: making nodes from operands that already have the right types ---- */
 
@@ -89,7 +90,8 @@ double anycl_power_of_ten(int exponent);
 /* ---- temporal.c ---- */
 
 /* Adding, subtracting, multiplying or dividing, where an operand is a date, a timestamp or an interval. */
-const sql_node *anycl_temporal_arithmetic(sql_typer *typer, sql_operation operation, const sql_node *a, const sql_node *b);
+const sql_node *anycl_temporal_arithmetic(sql_typer *typer, sql_operation operation, const sql_node *a,
+                                          const sql_node *b);
 
 /* Between dates and timestamps, or from months to a plain interval. */
 const sql_node *anycl_temporal_cast(sql_typer *typer, const sql_node *node, anycl_data_type type);

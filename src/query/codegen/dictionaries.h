@@ -1,11 +1,9 @@
-/* Generating operations on strings. A kernel sees only the codes of a sorted dictionary. Whatever depends on the text is
- * worked out on the host, once for each distinct string, and is passed as a constant or a lookup table. */
-#ifndef ANYCL_QUERY_CODEGEN_STRINGS_H
-#define ANYCL_QUERY_CODEGEN_STRINGS_H
+/* The host's work on strings. A kernel sees only the codes of a sorted dictionary. Whatever depends on the text
+ * is worked out on the host, once for each distinct string, and is passed as a constant or a lookup table. */
+#ifndef ANYCL_QUERY_CODEGEN_DICTIONARIES_H
+#define ANYCL_QUERY_CODEGEN_DICTIONARIES_H
 
 #include "query/codegen/kernel.h"
-
-/* ---- dictionaries.c: the host's work, which writes no code ---- */
 
 /* Where a lookup table starts in the kernel's pool. */
 #define NO_TABLE SIZE_MAX
@@ -25,14 +23,5 @@ anycl_dictionary *anycl_dictionary_for(sql_kernel *kernel, const sql_node *node)
 
 /* The table that gives each string of `from` its code in `to`, which has them all. */
 size_t anycl_translation_for(sql_kernel *kernel, const anycl_dictionary *from, const anycl_dictionary *to);
-
-/* ---- strings.c ---- */
-
-/* Generates an operand so that its codes are those of `dictionary`. If that is NULL, or the operand is not a string,
- * this is the same as anycl_generate. */
-sql_term anycl_generate_in(sql_kernel *kernel, const sql_node *operand, anycl_dictionary *dictionary);
-
-sql_term anycl_generate_lookup(sql_kernel *kernel, const sql_node *node);
-sql_term anycl_generate_string_comparison(sql_kernel *kernel, const sql_node *node);
 
 #endif
