@@ -1,4 +1,4 @@
-/* What follows query/aggregate.cl: combining its tables of entries into one, and turning that into columns. */
+/* What follows query/query_aggregate.cl: combining its tables of entries into one, and turning that into columns. */
 #include "anycl/query/span.cl"
 
 ANYCL_INLINE ulong combine(bool is_maximum, bool is_real, ulong a, ulong b) {

@@ -206,7 +206,7 @@ ANYCL_INLINE longv month_start(longv months) {
     return eras * (long)DAYS_IN_ERA + CONVERT(long, day - DAYS_FROM_YEAR_ZERO);
 }
 
-/* The kinds of accumulator, which query/aggregate.cl describes. */
+/* The kinds of accumulator, which query/query_aggregate.cl describes. */
 enum { ACCUMULATE_COUNT, ACCUMULATE_SUM, ACCUMULATE_MAX, ACCUMULATE_REAL_SUM };
 
 ANYCL_INLINE ulongv zero_unless(intv mask, ulongv update) { return pick_ulong(mask, update, (ulongv)(0)); }

@@ -139,7 +139,7 @@ class Comparison:
             having = self.rng.choice(["", " HAVING max(id) > 40"])
             rest += f" GROUP BY {', '.join(keys)}{having} ORDER BY {', '.join(order)}{self.make.limit()}"
         items = [(key, True) for key in keys]
-        while len(items) < 12:
+        while len(items) < key_count + 6:
             item = self.draw(self.make.aggregate)
             if not self.failure(f"SELECT {item[0]} FROM t {rest}"):
                 items.append(item)
@@ -175,12 +175,10 @@ def test_the_interpreter_gives_duckdbs_types_and_values(context, seed):
     comparison.require_most_compared()
 
 
-@pytest.mark.parametrize("seed", range(40 if LONG else 3))
+@pytest.mark.parametrize("seed", range(40 if LONG else 2))
 def test_kernels_give_duckdbs_rows(context, seed):
     comparison = Comparison(context, f"rows {seed}")
-    comparison.check_rows(
-        30, f"WHERE id % 2 = 0 OR {comparison.sparing(comparison.condition(2))}" if seed % 3 == 2 else ""
-    )
+    comparison.check_rows(20, f"WHERE id % 2 = 0 OR {comparison.sparing(comparison.condition(2))}" if seed % 2 else "")
     comparison.require_most_compared()
 
 

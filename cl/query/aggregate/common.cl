@@ -1,4 +1,4 @@
-/* What the strategies of query/aggregate.cl share: updating accumulators, and visiting rows. A strategy defines
+/* What the strategies of query/query_aggregate.cl share: updating accumulators, and visiting rows. A strategy defines
  * `struct visitor`, which is what a work-item remembers between rows, and add_rows. */
 
 /* In `memory`, the status comes before the tables, which are `table_slots` apart. */

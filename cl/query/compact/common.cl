@@ -1,4 +1,5 @@
-/* What one work-item of query/compact.cl does with its run of rows: counting those that pass, and writing them. */
+/* What one work-item of query/query_compact.cl does with its run of rows: counting those that pass, and writing them.
+ */
 
 typedef struct {
     ulong start, end;

@@ -1,4 +1,4 @@
-/* Projections on the device, through cl/query/project.cl or, with a WHERE, cl/query/compact.cl. A wide
+/* Projections on the device, through cl/query/query_project.cl or, with a WHERE, cl/query/query_compact.cl. A wide
  * result takes several kernels, each computing some of its columns. */
 #include "query/codegen/expression.h"
 #include "query/exec/execute.h"
@@ -149,7 +149,7 @@ static void compute_outputs(projection *state, anycl_error *err) {
         anycl_sql_kernel_start(&kernel, state->task, err);
         anycl_generate_filter(&kernel);
         size_t end = write_outputs(&kernel, state->outputs, first);
-        if (anycl_sql_kernel_build(&kernel, step->filter ? "query/compact.cl" : "query/project.cl",
+        if (anycl_sql_kernel_build(&kernel, step->filter ? "query/query_compact.cl" : "query/query_project.cl",
                                    anycl_sql_kernel_group(&kernel))) {
             allocate_outputs(&kernel, state->outputs, first, end, state->capacity);
             run_kernel(state, &kernel);

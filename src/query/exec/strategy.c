@@ -1,4 +1,4 @@
-/* Running cl/query/aggregate.cl: choosing where the accumulators are kept, and how the rows are shared out. */
+/* Running cl/query/query_aggregate.cl: choosing where the accumulators are kept, and how the rows are shared out. */
 #include "query/exec/entries.h"
 
 typedef enum strategy { IN_REGISTERS, IN_LOCAL, IN_PRIVATE, IN_SHARED } strategy;
@@ -135,7 +135,7 @@ sql_entries anycl_fill_entries(const sql_group_layout *layout) {
                      "#define QUERY_STRATEGY %s\n#define QUERY_ACCUMULATORS %zu\n#define QUERY_ENTRY_SLOTS %zu\n",
                      names[state.where], layout->count, state.entry_slots);
     sql_entries entries = {layout, NULL, state.entry_slots};
-    if (!anycl_sql_kernel_build(kernel, "query/aggregate.cl", state.group)) return entries;
+    if (!anycl_sql_kernel_build(kernel, "query/query_aggregate.cl", state.group)) return entries;
     divide_work(&state);
     anycl_check_loops(kernel->ctx, loop_iterations(kernel, state.span), "this query's table", kernel->err);
     entries.memory =
