@@ -6,8 +6,8 @@
  * - Without it, `survey_runs` first stores what each tile comes to, and `carry_runs` scans that in one group.
  *
  * Defines: KEY, VALUE, TOTAL, `element` (TOTAL, widened to at least 4 bytes), COUNTS (every value is 1), COMBINE(a, b),
- * IDENTITY, SINGLE_PASS, POSITION (uint or ulong, which holds the count), and PADDED (whether its size differs from that
- * of `element`). */
+ * IDENTITY, SINGLE_PASS, POSITION (uint or ulong, which holds the count), and PADDED (whether its size differs from
+ * that of `element`). */
 #include "anycl/elements/common.cl"
 
 /* Keys and values may differ in size, so they are moved one at a time, and a work-item has VECTORS of each. */

@@ -110,7 +110,8 @@ static void write_preamble(anycl_text *source, const anycl_tiled_spec *spec, uin
 
 /* A hash of all that decides the source. Writing the source itself would take a third of a small call's time. */
 static anycl_hash key_of(const anycl_tiled_spec *spec, uint32_t group, uint32_t vectors) {
-    const uint64_t numbers[] = {spec->type, spec->element_size, spec->registers, group, vectors, spec->definitions != NULL};
+    const uint64_t numbers[] = {spec->type, spec->element_size,       spec->registers, group,
+                                vectors,    spec->definitions != NULL};
     anycl_hash key = anycl_hash_bytes((anycl_hash){0}, numbers, sizeof numbers);
     const char *const texts[] = {spec->file, spec->definitions, spec->expressions.data, spec->preamble.data};
     for (size_t i = 0; i < ANYCL_COUNT_OF(texts); i++) key = anycl_hash_string(key, texts[i]);

@@ -1,6 +1,6 @@
 /* The dictionaries and lookup tables of a kernel's strings. */
-#include "base/parallel.h"
 #include "query/codegen/dictionaries.h"
+#include "base/parallel.h"
 #include "query/sql/evaluate.h"
 #include <stdlib.h>
 #include <string.h>

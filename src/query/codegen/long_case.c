@@ -3,8 +3,8 @@
  * has matched so far, which lets the loops visit the arms in any order.
  *
  * A long AND or OR is written likewise. Each operand is an arm, which matches where it decides the result. */
-#include "query/codegen/expression.h"
 #include "query/codegen/dictionaries.h"
+#include "query/codegen/expression.h"
 #include <stdlib.h>
 #include <string.h>
 

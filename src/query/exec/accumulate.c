@@ -1,7 +1,7 @@
 /* Accumulating groups whose entries can be indexed directly. Many aggregates take several kernels, each of which
  * computes some of them. */
-#include "query/codegen/expression.h"
 #include "query/codegen/dictionaries.h"
+#include "query/codegen/expression.h"
 #include "query/exec/entries.h"
 #include "query/interpreter/interpret.h"
 #include <stdlib.h>
