@@ -76,7 +76,9 @@ def try_source(compiler: Callable[[str], Outcome], source: str) -> Outcome:
 
 def read_program(launch: Path) -> str:
     defines = json.loads((launch / "launch.json").read_text()).get("defines", [])
-    return "".join(f"#define {define.replace('=', ' ', 1)}\n" for define in defines) + (launch / "source.cl").read_text()
+    return (
+        "".join(f"#define {define.replace('=', ' ', 1)}\n" for define in defines) + (launch / "source.cl").read_text()
+    )
 
 
 def check_target(name: str, capture: Path, compiler: Callable[[str], Outcome]) -> bool:

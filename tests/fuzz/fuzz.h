@@ -38,7 +38,7 @@ static inline void fuzz_pose(anycl_device *device) {
                              .info = {0, 0, ANYCL_DISCRETE, "Card 4090", "Advanced Micro Devices",
                                       "Portable Computing Language", "1", "2", "3",
                                       "cl_khr_int64_base_atomics cl_khr_int64_extended_atomics", "ab-12",
-                                      "0000:01:00.0", 8, 1000, 1 << 20, &device->traits}};
+                                      "0000:01:00.0", 8, 1000, 1 << 20, .traits = &device->traits}};
 }
 
 #endif

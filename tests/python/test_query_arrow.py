@@ -135,3 +135,9 @@ def test_an_ordered_dictionary_keeps_its_order(context):
             "mid",
             "high",
         ]
+
+
+def test_a_null_count_that_is_unknown_is_worked_out(context):
+    """Cutting away the only NULL row leaves a bitmap that is all valid, and a count of -1."""
+    rows = pa.array([None, {"n": 1}, {"n": 2}]).slice(1)
+    assert round_trip(context, rows) == {"n": [1, 2]}

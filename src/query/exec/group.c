@@ -74,7 +74,7 @@ static void append_windows(const numbered_table *state, sql_nodes windows, anycl
         ordinary.count && !err->code ? anycl_accumulate_numbered(&task, ordinary, state->numbering, err) : NULL;
     for (size_t i = 0, next = 0; i < windows.count && !err->code; i++) {
         const sql_node *window = windows.items[i];
-        if (window->operation < OP_FIRST)
+        if (totals && window->operation < OP_FIRST)
             anycl_table_pick(wide, anycl_column_at(totals, next++), state->numbering.groups, err);
         else
             anycl_table_take(wide, window->type,

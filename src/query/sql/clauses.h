@@ -1,4 +1,5 @@
-/* A query's clauses as typed expressions over the table's rows: what bind.c makes, and plan.c turns into operators. */
+/* A query's clauses as typed expressions over the table's rows: what bind.c makes, and planner.c turns into operators.
+ */
 #ifndef ANYCL_QUERY_SQL_CLAUSES_H
 #define ANYCL_QUERY_SQL_CLAUSES_H
 

@@ -77,8 +77,7 @@ static const sql_node *count_state(lowering *state, const sql_node *operand) {
 }
 
 static const sql_node *total(sql_typer *typer, const sql_node *operand) {
-    return typer->err->code ? NULL
-                            : SQL_NODE(typer, OP_TOTAL, operand->type == TYPE_F64 ? TYPE_F64 : TYPE_I64, operand);
+    return !operand ? NULL : SQL_NODE(typer, OP_TOTAL, operand->type == TYPE_F64 ? TYPE_F64 : TYPE_I64, operand);
 }
 
 static const sql_node *if_any(lowering *state, const sql_node *operand, const sql_node *value) {
@@ -129,6 +128,7 @@ static void integer_sum_states(lowering *state, const sql_node *operand, const s
 
 static const sql_node *lower_sum(lowering *state, const sql_node *aggregate, const sql_node *operand) {
     sql_typer *typer = state->typer;
+    if (!operand) return NULL;
     if (operand->type == TYPE_F64)
         return if_any(state, operand, add_state(state, total(typer, operand), OP_TOTAL, true));
     const sql_node *high = NULL, *low = NULL;
@@ -207,7 +207,7 @@ static const sql_node *lower_ranked(lowering *state, const sql_node *aggregate, 
         reaches = SQL_APPLY(typer, OP_GREATER, reach, place);
     }
     const sql_node *candidate = anycl_node_only_if(typer, reaches, operand);
-    return typer->err->code ? NULL : add_state(state, SQL_NODE(typer, OP_MIN, operand->type, candidate), OP_MIN, false);
+    return !operand ? NULL : add_state(state, SQL_NODE(typer, OP_MIN, operand->type, candidate), OP_MIN, false);
 }
 
 /* `operands` are columns of the target's input. */

@@ -31,17 +31,18 @@ struct sql_node {
     size_t count;
     const sql_node **operands;
     anycl_datum value; /* of a constant */
-    bool coercible;    /* of a constant: see sql_literal */
 
     /* If the value depends on nothing but one string, that string. With `needs_text` its code is not enough, and the
      * host works the value out for each string of the dictionary. */
     const sql_node *text_source;
     bool needs_text;
 
+    bool coercible;       /* of a constant: see sql_literal */
+    bool meanings_follow; /* of a column of text: the next column holds what it stands for */
+
     const sql_node *defined_as; /* of a column that the operator's own projection computes */
     anycl_details *details;     /* borrowed from the column that the value comes from; NULL for none */
     sql_decimal decimal;
-    bool meanings_follow;           /* of a column of text: the next column holds what it stands for */
     const sql_node *known_equal[2]; /* for anycl_nodes_are_same */
     uint32_t bound;                 /* if not 0, the value is at least 0 and less than this */
 };

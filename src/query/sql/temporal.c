@@ -203,7 +203,7 @@ static const sql_node *part_of(sql_typer *typer, sql_time_part part, const sql_n
     if (!of_interval && part < PART_HOUR) return date_part(typer, part, moment_of(typer, operand));
     const sql_node *microseconds = anycl_to_microseconds(typer, of_interval ? operand : moment_of(typer, operand));
     if (part == PART_EPOCH) return SQL_APPLY(typer, OP_DIVIDE, microseconds, anycl_node_real(typer, ANYCL_SECOND));
-    int64_t unit = clock[part].unit, within = clock[part].within;
+    int64_t unit = (int64_t)anycl_max((uint64_t)clock[part].unit, 1), within = clock[part].within;
     if (!of_interval)
         return bounded(typer, over(typer, modulo(typer, microseconds, within), unit), (uint32_t)(within / unit));
     return SQL_NODE(typer, OP_QUOTIENT, TYPE_I64,

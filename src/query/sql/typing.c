@@ -140,8 +140,10 @@ static const sql_node *of_sign(sql_typer *typer, sql_operation operation, size_t
     const sql_node *given = operands[0];
     if (operation == OP_NEGATE && given->type == TYPE_MONTHS)
         return anycl_temporal_arithmetic(typer, OP_MULTIPLY, given, anycl_node_integer(typer, TYPE_I64, -1));
-    if (given->type == TYPE_INTERVAL)
-        return anycl_from_microseconds(typer, SQL_APPLY(typer, operation, anycl_to_microseconds(typer, given)), given);
+    if (given->type == TYPE_INTERVAL) {
+        const sql_node *length = anycl_to_microseconds(typer, given);
+        return length ? anycl_from_microseconds(typer, of_sign(typer, operation, 1, &length), given) : NULL;
+    }
     if (!anycl_require_numbers(typer, count, operands)) return NULL;
     anycl_data_type type = operands[0]->type == TYPE_NULL ? TYPE_I64 : operands[0]->type;
     if (operation == OP_PLUS || (operation == OP_ABS && type_is_unsigned(type)))

@@ -21,7 +21,7 @@ typedef struct sql_typer {
 #define SQL_OPERANDS(...)                                                                                              \
     sizeof((const sql_node *[]){__VA_ARGS__}) / sizeof(void *), (const sql_node *[]) { __VA_ARGS__ }
 
-/* ---- node.c: making nodes from operands that already have the right types ---- */
+/* ---- make_node.c: making nodes from operands that already have the right types ---- */
 
 /* If the operands are all constants, the node is folded to a constant. The caller may still add to it. */
 sql_node *anycl_node_of(sql_typer *typer, sql_operation operation, int64_t variant, anycl_data_type type, size_t count,
