@@ -8,6 +8,14 @@ enum { STATUS_SLOTS = 16 };
     global ulong *memory, ulong memory_first, ulong rows, ulong span, ulong table_slots, uint entries, uint parts,     \
         uint second_run, QUERY_PARAMETERS
 
+/* Each of these defines has a bit for each accumulator. Comparing the index instead would compile to a switch on two or
+ * three bits, which Oclgrind gets wrong. */
+ANYCL_INLINE int query_accumulator_kind(uint index) {
+    if (QUERY_REAL_SUMS >> index & 1) return ACCUMULATE_REAL_SUM;
+    if (QUERY_MAXIMA >> index & 1) return ACCUMULATE_MAX;
+    return QUERY_COUNTS >> index & 1 ? ACCUMULATE_COUNT : ACCUMULATE_SUM;
+}
+
 ANYCL_INLINE ulong combine(int kind, ulong a, ulong b) {
 #if ANYCL_FP64
     if (kind == ACCUMULATE_REAL_SUM) return as_ulong(as_double(a) + as_double(b));

@@ -78,14 +78,10 @@ static const char *write_aggregate(sql_group_layout *layout, const sql_node *nod
     return term.failed;
 }
 
-static void write_kinds(const sql_group_layout *layout) {
-    static const char *const names[] = {"ACCUMULATE_COUNT", "ACCUMULATE_SUM", "ACCUMULATE_MAX", "ACCUMULATE_REAL_SUM"};
-    anycl_text *code = &layout->kernel->functions;
-    anycl_text_print(code, "ANYCL_INLINE int query_accumulator_kind(uint index) {\n");
-    for (size_t i = 0; i < layout->count; i++)
-        if (layout->kinds[i] != ACCUMULATE_SUM)
-            anycl_text_print(code, "    if (index == %zu) return %s;\n", i, names[layout->kinds[i]]);
-    anycl_text_print(code, "    return ACCUMULATE_SUM;\n}\n\n");
+uint32_t anycl_accumulators_of_kind(const sql_group_layout *layout, sql_accumulator_kind kind) {
+    uint32_t bits = 0;
+    for (size_t i = 0; i < layout->count; i++) bits |= (uint32_t)(layout->kinds[i] == kind) << i;
+    return bits;
 }
 
 sql_group_layout anycl_generate_aggregates(sql_kernel *kernel, sql_digit *digits, size_t digit_count, sql_nodes outputs,
@@ -105,6 +101,9 @@ sql_group_layout anycl_generate_aggregates(sql_kernel *kernel, sql_digit *digits
     }
     anycl_sql_kernel_end_evaluate(kernel, failed);
     anycl_text_print(&kernel->results, "    ulong_lanes updates[%zu];\n", layout.count);
-    write_kinds(&layout);
+    anycl_text_print(
+        &kernel->defines, "#define QUERY_COUNTS %#xu\n#define QUERY_MAXIMA %#xu\n#define QUERY_REAL_SUMS %#xu\n",
+        anycl_accumulators_of_kind(&layout, ACCUMULATE_COUNT), anycl_accumulators_of_kind(&layout, ACCUMULATE_MAX),
+        anycl_accumulators_of_kind(&layout, ACCUMULATE_REAL_SUM));
     return layout;
 }

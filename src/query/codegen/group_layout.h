@@ -51,4 +51,7 @@ typedef struct sql_group_layout {
 sql_group_layout anycl_generate_aggregates(sql_kernel *kernel, sql_digit *digits, size_t digit_count, sql_nodes outputs,
                                            size_t first);
 
+/* A bit for each accumulator of this kind. */
+uint32_t anycl_accumulators_of_kind(const sql_group_layout *layout, sql_accumulator_kind kind);
+
 #endif

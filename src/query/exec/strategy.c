@@ -112,11 +112,8 @@ static void launch(const aggregation *state, const anycl_buffer *memory, bool se
 static void combine_tables(const aggregation *state, const anycl_buffer *memory) {
     const sql_group_layout *layout = state->layout;
     uint64_t slots = layout->entries * state->entry_slots;
-    uint32_t maxima = 0, reals = 0;
-    for (size_t i = 0; i < layout->count; i++) {
-        maxima |= (uint32_t)(layout->kinds[i] == ACCUMULATE_MAX) << i;
-        reals |= (uint32_t)(layout->kinds[i] == ACCUMULATE_REAL_SUM) << i;
-    }
+    uint32_t maxima = anycl_accumulators_of_kind(layout, ACCUMULATE_MAX);
+    uint32_t reals = anycl_accumulators_of_kind(layout, ACCUMULATE_REAL_SUM);
     sql_helper helper = anycl_entries_helper(memory->ctx, slots, layout->kernel->err);
     anycl_buffer tables = anycl_buffer_range(memory, STATUS_SLOTS, memory->count - STATUS_SLOTS);
     ANYCL_LAUNCH(helper.module, "query_combine", memory->ctx->traits->shape == ANYCL_SHAPE_GPU ? slots : helper.groups,
