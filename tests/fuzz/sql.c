@@ -10,10 +10,11 @@ static anycl_context ctx = {.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
                             .traits = &device.traits,
                             .handles = {&ctx.handles, &ctx.handles, NULL}};
 
-/* The columns from a on have the types from TYPE_NULL to TYPE_STRING. Every other one may hold NULLs. */
+/* The columns a to m have the types up to TYPE_DATE, n has strings, and o to q have times. Every other one may hold
+ * NULLs. */
 static anycl_table *new_table(void) {
-    static anycl_storage storage;
-    static anycl_buffer buffers[TYPE_STRING + 1];
+    static anycl_storage storage = {.references = 1};
+    anycl_buffer valid = {.ctx = &ctx, .storage = &storage, .type = ANYCL_U8, .element_size = 1};
     anycl_error err = {0};
     anycl_interner strings = {0};
     anycl_intern(&strings, (anycl_string){"ant", 3}, &err);
@@ -22,13 +23,13 @@ static anycl_table *new_table(void) {
     anycl_interner_free(&strings);
     anycl_table *table = anycl_table_new(&ctx, 0, &err);
     for (anycl_data_type type = TYPE_NULL; type <= TYPE_STRING; type++) {
-        buffers[type] = (anycl_buffer){.ctx = &ctx,
-                                       .storage = &storage,
-                                       .type = anycl_data_type_storage(type),
-                                       .element_size = anycl_data_type_size(type)};
-        anycl_column column = {.name = (char[]){(char)('a' + type), '\0'},
-                               .values = &buffers[type],
-                               .valid = type % 2 ? NULL : &buffers[TYPE_U8]};
+        if (type == TYPE_MONTHS) continue;
+        anycl_buffer values = {.ctx = &ctx,
+                               .storage = &storage,
+                               .type = anycl_data_type_storage(type),
+                               .element_size = anycl_data_type_size(type)};
+        anycl_column column = {
+            .name = (char[]){"abcdefghijklmopq-n"[type], '\0'}, .values = &values, .valid = type % 2 ? NULL : &valid};
         anycl_table_append(table,
                            &(anycl_device_column){column, type, .dictionary = type == TYPE_STRING ? dictionary : NULL},
                            0, &err);

@@ -120,7 +120,8 @@ static bool has_part(const sql_union *set, const anycl_dictionary *part) {
 }
 
 static void add_part(sql_kernel *kernel, sql_union *set, anycl_dictionary *part) {
-    for (const sql_union *known = kernel->unions.items; known < kernel->unions.items + kernel->unions.count; known++) {
+    for (size_t at = 0; at < kernel->unions.count; at++) {
+        const sql_union *known = &kernel->unions.items[at];
         if (known->whole != part) continue;
         for (size_t i = 0; i < known->parts.count; i++) add_part(kernel, set, known->parts.items[i]);
         return;
@@ -134,7 +135,8 @@ static void add_part(sql_kernel *kernel, sql_union *set, anycl_dictionary *part)
 static anycl_dictionary *union_of(sql_kernel *kernel, sql_union set) {
     if (kernel->err->code) return NULL;
     if (set.parts.count == 1) return set.parts.items[0];
-    for (const sql_union *known = kernel->unions.items; known < kernel->unions.items + kernel->unions.count; known++) {
+    for (size_t at = 0; at < kernel->unions.count; at++) {
+        const sql_union *known = &kernel->unions.items[at];
         bool same = known->parts.count == set.parts.count;
         for (size_t i = 0; same && i < set.parts.count; i++) same = has_part(known, set.parts.items[i]);
         if (same) return known->whole;

@@ -72,7 +72,8 @@ sql_range anycl_measure_column(const anycl_device_column *column, anycl_error *e
 /* Returns how many fields there are. The columns are measured only if that might save a word. */
 static size_t list_fields(const anycl_table *table, sql_sort_keys keys, key_field *fields, anycl_error *err) {
     size_t count = 0, width = 0;
-    for (const sql_sort_key *key = keys.items; key < keys.items + keys.count; key++) {
+    for (size_t at = 0; at < keys.count; at++) {
+        const sql_sort_key *key = &keys.items[at];
         const anycl_device_column *column = anycl_column_at(table, key->column);
         if (column->public.valid)
             fields[count++] = (key_field){column->public.valid, NULL, AS_BOOLEAN, !key->nulls_first, true, {0, 1}};

@@ -58,7 +58,8 @@ void anycl_interpret_failure(const sql_place *place, const sql_projection *proje
 
 int anycl_compare_rows(sql_sort_keys keys, const anycl_host_table *first, uint64_t first_row,
                        const anycl_host_table *second, uint64_t second_row) {
-    for (const sql_sort_key *key = keys.items; key < keys.items + keys.count; key++) {
+    for (size_t at = 0; at < keys.count; at++) {
+        const sql_sort_key *key = &keys.items[at];
         anycl_datum a = anycl_host_column_get(&first->columns[key->column], first_row);
         anycl_datum b = anycl_host_column_get(&second->columns[key->column], second_row);
         int order = anycl_datum_compare(first->columns[key->column].type, a, b);
