@@ -33,6 +33,8 @@ def run(command: list[str], given: bytes) -> bytes:
 def compile_for_amd(processor: str, lanes: int, source: str) -> Outcome:
     """The back end itself refuses a kernel that needs more local memory than the processor has."""
     source = re.sub(r"(#define ANYCL_DEVICE_SUB_GROUP) \d+", rf"\1 {lanes}", source)
+    # A pose cannot offer the sub-groups that the real driver has.
+    source = source.replace("#define ANYCL_SUB_GROUPS 0", "#define ANYCL_SUB_GROUPS 1")
     target = ["-target", "amdgcn-amd-amdhsa", f"-mcpu={processor}", f"--rocm-device-lib-path={DEVICE_LIBRARIES}"]
     assembly = run([*CLANG, *target, "-O3", "-S"], source.encode()).decode()
     outcome = Outcome()
@@ -50,7 +52,10 @@ def compile_for_amd(processor: str, lanes: int, source: str) -> Outcome:
 def compile_to_spirv(local_limit: int, has_addresses: bool, source: str) -> Outcome:
     # Without optimisation, the code is what the source says, and SPIR-V has a form for all of it.
     target = [*CLANG, "-target", "spir64", "-O0", "-emit-llvm"]
-    run(["spirv-val", "-"], run(["llvm-spirv-15", "-o", "-"], run([*target, "-c"], source.encode())))
+    run(
+        ["spirv-val", "-"],
+        run(["llvm-spirv-15", "--spirv-max-version=1.2", "-o", "-"], run([*target, "-c"], source.encode())),
+    )
     code = run([*target, "-S"], source.encode()).decode()
     outcome = Outcome(local_bytes=declared_local_bytes(source))
     if outcome.local_bytes > local_limit:
