@@ -76,11 +76,11 @@ ANYCL_INLINE ulong value_of(global const ulong *entry, uint index, uint how, ulo
 
 /* Makes a column, whose values have `size` bytes, from the entries at `places`, or from all. */
 ANYCL_KERNEL void query_extract(global const ulong *table, ulong table_first, uint entry_slots,
-                                global const uint *places, ulong places_first, uint has_places, ulong rows, ulong span,
-                                uint how, ulong first, ulong second, ulong third, global uchar *values,
-                                ulong values_first, uint size) {
+                                global const uint *places, ulong places_first, ulong rows, ulong span, uint how,
+                                ulong first, ulong second, ulong third, global uchar *values, ulong values_first,
+                                uint size) {
     FOR_EACH_IN_SPAN(row, rows, span) {
-        const uint index = has_places ? places[places_first + row] : row;
+        const uint index = anycl_is_given(places_first) ? places[places_first + row] : row;
         const ulong value =
             value_of(table + table_first + (ulong)index * entry_slots, index, how, first, second, third);
         if (size == 1) values[values_first + row] = (uchar)value;

@@ -17,13 +17,13 @@ ANYCL_INLINE bits rank_of(bits value, uint kind) {
 
 /* Gives each work-group's least and greatest rank, NULLs aside. The least is the greater if it has only NULLs. */
 ANYCL_KERNEL void query_measure(global const bits *values, ulong values_first, global const uchar *valid,
-                                ulong valid_first, uint nullable, uint kind, ulong rows, ulong span,
-                                global ulong *found, ulong found_first) {
+                                ulong valid_first, uint kind, ulong rows, ulong span, global ulong *found,
+                                ulong found_first) {
     local ulong scratch[ANYCL_SCRATCH];
     bits least = (bits)-1, greatest = 0;
     FOR_EACH_IN_SPAN(row, rows, span) {
         const bits rank = rank_of(values[values_first + row], kind);
-        const bool counts = !nullable || valid[valid_first + row];
+        const bool counts = !anycl_is_given(valid_first) || valid[valid_first + row];
         least = counts && rank < least ? rank : least;
         greatest = counts && rank > greatest ? rank : greatest;
     }
@@ -34,12 +34,12 @@ ANYCL_KERNEL void query_measure(global const bits *values, ulong values_first, g
 
 /* Appends each row's distance from the rank `origin` to its word, as `width` bits. A width of 0 starts the word. */
 ANYCL_KERNEL void query_pack(global const bits *values, ulong values_first, global const uchar *valid,
-                             ulong valid_first, uint nullable, uint kind, ulong rows, ulong span, ulong origin,
-                             uint descending, uint width, global ulong *words, ulong words_first) {
+                             ulong valid_first, uint kind, ulong rows, ulong span, ulong origin, uint descending,
+                             uint width, global ulong *words, ulong words_first) {
     FOR_EACH_IN_SPAN(row, rows, span) {
         const ulong rank = rank_of(values[values_first + row], kind);
         const ulong distance = descending ? origin - rank : rank - origin;
         const ulong earlier = width ? words[words_first + row] << width : 0;
-        words[words_first + row] = earlier | (!nullable || valid[valid_first + row] ? distance : 0);
+        words[words_first + row] = earlier | (!anycl_is_given(valid_first) || valid[valid_first + row] ? distance : 0);
     }
 }

@@ -8,13 +8,13 @@ const char *io_arrow_format(anycl_type type) {
     return formats[type];
 }
 
-/* The library borrows these structs and never releases them, but one with no callback would count as released. */
-static void release_schema(struct ArrowSchema *schema) { schema->release = NULL; }
+void io_release_borrowed_schema(struct ArrowSchema *schema) { schema->release = NULL; }
+void io_release_borrowed_stream(struct ArrowArrayStream *stream) { stream->release = NULL; }
 static void release_array(struct ArrowArray *array) { array->release = NULL; }
 
 bool io_table_describe(io_table *table, anycl_error *err) {
     int64_t rows = (int64_t)table->rows, count = (int64_t)table->count;
-    table->schema = (struct ArrowSchema){"+s", .n_children = count, .release = release_schema};
+    table->schema = (struct ArrowSchema){"+s", .n_children = count, .release = io_release_borrowed_schema};
     table->batch = (struct ArrowArray){rows, .n_children = count, .release = release_array};
     table->schema.children = anycl_allocate(table->count, sizeof(void *), err);
     table->batch.children = anycl_allocate(table->count, sizeof(void *), err);
@@ -22,7 +22,7 @@ bool io_table_describe(io_table *table, anycl_error *err) {
     for (size_t i = 0; i < table->count; i++) {
         io_column *column = &table->columns[i];
         const char *format = column->format ? column->format : "n";
-        column->schema = (struct ArrowSchema){format, column->name, .release = release_schema};
+        column->schema = (struct ArrowSchema){format, column->name, .release = io_release_borrowed_schema};
         column->array = (struct ArrowArray){rows, .null_count = -1, .n_buffers = *format == 'U' ? 3 : 2,
                                             .buffers = column->buffers, .release = release_array};
         table->schema.children[i] = &column->schema;
@@ -44,11 +44,9 @@ static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *batch) {
     return 0;
 }
 
-static void release_stream(struct ArrowArrayStream *stream) { stream->release = NULL; }
-
 struct ArrowArrayStream *io_table_stream(io_table *table) {
     table->was_streamed = false;
-    table->stream = (struct ArrowArrayStream){get_schema, get_next, NULL, release_stream, table};
+    table->stream = (struct ArrowArrayStream){get_schema, get_next, NULL, io_release_borrowed_stream, table};
     return &table->stream;
 }
 

@@ -34,6 +34,10 @@ typedef struct io_table {
 /* Reads only the columns that the query names. */
 bool io_folder_read(io_table *table, const char *path, const anycl_query *query, anycl_error *err);
 
+/* Release callbacks for Arrow structs that own nothing. One with no callback would count as released already. */
+void io_release_borrowed_schema(struct ArrowSchema *schema);
+void io_release_borrowed_stream(struct ArrowArrayStream *stream);
+
 /* Fills in the schema and the batch from the columns. */
 bool io_table_describe(io_table *table, anycl_error *err);
 

@@ -9,15 +9,6 @@
 
 static anycl_error err;
 
-static void expect_chosen(const char *pose, const char *selector, const char *name) {
-    test_pose(pose);
-    anycl_context *ctx = anycl_open(selector, NULL, &err);
-    ASSERT_OK(err);
-    cr_expect_str_eq(anycl_context_device(ctx)->name, name, "in %s, %s was chosen", pose,
-                     anycl_context_device(ctx)->name);
-    anycl_close(ctx);
-}
-
 Test(faults_devices, ranking_ignores_the_order_of_platforms_and_devices) {
     /* The lesser classes have more compute units. */
     const char *kinds[] = {"discrete", "integrated,units=24", "accelerator,units=64", "cpu,units=128"};
@@ -28,16 +19,16 @@ Test(faults_devices, ranking_ignores_the_order_of_platforms_and_devices) {
         snprintf(pose, sizeof pose, "%s%c%s;%s%c%s", kinds[at[0]], joint, kinds[at[1]], kinds[at[2]], joint,
                  kinds[at[3]]);
         snprintf(name, sizeof name, "Posed %s", anycl_device_class_name(best));
-        expect_chosen(pose, NULL, name);
+        test_assert_chosen(pose, NULL, name);
     }
-    expect_chosen("integrated;discrete", "gpu", "Posed discrete");
-    expect_chosen("discrete,name=small;discrete,name=large,units=80", NULL, "large");
-    expect_chosen("discrete,name=large,units=80;discrete,name=small", NULL, "large");
+    test_assert_chosen("integrated;discrete", "gpu", "Posed discrete");
+    test_assert_chosen("discrete,name=small;discrete,name=large,units=80", NULL, "large");
+    test_assert_chosen("discrete,name=large,units=80;discrete,name=small", NULL, "large");
 }
 
 Test(faults_devices, an_empty_or_broken_platform_hides_no_other) {
-    expect_chosen("empty;broken;mute;cpu", NULL, "Posed cpu");
-    expect_chosen("mute+integrated;broken", "0", "Posed integrated");
+    test_assert_chosen("empty;broken;mute;cpu", NULL, "Posed cpu");
+    test_assert_chosen("mute+integrated;broken", "0", "Posed integrated");
 }
 
 Test(faults_devices, with_only_broken_platforms_the_error_gives_the_cause_and_what_to_install) {

@@ -78,15 +78,6 @@ Test(faults_vendors, the_same_memory_can_be_wrapped_twice) {
 
 /* ---- Choosing a device ---- */
 
-static void assert_chosen(const char *pose, const char *selector, const char *name) {
-    test_pose(pose);
-    anycl_context *ctx = anycl_open(selector, NULL, &err);
-    ASSERT_OK(err);
-    cr_assert_str_eq(anycl_context_device(ctx)->name, name, "in %s, %s was chosen", pose,
-                     anycl_context_device(ctx)->name);
-    anycl_close(ctx);
-}
-
 Test(faults_vendors, a_device_that_cannot_build_the_kernels_is_taken_only_when_asked_for) {
     const struct {
         const char *setting, *problem;
@@ -97,8 +88,8 @@ Test(faults_vendors, a_device_that_cannot_build_the_kernels_is_taken_only_when_a
     for (size_t i = 0; i < ANYCL_COUNT_OF(lacks); i++) {
         char pose[128];
         snprintf(pose, sizeof pose, "discrete,units=80,%s;cpu", lacks[i].setting);
-        assert_chosen(pose, NULL, "Posed cpu");
-        assert_chosen(pose, "gpu,cpu", "Posed cpu");
+        test_assert_chosen(pose, NULL, "Posed cpu");
+        test_assert_chosen(pose, "gpu,cpu", "Posed cpu");
         anycl_scheduler *scheduler = anycl_scheduler_new("all", NULL, &err);
         uint64_t sum = 0;
         anycl_host_reduce(scheduler, ANYCL_U32, (uint32_t[]){1, 2}, 2, &sum, ANYCL_SUM, &err);
@@ -118,8 +109,8 @@ Test(faults_vendors, a_device_that_cannot_build_the_kernels_is_taken_only_when_a
 /* The counts are those of an Arc A380, a GeForce RTX 4070 and a Radeon RX 7900 XTX. */
 Test(faults_vendors, ranking_allows_for_what_each_vendor_calls_a_compute_unit) {
 #define SMALL_ARC "discrete,name=Arc,units=128,platform=Intel(R) OpenCL Graphics"
-    assert_chosen(SMALL_ARC ";discrete,name=GeForce,units=46,platform=NVIDIA CUDA", NULL, "GeForce");
-    assert_chosen(SMALL_ARC ";" ROCM ",name=gfx1100,units=48", NULL, "gfx1100");
+    test_assert_chosen(SMALL_ARC ";discrete,name=GeForce,units=46,platform=NVIDIA CUDA", NULL, "GeForce");
+    test_assert_chosen(SMALL_ARC ";" ROCM ",name=gfx1100,units=48", NULL, "gfx1100");
 }
 
 Test(faults_vendors, a_radeon_is_found_by_its_board_and_its_address) {
@@ -128,7 +119,7 @@ Test(faults_vendors, a_radeon_is_found_by_its_board_and_its_address) {
                             "CL_DEVICE_EXTENSIONS=cl_amd_device_attribute_query";
     const char *selectors[] = {"name=7900", "name=gfx1100", "pci=0000:02:00.0"};
     for (size_t i = 0; i < ANYCL_COUNT_OF(selectors); i++)
-        assert_chosen(pose, selectors[i], "Radeon RX 7900 XTX (gfx1100)");
+        test_assert_chosen(pose, selectors[i], "Radeon RX 7900 XTX (gfx1100)");
 }
 
 /* ---- The sizes of launches ---- */

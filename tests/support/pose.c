@@ -39,3 +39,13 @@ const driver_controls *test_pose(const char *pose) {
     driver->pose(pose);
     return driver;
 }
+
+void test_assert_chosen(const char *pose, const char *selector, const char *name) {
+    test_pose(pose);
+    anycl_error err = {0};
+    anycl_context *ctx = anycl_open(selector, NULL, &err);
+    ASSERT_OK(err);
+    const char *chosen = anycl_context_device(ctx)->name;
+    cr_assert_str_eq(chosen, name, "in %s, %s was chosen", pose, chosen);
+    anycl_close(ctx);
+}

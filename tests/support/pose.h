@@ -8,4 +8,7 @@
  * OpenCL, and again to change the pose. Skips the test where pocl is not among the drivers in use. */
 const driver_controls *test_pose(const char *pose);
 
+/* Requires that, in this pose, the selector opens the device of this name. */
+void test_assert_chosen(const char *pose, const char *selector, const char *name);
+
 #endif

@@ -82,11 +82,9 @@ static int read_boolean(const char *cell) {
     return -1;
 }
 
-static unsigned first_of(unsigned readings) { return readings & -readings; }
-
 static void read_any_number(const char *cell, unsigned readings, csv_value *value) {
     char plain[LONGEST_NUMBER] = "";
-    unsigned wanted = first_of(readings);
+    unsigned wanted = csv_first_reading(readings);
     if (readings & COMMA_NUMBERS) value->readings = read_number(cell, ',', plain) << COMMA_SHIFT;
     if (readings & POINT_NUMBERS) value->readings |= read_number(cell, '.', plain);
     if (!value->readings) return;
@@ -131,7 +129,7 @@ static inline bool read_simple_number(csv_cell cell, unsigned readings, csv_valu
         return false;
     /* By the other convention, three places may be a group of thousands. */
     if ((starts_with_zero && digits > 1) || (places == 3 && by_point && readings & COMMA_NUMBERS)) return false;
-    if (first_of(readings) & (POINT_F64 | POINT_F64 << COMMA_SHIFT)) {
+    if (csv_first_reading(readings) & (POINT_F64 | POINT_F64 << COMMA_SHIFT)) {
         if (!scale_down(number, places, &value->real)) return false;
         if (negative) value->real = -value->real;
     } else {

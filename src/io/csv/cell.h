@@ -20,6 +20,8 @@ enum {
     ALL_READINGS = (1 << 10) - 1
 };
 
+static inline unsigned csv_first_reading(unsigned readings) { return readings & -readings; }
+
 /* What else a cell shows about its column. */
 enum {
     MARKED = 1 << 0,    /* a number with a point or a comma */

@@ -1,5 +1,6 @@
 /* The passes over a CSV file: a sample that guesses the types, the stream, and a survey if a guess was wrong. */
 #include "io/csv/reader.h"
+#include "io/table.h"
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -128,13 +129,9 @@ io_csv *io_csv_open(const char *path, const anycl_query *query, const io_csv_opt
     return NULL;
 }
 
-/* The reader keeps the schema's memory. */
-static void release_schema(struct ArrowSchema *schema) { schema->release = NULL; }
-static void release_stream(struct ArrowArrayStream *stream) { stream->release = NULL; }
-
 static void add_field(io_csv *csv, const char *format, const char *name, const char *metadata) {
     size_t field = csv->table.field_count++;
-    csv->fields[field] = (struct ArrowSchema){format, name, metadata, .release = release_schema};
+    csv->fields[field] = (struct ArrowSchema){format, name, metadata, .release = io_release_borrowed_schema};
     csv->schema.children[field] = &csv->fields[field];
 }
 
@@ -149,7 +146,7 @@ static void write_schema(io_csv *csv, bool typed) {
         if (!type.has_text && !type.reading && !type.is_margin) add_field(csv, "n", column->name, NULL);
     }
     csv->schema = (struct ArrowSchema){"+s", .n_children = (int64_t)csv->table.field_count,
-                                       .children = csv->schema.children, .release = release_schema};
+                                       .children = csv->schema.children, .release = io_release_borrowed_schema};
 }
 
 static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *schema) {
@@ -189,7 +186,7 @@ struct ArrowArrayStream *io_csv_start(io_csv *csv, bool all_used, anycl_error *e
     plan_pass(csv, reads, err);
     free(reads);
     csv->pool = io_csv_pool_start(&csv->table, !anycl_query_may_stop_early(csv->query), err);
-    csv->stream = (struct ArrowArrayStream){get_schema, get_next, get_last_error, release_stream, csv};
+    csv->stream = (struct ArrowArrayStream){get_schema, get_next, get_last_error, io_release_borrowed_stream, csv};
     return err->code ? NULL : &csv->stream;
 }
 

@@ -54,10 +54,10 @@ static void load(csv_scanner *scanner, size_t count, anycl_error *err) {
         if (!err->code) io_csv_refuse_byte(scanner->source, scanner->next + valid, err);
     }
     if (scanner->has_last_line) {
-        if (length && text[length - 1] != '\n' && text[length - 1] != '\r') text[length++] = '\n';
+        if (length && !csv_ends_line(text[length - 1])) text[length++] = '\n';
     } else {
         length = valid - (valid == length && text[length - 1] == '\r'); /* an LF may follow */
-        while (length && text[length - 1] != '\n' && text[length - 1] != '\r') length--;
+        while (length && !csv_ends_line(text[length - 1])) length--;
     }
     io_csv_split_start(&scanner->splitter, text, text + length);
 }

@@ -6,8 +6,6 @@
 #include <emmintrin.h>
 #endif
 
-static bool ends_line(char byte) { return byte == '\n' || byte == '\r'; }
-
 static inline uint64_t marks_in(const char *block, char delimiter) {
     uint64_t marks = 0;
 #ifdef __SSE2__
@@ -21,7 +19,7 @@ static inline uint64_t marks_in(const char *block, char delimiter) {
     }
 #else
     for (int i = 0; i < CSV_PADDING; i++)
-        marks |= (uint64_t)(block[i] == delimiter || block[i] == '"' || ends_line(block[i])) << i;
+        marks |= (uint64_t)(block[i] == delimiter || block[i] == '"' || csv_ends_line(block[i])) << i;
 #endif
     return marks;
 }
@@ -43,7 +41,7 @@ static const char *skip_spaces(const csv_splitter *splitter, const char *at) {
 }
 
 static bool ends_cell(const csv_splitter *splitter, char byte) {
-    return byte == splitter->delimiter || ends_line(byte);
+    return byte == splitter->delimiter || csv_ends_line(byte);
 }
 
 static const char *end_of_bare_cell(const csv_splitter *splitter, const char *at) {
@@ -56,7 +54,7 @@ static const char *end_of_bare_cell(const csv_splitter *splitter, const char *at
 static const char *end_of_quoted_cell(const csv_splitter *splitter, const char *quote, quoting *found) {
     const char *stray = NULL;
     for (const char *at = quote + 1; at < splitter->end; at++) {
-        if (ends_line(*at)) {
+        if (csv_ends_line(*at)) {
             if (stray && stray < end_of_bare_cell(splitter, quote)) return end_of_bare_cell(splitter, quote);
             found->spans_lines = true;
             if (found->has_stray) return at;
@@ -98,7 +96,7 @@ csv_outcome io_csv_split_row(csv_splitter *splitter, anycl_error *err) {
         }
         if (count == splitter->ends.capacity && !ANYCL_RESERVE(&splitter->ends, count + 1, err)) return CSV_MALFORMED;
         splitter->ends.items[count++] = mark;
-    } while (!ends_line(*mark));
+    } while (!csv_ends_line(*mark));
     if (*mark == '\r' && mark + 1 < splitter->end && mark[1] == '\n') {
         if (++mark - block == CSV_PADDING) marks = marks_in(block = mark, splitter->delimiter);
         marks &= marks - 1;

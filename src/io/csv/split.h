@@ -39,6 +39,7 @@ typedef struct csv_cell {
     bool quoted; /* then the bytes are those between its quotes, and any quote among them is still doubled */
 } csv_cell;
 
+static inline bool csv_ends_line(char byte) { return byte == '\n' || byte == '\r'; }
 static inline bool csv_is_space(char byte) { return byte == ' ' || byte == '\t'; }
 
 static inline csv_cell csv_cell_at(const csv_splitter *splitter, size_t index) {

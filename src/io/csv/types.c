@@ -41,7 +41,7 @@ void io_csv_merge(const csv_table *table, csv_findings *findings, const csv_find
 /* Times and short years keep their text, so that it can be shown and matched as it was written. */
 static csv_type date_type(const csv_table *table, const csv_evidence *seen, unsigned readings) {
     if (table->options.date_order && readings & ~(unsigned)YEAR_FIRST) readings &= ~(unsigned)YEAR_FIRST;
-    csv_type type = {readings & -readings, seen->traits & HAS_CLOCK ? "tsu:" : "tdD",
+    csv_type type = {csv_first_reading(readings), seen->traits & HAS_CLOCK ? "tsu:" : "tdD",
                      seen->traits & (HAS_CLOCK | SHORT_YEAR), !(seen->traits & NOT_ISO), .doubted = &seen->first};
     if (readings != type.reading)
         type.doubt = readings & YEAR_FIRST
@@ -61,7 +61,7 @@ static csv_type number_type(const csv_table *table, const csv_findings *findings
         else if (comma || findings->has_decimal_comma)
             type.doubt = "could have decimals or thousands; say which with --decimal point or comma";
     }
-    type.reading = readings & -readings;
+    type.reading = csv_first_reading(readings);
     unsigned kind = type.reading & COMMA_NUMBERS ? type.reading >> COMMA_SHIFT : type.reading;
     type.has_text = !(seen->traits & NOT_PLAIN) &&
                     (kind == POINT_F64 || (seen->traits & (LIKE_A_PHONE | NEGATIVE)) == LIKE_A_PHONE);

@@ -49,10 +49,9 @@ static anycl_buffer *extract(const sql_entries *entries, const anycl_buffer *pla
     sql_helper helper = anycl_entries_helper(kernel->ctx, rows, kernel->err);
     ANYCL_LAUNCH(helper.module, "query_extract", helper.groups, kernel->err, ANYCL_BUFFER(&table),
                  ANYCL_VALUE(uint32_t, (uint32_t)entries->entry_slots), ANYCL_BUFFER(places),
-                 ANYCL_VALUE(uint32_t, places != NULL), ANYCL_VALUE(uint64_t, rows), ANYCL_VALUE(uint64_t, helper.span),
-                 ANYCL_VALUE(uint32_t, how), ANYCL_VALUE(uint64_t, first), ANYCL_VALUE(uint64_t, second),
-                 ANYCL_VALUE(uint64_t, third), ANYCL_BUFFER(values),
-                 ANYCL_VALUE(uint32_t, (uint32_t)anycl_data_type_size(type)));
+                 ANYCL_VALUE(uint64_t, rows), ANYCL_VALUE(uint64_t, helper.span), ANYCL_VALUE(uint32_t, how),
+                 ANYCL_VALUE(uint64_t, first), ANYCL_VALUE(uint64_t, second), ANYCL_VALUE(uint64_t, third),
+                 ANYCL_BUFFER(values), ANYCL_VALUE(uint32_t, (uint32_t)anycl_data_type_size(type)));
     return values;
 }
 

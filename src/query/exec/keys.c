@@ -49,8 +49,8 @@ static void measure(key_field *field, anycl_error *err) {
     uint64_t *ends = anycl_allocate(2 * groups, sizeof *ends, err);
     anycl_buffer *found = anycl_scratch(ctx, ANYCL_U64, 2 * groups, err);
     ANYCL_LAUNCH(helper.module, "query_measure", groups, err, ANYCL_BUFFER(field->values), ANYCL_BUFFER(field->valid),
-                 ANYCL_VALUE(uint32_t, field->valid != NULL), ANYCL_VALUE(uint32_t, field->kind),
-                 ANYCL_VALUE(uint64_t, rows), ANYCL_VALUE(uint64_t, span), ANYCL_BUFFER(found));
+                 ANYCL_VALUE(uint32_t, field->kind), ANYCL_VALUE(uint64_t, rows), ANYCL_VALUE(uint64_t, span),
+                 ANYCL_BUFFER(found));
     anycl_read(found, ends, 2 * groups, err);
     for (uint64_t group = 0; ends && group < groups; group++) {
         least = anycl_min(least, ends[2 * group]);
@@ -100,8 +100,7 @@ static uint64_t pack_fields(const key_field *fields, size_t count, const anycl_b
         anycl_buffer word = anycl_buffer_range(words, (word_count - 1) * rows, rows);
         sql_helper helper = helper_for(field->values, err);
         ANYCL_LAUNCH(helper.module, "query_pack", helper.groups, err, ANYCL_BUFFER(field->values),
-                     ANYCL_BUFFER(field->valid), ANYCL_VALUE(uint32_t, field->valid != NULL),
-                     ANYCL_VALUE(uint32_t, field->kind), ANYCL_VALUE(uint64_t, rows),
+                     ANYCL_BUFFER(field->valid), ANYCL_VALUE(uint32_t, field->kind), ANYCL_VALUE(uint64_t, rows),
                      ANYCL_VALUE(uint64_t, helper.span),
                      ANYCL_VALUE(uint64_t, field->ranks.least + (field->descending ? field->ranks.span : 0)),
                      ANYCL_VALUE(uint32_t, field->descending), ANYCL_VALUE(uint32_t, starts_word ? 0 : width),
