@@ -1,4 +1,4 @@
-"""anycl_argsort against NumPy's stable argsort, from an array on the host to a new array of int64 indices.
+"""anycl.argsort against NumPy's stable argsort, from an array on the host to a new array of int64 indices.
 
     python bench/argsort_numpy.py [--types u32 f64] [--inputs uniform] [--bits 20 25] [--csv FILE]
 
@@ -6,46 +6,24 @@ The keys are distributed as those of bench-sort_cpu, and the file has the same c
 """
 
 import argparse
-import ctypes
 import itertools
-import os
 import statistics
 import sys
 import time
 from pathlib import Path
 from typing import Any
 
+import anycl
 import numpy as np
 from numpy.typing import NDArray
 
 TYPES = {"u32": np.uint32, "f32": np.float32, "u64": np.uint64, "f64": np.float64}
 INPUTS = ["uniform", "narrow", "few", "sorted"]
-TYPE_CODES = {"uint32": 7, "float32": 9, "uint64": 8, "int64": 4, "float64": 10}  # anycl_type
-READ = 1  # anycl_access
 ROUNDS, SLOW_MS = 5, 1000
 
 
-class Device:
-    """The few calls of libanycl that an argsort needs. A failure shows as a wrong result."""
-
-    def __init__(self) -> None:
-        self.library = ctypes.CDLL(str(Path(os.environ.get("ANYCL_BUILD", "build")).resolve() / "libanycl.so"))
-        self.library.anycl_open.restype = self.library.anycl_buffer_wrap.restype = ctypes.c_void_p
-        self.context = ctypes.c_void_p(self.library.anycl_open(None, None, None))
-
-    def wrap(self, array: NDArray[Any]) -> ctypes.c_void_p:
-        address, count = ctypes.c_void_p(array.ctypes.data), ctypes.c_uint64(array.size)
-        code = TYPE_CODES[array.dtype.name]
-        return ctypes.c_void_p(self.library.anycl_buffer_wrap(self.context, code, address, count, None))
-
-    def argsort(self, keys: NDArray[Any]) -> NDArray[Any]:
-        indices = np.empty(keys.size, np.int64)
-        buffers = self.wrap(keys), self.wrap(indices)
-        self.library.anycl_argsort(*buffers, None, None)
-        self.library.anycl_map(buffers[1], READ, None)
-        for buffer in buffers:
-            self.library.anycl_buffer_free(buffer)
-        return indices
+def anycl_argsort(keys: NDArray[Any]) -> NDArray[Any]:
+    return anycl.argsort(anycl.array(keys)).to_numpy()
 
 
 def make_keys(type_name: str, kind: str, count: int) -> NDArray[Any]:
@@ -59,14 +37,14 @@ def make_keys(type_name: str, kind: str, count: int) -> NDArray[Any]:
     return np.sort(keys) if kind == "sorted" else keys
 
 
-def race(device: Device, keys: NDArray[Any]) -> tuple[float, float]:
+def race(keys: NDArray[Any]) -> tuple[float, float]:
     """The median times in ms of anycl and of NumPy, which runs only once if it is slow."""
-    device.argsort(keys)
+    anycl_argsort(keys)
     ours: list[float] = []
     theirs: list[float] = []
     for _ in range(ROUNDS):
         start = time.perf_counter()
-        found = device.argsort(keys)
+        found = anycl_argsort(keys)
         ours.append((time.perf_counter() - start) * 1000)
         if not theirs or theirs[0] < SLOW_MS:
             start = time.perf_counter()
@@ -86,11 +64,10 @@ def main() -> None:
     parser.add_argument("--bits", nargs="+", type=int, default=[20, 25], help="each count, as a power of two")
     parser.add_argument("--csv", type=Path, help="also write every time to this file")
     arguments = parser.parse_args()
-    device = Device()
     rows = ["operation,type,input,count,entrant,ms\n"]
     print(f"# NumPy {np.__version__}")
     for bits, type_name, kind in itertools.product(arguments.bits, arguments.types, arguments.inputs):
-        ours, theirs = race(device, make_keys(type_name, kind, 2**bits))
+        ours, theirs = race(make_keys(type_name, kind, 2**bits))
         title = f"argsort {type_name} {kind} {2**bits}"
         print(f"{title:30} anycl {ours:.4g} ms | NumPy {theirs:.4g} ms, {theirs / ours:.3f}x", flush=True)
         rows += [f"{title.replace(' ', ',')},{name},{ms:.5g}\n" for name, ms in [("anycl", ours), ("NumPy", theirs)]]

@@ -6,7 +6,6 @@ The table has two normal f32 columns, x and y, and a column of five strings, whi
 """
 
 import argparse
-import ctypes
 import importlib
 import io
 import math
@@ -21,12 +20,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import anycl
 import numpy as np
 from numpy.typing import NDArray
 
 BUILD = Path(os.environ.get("ANYCL_BUILD", "build")).resolve()
-TYPE_CODES = {"uint8": 5, "float32": 9}  # anycl_type
-BAR, SCATTER = 2, 4  # anycl_chart_kind
 NAMES = ["a", "b", "c", "d", "e"]
 SIDE = 600  # of a picture, in pixels
 UNITS = 2**24  # in the side of the unit square
@@ -35,55 +33,11 @@ ROUNDS, SLOW_MS = 9, 2000
 Columns = dict[str, NDArray[Any]]
 
 
-class Error(ctypes.Structure):
-    _fields_ = (("code", ctypes.c_int), ("reserved", ctypes.c_char * 60), ("message", ctypes.c_char * 1984))
-
-
-class Options(ctypes.Structure):
-    _fields_ = (
-        ("struct_size", ctypes.c_size_t),
-        ("kind", ctypes.c_int),
-        ("bins", ctypes.c_uint32),
-        *((role, ctypes.c_char_p) for role in ["x", "y", "color", "size", "facet", "sort", "where"]),
-        ("aspect", ctypes.c_double),
-    )
-
-
-class Device:
-    """libanycl, for calls whose arguments all fit a pointer. An error ends the program."""
-
-    def __init__(self) -> None:
-        self.library = ctypes.CDLL(str(BUILD / "libanycl.so"))
-        self.error = Error()
-        self.context = self.call("open", None, None)
-
-    def call(self, name: str, *arguments: int | bytes | None) -> int:
-        function = getattr(self.library, f"anycl_{name}")
-        function.argtypes, function.restype = [ctypes.c_void_p] * (len(arguments) + 1), ctypes.c_void_p
-        result: int = function(*arguments, ctypes.addressof(self.error))
-        if self.error.code:
-            sys.exit(f"failed: {self.error.message.decode()}")
-        return result
-
-    def table(self, columns: Columns) -> int:
-        """Uploads the columns, or borrows them where the device works on the host's memory."""
-        table = self.call("table_new", self.context, columns["x"].size)
-        for name, array in columns.items():
-            buffer = self.call("buffer_wrap", self.context, TYPE_CODES[array.dtype.name], array.ctypes.data, array.size)
-            self.call("table_add", table, name.encode(), 0, buffer, None)
-            self.call("buffer_free", buffer)
-        return table
-
-    def table_with_names(self, columns: Columns) -> int:
-        arms = " ".join(f"WHEN {code} THEN '{name}'" for code, name in enumerate(NAMES[:-1]))
-        sql = f"SELECT x, y, CASE code {arms} ELSE '{NAMES[-1]}' END AS name FROM t"
-        return self.call("query_run", self.call("query_new", sql.encode()), self.table(columns))
-
-    def chart(self, table: int, kind: int, roles: dict[str, str]) -> int:
-        options = Options(
-            ctypes.sizeof(Options), kind, aspect=1, **{role: text.encode() for role, text in roles.items()}
-        )
-        return self.call("chart_new", table, ctypes.addressof(options))
+def resident_table(columns: Columns) -> anycl.Table:
+    """The columns on the device, with the codes turned into their names."""
+    arms = " ".join(f"WHEN {code} THEN '{name}'" for code, name in enumerate(NAMES[:-1]))
+    query = f"SELECT x, y, CASE code {arms} ELSE '{NAMES[-1]}' END AS name FROM t"
+    return anycl.sql(query, t=anycl.table(columns))
 
 
 def race(title: str, entrants: dict[str, Callable[[], object]]) -> None:
@@ -134,34 +88,33 @@ def numpy_bars(columns: Columns, roles: dict[str, str], marks: NDArray[np.float3
     marks[:, 2:].view(np.uint64)[:] = np.array([side, side]).view(np.uint64)
 
 
-def race_bars(device: Device, columns: Columns) -> None:
-    rows = columns["x"].size
-    resident = device.table_with_names(columns)
-    marks = device.call("buffer_new", device.context, TYPE_CODES["float32"], 4 * rows)
-    found, expected = np.empty((2, rows, 4), np.float32)
+def anycl_bars(table: anycl.Table | Columns, roles: dict[str, str]) -> anycl.Array:
+    marks = anycl.chart(table, "bar", x=roles["x"], color=roles.get("color")).marks()
+    anycl.synchronize()
+    return marks
 
-    def lay_out(table: int, roles: dict[str, str]) -> None:
-        chart = device.chart(table, BAR, roles)
-        device.call("chart_marks", chart, marks, None)
-        device.call("chart_free", chart)
-        device.call("finish", device.context)
 
-    def from_host_to_host() -> None:
-        table = device.table({"x": columns["x"]})
-        lay_out(table, {"x": "x"})
-        device.call("read", marks, found.ctypes.data, found.size)
-        device.call("table_free", table)
-
+def race_bars(columns: Columns) -> None:
+    resident = resident_table(columns)
+    expected = np.empty((columns["x"].size, 4), np.float32)
     for roles in [{"x": "x"}, {"x": "x", "color": "name"}, {"x": "name"}]:
-        entrants = {"anycl": partial(lay_out, resident, roles), "NumPy": partial(numpy_bars, columns, roles, expected)}
-        race(f"bars of {', coloured by '.join(roles.values())}, resident", {**entrants})
-        device.call("read", marks, found.ctypes.data, found.size)
-        if not np.array_equal(found, expected):
+        race(
+            f"bars of {', coloured by '.join(roles.values())}, resident",
+            {"anycl": partial(anycl_bars, resident, roles), "NumPy": partial(numpy_bars, columns, roles, expected)},
+        )
+        if not np.array_equal(anycl_bars(resident, roles).to_numpy(), expected):
             sys.exit("failed: the marks differ from NumPy's")
     race(
         "bars of x, from and to the host",
-        {"anycl": from_host_to_host, "NumPy": partial(numpy_bars, columns, {"x": "x"}, expected)},
+        {
+            "anycl": lambda: anycl_bars({"x": columns["x"]}, {"x": "x"}).to_numpy(),
+            "NumPy": lambda: numpy_bars(columns, {"x": "x"}, np.empty_like(expected)),
+        },
     )
+
+
+def anycl_picture(table: anycl.Table | Columns, color: str | None) -> NDArray[Any]:
+    return anycl.chart(table, "scatter", x="x", y="y", color=color).pixels(SIDE, SIDE).to_numpy()
 
 
 def datashader_picture(frame: Any, color: str | None) -> NDArray[Any]:
@@ -184,37 +137,25 @@ def check_centres(pictures: list[NDArray[Any]]) -> None:
             sys.exit("failed: a picture does not show the points")
 
 
-def race_scatters(device: Device, columns: Columns) -> None:
+def race_scatters(columns: Columns) -> None:
     pandas, dask = importlib.import_module("pandas"), importlib.import_module("dask.dataframe")
     frame = pandas.DataFrame(
         {"x": columns["x"], "y": columns["y"], "name": pandas.Categorical.from_codes(columns["code"], NAMES)}
     )
     parts = dask.from_pandas(frame, npartitions=len(os.sched_getaffinity(0))).persist()
-    resident = device.table_with_names(columns)
-    pixels = np.empty((SIDE, SIDE, 4), np.uint8)
-    buffer = device.call("buffer_new", device.context, TYPE_CODES["uint8"], pixels.size)
+    resident = resident_table(columns)
 
-    def draw(table: int, color: str | None) -> NDArray[Any]:
-        chart = device.chart(table, SCATTER, {"x": "x", "y": "y", **({"color": color} if color else {})})
-        device.call("chart_draw", chart, buffer, SIDE)
-        device.call("read", buffer, pixels.ctypes.data, pixels.size)
-        device.call("chart_free", chart)
-        return pixels
-
-    def draw_from_host() -> NDArray[Any]:
-        table = device.table({"x": columns["x"], "y": columns["y"]})
-        draw(table, None)
-        device.call("table_free", table)
-        return pixels
-
-    def entrants(ours: Callable[[], NDArray[Any]], color: str | None) -> dict[str, Callable[[], NDArray[Any]]]:
-        theirs = {"datashader": frame, "with Dask": parts}
-        return {"anycl": ours, **{name: partial(datashader_picture, data, color) for name, data in theirs.items()}}
+    def entrants(table: anycl.Table | Columns, color: str | None) -> dict[str, Callable[[], NDArray[Any]]]:
+        return {
+            "anycl": partial(anycl_picture, table, color),
+            "datashader": partial(datashader_picture, frame, color),
+            "with Dask": partial(datashader_picture, parts, color),
+        }
 
     for title, each in {
-        "scatter, resident, to pixels": entrants(partial(draw, resident, None), None),
-        "scatter coloured by name, resident, to pixels": entrants(partial(draw, resident, "name"), "name"),
-        "scatter, from the host to pixels": entrants(draw_from_host, None),
+        "scatter, resident, to pixels": entrants(resident, None),
+        "scatter coloured by name, resident, to pixels": entrants(resident, "name"),
+        "scatter, from the host to pixels": entrants({"x": columns["x"], "y": columns["y"]}, None),
     }.items():
         check_centres([run() for run in each.values()])
         race(title, {**each})
@@ -249,12 +190,11 @@ def main() -> None:
     random, rows = np.random.default_rng(1), int(arguments.rows)
     columns: Columns = {name: random.standard_normal(rows, np.float32) for name in "xy"}
     columns["code"] = random.integers(0, len(NAMES), rows, np.uint8)
-    device = Device()
     print(f"# {rows:,} rows; NumPy {np.__version__}")
     if "bars" in arguments.parts:
-        race_bars(device, columns)
+        race_bars(columns)
     if "scatter" in arguments.parts:
-        race_scatters(device, columns)
+        race_scatters(columns)
     if "command" in arguments.parts:
         race_commands(columns)
 

@@ -48,6 +48,12 @@ class Chart:
         call(lib.anycl_chart_marks, self._handle, rectangles._buffer(writes=True), ffi.NULL)
         return rectangles
 
+    def pixels(self, width: int, height: int) -> Array:
+        """The marks alone, with no axes: rows of pixels from the top, each with red, green, blue and an opacity."""
+        picture = empty((height, width, 4), np.uint8, device=self.device)
+        call(lib.anycl_chart_draw, self._handle, picture._buffer(writes=True), width)
+        return picture
+
     def _picture(self, picture_format: int) -> bytes:
         size = ffi.new("size_t *")
         self.device._prepare_to_wait()

@@ -27,6 +27,22 @@ def test_a_notebook_gets_pictures_whose_labels_are_text():
     assert {"<dog>", "Pets & co"} <= set(ET.fromstring(chart._repr_svg_()).itertext())
 
 
+def test_pixels_are_opaque_inside_the_marks_and_clear_elsewhere():
+    chart = package.chart(PETS, "bar", x="pet")
+    width, height = 300, 200
+    opacity = chart.pixels(width, height).to_numpy()[..., 3]
+    assert opacity.shape == (height, width)
+    outside = np.ones_like(opacity, bool)
+    for x, y, across, up in chart.marks().to_numpy():
+        left, right, top, bottom = x * width, (x + across) * width, (1 - y - up) * height, (1 - y) * height
+        assert opacity[int((top + bottom) / 2), int((left + right) / 2)] == 255
+        outside[int(top) : int(bottom) + 1, int(left) : int(right) + 1] = False
+    assert outside.any()
+    assert not opacity[outside].any()
+    with pytest.raises(package.Error, match="at most 16384 pixels on a side"):
+        chart.pixels(20000, 1)
+
+
 def test_mistakes_are_named(tmp_path):
     with pytest.raises(ValueError, match="one of grid, bar"):
         package.chart(PETS, "pie")
