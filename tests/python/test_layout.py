@@ -1,5 +1,6 @@
 """anycl layout: edge lists in, pictures and positions out."""
 
+import bz2
 import gzip
 import io
 import tarfile
@@ -152,6 +153,7 @@ def test_weights_shorten_edges_however_they_were_saved(anycl, tmp_path):
     ]:
         assert np.array_equal(lay_out(text), expected), text
     assert np.array_equal(lay_out("a b 8\nb c .5\n".encode("utf-16"), "--encoding", "utf-16"), expected)
+    assert np.array_equal(lay_out("ARROW1 PAR1 8\nPAR1 c .5\n"), expected)
     assert np.array_equal(lay_out("a b 8\nb c heavy\n", "--weights", "no"), lay_out("a b\nb c\n"))
 
 
@@ -201,6 +203,7 @@ def test_headers_and_empty_lists(anycl):
         (MATRIX + "coordinate pattern general\n5000000 5000000 1\n", "over layout's limit"),
         pytest.param(gzip.compress(b"a b\nb c\n")[:-5], "cut short", id="cut gzip"),
         (b"PK\3\4", "unzip it"),
+        pytest.param(bz2.compress(b"a b\n", 1), "bzcat", id="bzip2"),
         ("Friends\na b\n", ":1: an edge needs two node names, and this line has one; if it is a title"),
         ('a "b\n', "quote"),
         ("New York;Boston\nBoston;Salem\n", ":1: a blank and a semicolon"),

@@ -1,5 +1,6 @@
 """Cells and files that could be misread in silence: each gets the right answer, or a message that names the way out."""
 
+import bz2
 import gzip
 
 import numpy as np
@@ -80,9 +81,10 @@ def test_a_message_names_the_option_that_settles_it(query, content, status, mess
     [
         (b"PAR1\x15\x00", "this is a Parquet file"),
         (b"PK\x03\x04\x14\x00", "this is an xlsx workbook"),
+        (bz2.compress(b"a\n1\n"), "this is a bzip2 file"),
         (gzip.compress(b"a\n1\n" * 99)[:-9], "damaged or cut short"),
     ],
-    ids=["parquet", "xlsx", "gzip"],
+    ids=["parquet", "xlsx", "bzip2", "gzip"],
 )
 def test_other_formats_are_named(query, content, message):
     assert message in query(content, "SELECT * FROM t", status=1).stderr

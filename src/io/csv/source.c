@@ -131,22 +131,33 @@ uint64_t io_csv_line_at(csv_source *source, uint64_t offset) {
     return line;
 }
 
-void io_csv_refuse_byte(csv_source *source, uint64_t offset, anycl_error *err) {
+const char *io_csv_foreign_format(csv_source *source, uint64_t offset, anycl_error *err) {
     static const struct {
-        const char *magic, *advice;
-    } formats[] = {{"PAR1", "this is a Parquet file: convert it to CSV, or read it with pyarrow and pass it as Arrow"},
-                   {"ARROW1", "this is an Arrow file: convert it to CSV, or pass its table to the library"},
-                   {"PK\3\4", "this is an xlsx workbook or a zip archive: save the sheet as CSV, or unzip it"},
-                   {"\xD0\xCF\x11\xE0", "this is an xls workbook: save the sheet as CSV"},
-                   {"\x28\xB5\x2F\xFD", "this is a zstd file: pipe it through zstdcat into FROM '-'"},
-                   {"\xFF\xFE", "this is UTF-16: read it with --encoding utf-16"},
-                   {"\xFE\xFF", "this is UTF-16: read it with --encoding utf-16"},
-                   {"", "save the file as CSV in UTF-8, or name its encoding, as in --encoding latin1"}};
-    char start[8] = "", byte = '\0';
-    io_csv_source_read(source, 0, start, sizeof start, err);
+        const char *magic;
+        size_t length;
+        const char *advice;
+    } formats[] = {{"PAR1\x15", 5, "a Parquet file: convert it to CSV, or read it with anycl's Python package"},
+                   {"ARROW1\0", 7, "an Arrow file: convert it to CSV, or pass its table to the library"},
+                   {"PK\3\4", 4, "an xlsx workbook or a zip archive: save the sheet as CSV, or unzip it"},
+                   {"\xD0\xCF\x11\xE0", 4, "an xls workbook: save the sheet as CSV"},
+                   {"\x28\xB5\x2F\xFD", 4, "a zstd file: pipe it through zstdcat, and name - as the file"},
+                   {"\xFD\x37zXZ", 5, "an xz file: pipe it through xzcat, and name - as the file"},
+                   {"BZh91AY&SY", 10, "a bzip2 file: pipe it through bzcat, and name - as the file"},
+                   {"\xFF\xFE", 2, "UTF-16: read it with --encoding utf-16"},
+                   {"\xFE\xFF", 2, "UTF-16: read it with --encoding utf-16"}};
+    char start[16] = "";
+    io_csv_source_read(source, offset, start, sizeof start - 1, err);
+    if (strncmp(start, "BZh", 3) == 0) start[3] = '9'; /* This digit is the level of compression. */
+    for (size_t i = 0; i < ANYCL_COUNT_OF(formats); i++)
+        if (memcmp(start, formats[i].magic, formats[i].length) == 0) return formats[i].advice;
+    return NULL;
+}
+
+void io_csv_refuse_byte(csv_source *source, uint64_t offset, anycl_error *err) {
+    const char *format = io_csv_foreign_format(source, 0, err);
+    char byte = '\0';
     io_csv_source_read(source, offset, &byte, 1, err);
-    size_t format = 0;
-    while (strncmp(start, formats[format].magic, strlen(formats[format].magic)) != 0) format++;
-    anycl_fail(err, ANYCL_ERROR_FORMAT, "%s, line %" PRIu64 ": the byte 0x%02X is not UTF-8 text; %s", source->name,
-               io_csv_line_at(source, offset), (unsigned char)byte, formats[format].advice);
+    anycl_fail(err, ANYCL_ERROR_FORMAT, "%s, line %" PRIu64 ": the byte 0x%02X is not UTF-8 text; %s%s", source->name,
+               io_csv_line_at(source, offset), (unsigned char)byte, format ? "this is " : "",
+               format ? format : "save the file as CSV in UTF-8, or name its encoding, as in --encoding latin1");
 }

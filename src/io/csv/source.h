@@ -20,6 +20,10 @@ size_t io_csv_source_read(csv_source *source, uint64_t offset, char *bytes, size
 /* The line, from 1, that has this offset. It reads all that comes before, so it is only for messages. */
 uint64_t io_csv_line_at(csv_source *source, uint64_t offset);
 
+/* If the bytes at this offset start a known format that is not text, its name and what to do about it. Otherwise NULL.
+ */
+const char *io_csv_foreign_format(csv_source *source, uint64_t offset, anycl_error *err);
+
 /* Reports the byte at this offset as not UTF-8, and names the file's format if it is a known one. */
 void io_csv_refuse_byte(csv_source *source, uint64_t offset, anycl_error *err);
 

@@ -40,19 +40,11 @@ static void find_in_archive(graph_text *text, anycl_error *err) {
 
 /* Skips a byte order mark, and names the formats that cannot be read. */
 static void check_start(graph_text *text, anycl_error *err) {
-    static const struct {
-        const char *magic, *advice;
-    } formats[] = {{"\xFF\xFE", "UTF-16: read it with --encoding utf-16"},
-                   {"\xFE\xFF", "UTF-16: read it with --encoding utf-16"},
-                   {"PK\3\4", "a zip archive or an xlsx workbook: unzip it, or save the sheet as CSV"},
-                   {"\x28\xB5\x2F\xFD", "a zstd file: pipe it through zstdcat, and name - as the input"},
-                   {"\xFD\x37zXZ", "an xz file: pipe it through xzcat, and name - as the input"},
-                   {"<?xml ", "XML, such as GraphML or GEXF: export its edges as CSV"}};
     char start[8] = "";
     io_csv_source_read(text->source, text->first, start, sizeof start - 1, err);
-    for (size_t i = 0; i < ANYCL_COUNT_OF(formats); i++)
-        if (strncmp(start, formats[i].magic, strlen(formats[i].magic)) == 0)
-            anycl_fail(err, ANYCL_ERROR_FORMAT, "%s is %s", text->name, formats[i].advice);
+    const char *format = io_csv_foreign_format(text->source, text->first, err);
+    if (strncmp(start, "<?xml ", 6) == 0) format = "XML, such as GraphML or GEXF: export its edges as CSV";
+    if (format) anycl_fail(err, ANYCL_ERROR_FORMAT, "%s is %s", text->name, format);
     if (strncmp(start, "\xEF\xBB\xBF", 3) == 0) text->first = anycl_min(text->first + 3, text->end);
 }
 
