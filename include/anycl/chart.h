@@ -40,7 +40,8 @@ typedef struct anycl_chart_options {
     { sizeof(anycl_chart_options), ANYCL_CHART_AUTO, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 1.0 }
 
 /* Checks the options, and gives a query that uses every column that such a chart may read. It is not for running, but
- * for anycl_query_uses and anycl_table_from_arrow, so that the other columns need not be uploaded. */
+ * for anycl_query_uses, anycl_query_reads and anycl_table_from_arrow, so that the other columns need not be uploaded.
+ */
 ANYCL_API anycl_query *anycl_chart_query(const anycl_chart_options *options, anycl_error *err);
 
 /* Evaluates the roles, chooses the bins, and finds each row's place. The chart is a handle of the table's context, and

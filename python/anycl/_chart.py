@@ -24,11 +24,10 @@ _MOST_NOTEBOOK_SVG_MARKS = 2000
 class _ColumnsOfChart(Query):
     """A query that only says which columns the chart may read."""
 
+    uploads_all_used = False
+
     def __init__(self, options: Handle) -> None:
         self.handle = ffi.gc(call(lib.anycl_chart_query, options), lib.anycl_query_free)
-
-    def columns_read(self, schema: Any) -> list[str]:
-        return [name for name in schema.names if self.uses(name)]
 
 
 class Chart:

@@ -15,6 +15,8 @@ from ._library import c_text, call, ffi, lib
 
 
 class Query:
+    uploads_all_used = True  # A table for it has every column that it names, even one that it turns out not to read.
+
     def __init__(self, text: str, parameters: Sequence[Any] = ()) -> None:
         self.text, self.parameters = text, tuple(parameters)
         self.handle = ffi.gc(call(lib.anycl_query_new, c_text(text)), lib.anycl_query_free)

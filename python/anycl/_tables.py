@@ -212,7 +212,10 @@ def upload(data: Any, query: Query, device: DeviceLike) -> Table:
     if isinstance(source, _sources.CSV):
         return _sources.read_file(  # type: ignore[no-any-return]
             source,
-            lambda *file: resident(call(lib.anycl_binding_upload_file, target._context, query.handle, *file), target),
+            lambda *file: resident(
+                call(lib.anycl_binding_upload_file, target._context, query.handle, query.uploads_all_used, *file),
+                target,
+            ),
         )
     return resident(
         call(lib.anycl_table_from_arrow_stream, target._context, _arrow.stream_of(source), query.handle), target

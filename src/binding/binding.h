@@ -67,8 +67,10 @@ ANYCL_API anycl_result *anycl_binding_merge(anycl_context *ctx, const anycl_quer
 /* `path` is a CSV file or a folder of .npy columns. The second uploads the columns that the query names. */
 ANYCL_API anycl_result *anycl_binding_query_file(anycl_scheduler *scheduler, const anycl_query *query, const char *path,
                                                  const io_csv_options *options, anycl_error *err);
-ANYCL_API anycl_table *anycl_binding_upload_file(anycl_context *ctx, const anycl_query *query, const char *path,
-                                                 const io_csv_options *options, anycl_error *err);
+
+/* `all_used` is as for io_csv_start. */
+ANYCL_API anycl_table *anycl_binding_upload_file(anycl_context *ctx, const anycl_query *query, bool all_used,
+                                                 const char *path, const io_csv_options *options, anycl_error *err);
 
 /* ---- picture.c ---- */
 

@@ -34,14 +34,14 @@ anycl_result *anycl_binding_query_file(anycl_scheduler *scheduler, const anycl_q
     return anycl_result_unless_failed(result, err);
 }
 
-anycl_table *anycl_binding_upload_file(anycl_context *ctx, const anycl_query *query, const char *path,
+anycl_table *anycl_binding_upload_file(anycl_context *ctx, const anycl_query *query, bool all_used, const char *path,
                                        const io_csv_options *options, anycl_error *err) {
     io_table_file file = {0};
     io_table_file_open(&file, path, query, options, err);
     anycl_table *table = NULL;
     do {
         anycl_table_free(table);
-        table = anycl_table_from_arrow_stream(ctx, io_table_file_start(&file, true, err), query, err);
+        table = anycl_table_from_arrow_stream(ctx, io_table_file_start(&file, all_used, err), query, err);
     } while (io_table_file_must_repeat(&file, err));
     io_table_file_close(&file);
     if (io_inputs_check(err)) return table;

@@ -48,6 +48,18 @@ bool anycl_query_may_stop_early(const anycl_query *query) {
     return query && query->limit && !query->order_by.count && !query->group_by.count && !query->groups_by_all;
 }
 
+/* The columns that a table must have for this query, which may be NULL. Those are all that it names, except for text
+ * that stands for times and is known not to be read. Such text takes far longer to upload than the times do. */
+static void find_needed(const anycl_query *query, const arrow_import *import, bool *needed) {
+    anycl_table columns = {.columns = {.items = import->described, .count = import->count}};
+    memset(needed, false, import->count * sizeof *needed);
+    bool knows_reads = query && query->find_reads && query->find_reads(query->others, &columns, needed);
+    for (size_t i = 0; i < import->count; i++) {
+        bool has_meanings = i + 1 < import->count && import->described[i + 1]->is_meaning;
+        if (!knows_reads || !has_meanings) needed[i] = !query || anycl_query_uses(query, import->columns[i].field.name);
+    }
+}
+
 anycl_code anycl_query_reads(const anycl_query *query, const struct ArrowSchema *schema, bool *reads,
                              anycl_error *err) {
     err = ANYCL_ERROR_OR_SPARE(err);
@@ -57,16 +69,18 @@ anycl_code anycl_query_reads(const anycl_query *query, const struct ArrowSchema 
     sql_plan *plan =
         anycl_import_start(&import, schema, err) ? anycl_plan_new(query, import.described, import.count, err) : NULL;
     if (plan) memcpy(reads, plan->reads, import.count * sizeof *reads);
+    if (plan && query->find_reads) find_needed(query, &import, reads);
     anycl_plan_free(plan);
     anycl_import_free(&import);
     return err->code;
 }
 
-static void want_named_columns(arrow_import *import, const anycl_query *query) {
-    for (size_t i = 0; i < import->count; i++) {
-        arrow_column *column = &import->columns[i];
-        column->wanted = !column->described.absent_reason && (!query || anycl_query_uses(query, column->field.name));
-    }
+static void want_needed_columns(arrow_import *import, const anycl_query *query, anycl_error *err) {
+    bool *needed = anycl_arena_take(&import->arena, import->count, sizeof *needed, err);
+    if (!needed) return;
+    find_needed(query, import, needed);
+    for (size_t i = 0; i < import->count; i++)
+        import->columns[i].wanted = needed[i] && !import->columns[i].described.absent_reason;
 }
 
 /* Frees the import. */
@@ -80,7 +94,7 @@ anycl_table *anycl_table_from_arrow(anycl_context *ctx, const struct ArrowSchema
                                     const struct ArrowArray *batch, const anycl_query *query, anycl_error *err) {
     err = ANYCL_ERROR_OR_SPARE(err);
     arrow_import import = {0};
-    if (!err->code && anycl_import_start(&import, schema, err)) want_named_columns(&import, query);
+    if (!err->code && anycl_import_start(&import, schema, err)) want_needed_columns(&import, query, err);
     anycl_import_add(&import, batch, err);
     return upload_all(&import, ctx, err);
 }
@@ -91,7 +105,7 @@ anycl_table *anycl_table_from_arrow_stream(anycl_context *ctx, struct ArrowArray
     err = ANYCL_ERROR_OR_SPARE(err);
     if (!ctx) anycl_fail(err, ANYCL_ERROR_ARGUMENT, "the context is NULL");
     arrow_import import = {0};
-    if (anycl_import_start_stream(&import, stream, err)) want_named_columns(&import, query);
+    if (anycl_import_start_stream(&import, stream, err)) want_needed_columns(&import, query, err);
     while (import.rows <= ANYCL_TABLE_MAX_ROWS && anycl_import_pull(&import, stream, err)) continue;
     return upload_all(&import, ctx, err);
 }

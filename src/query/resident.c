@@ -60,6 +60,16 @@ static anycl_table *named_result(const sql_engine *engine, sql_batch batch) {
     return anycl_table_unless_failed(result, engine->err);
 }
 
+static bool has_columns_read(const anycl_table *table, const sql_plan *plan, anycl_error *err) {
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const anycl_device_column *column = anycl_column_at(table, i);
+        if (plan->reads[i] && column->absent_reason)
+            return anycl_fail(err, ANYCL_ERROR_QUERY, "the column \"%.200s\" %s", column->public.name,
+                              column->absent_reason);
+    }
+    return true;
+}
+
 static anycl_table *plan_and_run(const anycl_query *query, const anycl_table *table, sql_engine engine) {
     if (!query || !table) {
         anycl_fail(engine.err, ANYCL_ERROR_ARGUMENT, "the %s is NULL", query ? "table" : "query");
@@ -70,9 +80,10 @@ static anycl_table *plan_and_run(const anycl_query *query, const anycl_table *ta
     engine.plan = plan;
     engine.ctx = table->ctx;
     anycl_table *result = NULL;
-    if (plan && engine.explanation)
+    bool can_run = plan && has_columns_read(table, plan, engine.err);
+    if (can_run && engine.explanation)
         anycl_operator_start(&engine, 0, rows_of(&engine, table, 0, table->rows), 0, UINT64_MAX);
-    else if (plan)
+    else if (can_run)
         result = named_result(&engine, run(&engine, table));
     anycl_plan_free(plan);
     anycl_leave(table->ctx, engine.err);

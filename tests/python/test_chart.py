@@ -141,6 +141,25 @@ def test_times_in_a_file_are_binned_as_times(anycl, tmp_path):
     assert [text for text in texts if text.startswith("202")] == ["2023-12", "2024-01", "2024-02", "2024-03"]
 
 
+@pytest.mark.parametrize(
+    "roles",
+    [
+        ["--x", "seen", "--where", "seen > '1.1.2024'"],
+        ["--x", "month(seen)", "--color", "seen", "--sort", "seen DESC"],
+        ["--x", "seen", "--where", "seen LIKE '%.2024 %'"],
+        ["--x", "coalesce(seen, '1.1.2024')", "--facet", "length(seen)"],
+        ["--x", "CASE WHEN false THEN seen END"],
+    ],
+)
+def test_times_are_charted_alike_whether_or_not_their_text_is_read(anycl, tmp_path, roles):
+    write_table(tmp_path / "t.csv", {"seen": ["31.01.2024 08:30", "2.3.2024 17:00", "NA", "15.12.2023 9:00"]})
+    anycl("chart", "t.csv", *roles, "--output", "spared.npy")
+    anycl("chart", "t.csv", *roles, "--size", "CASE WHEN seen LIKE '' THEN 0 ELSE 1 END", "--output", "read.npy")
+    spared, read = np.load(tmp_path / "spared.npy"), np.load(tmp_path / "read.npy")
+    assert np.isfinite(spared[:2]).all()
+    np.testing.assert_array_equal(spared, read)
+
+
 def test_labels_from_the_data_stay_text(anycl, tmp_path):
     names = ["<script>", "a&b", "]]>", "x'\"y", "\x1b[2J"]
     write_table(tmp_path / "t.csv", {'a"<b>': names})

@@ -1,6 +1,7 @@
 /* Unit charts through the library's calls. primitives/properties.c holds their geometry to the reference. */
 #include "check/properties/chart.h"
 #include "io/chart.h"
+#include "io/csv.h"
 #include "support/support.h"
 #include <anycl/chart.h>
 #include <math.h>
@@ -173,6 +174,35 @@ Test(chart, its_query_uses_each_role_as_a_name_and_as_an_expression) {
     for (size_t i = 0; i < sizeof used / sizeof *used; i++) cr_assert(anycl_query_uses(query, used[i]), "%s", used[i]);
     cr_assert_not(anycl_query_uses(query, "g"));
     anycl_query_free(query);
+}
+
+Test(chart, the_text_of_times_is_uploaded_only_for_a_role_that_reads_it) {
+    char path[4096];
+    (void)snprintf(path, sizeof path, "%s/t.csv", test_folder());
+    FILE *file = fopen(path, "w");
+    cr_assert(file && fputs("seen\n2024-01-31 08:30\n", file) >= 0 && fclose(file) == 0);
+    anycl_context *ctx = test_open(NULL);
+    anycl_query *shown = anycl_query_new("SELECT seen FROM t", NULL);
+    for (int reads_text = 0; reads_text < 2; reads_text++) {
+        anycl_error err = {0};
+        anycl_chart_options options = ANYCL_CHART_OPTIONS_INIT;
+        options.x = "seen", options.where = reads_text ? "seen LIKE '2024%'" : "seen > '2024-01-01'";
+        anycl_query *query = anycl_chart_query(&options, &err);
+        io_csv *csv = io_csv_open(path, query, &(io_csv_options){0}, &err);
+        anycl_table *table = anycl_table_from_arrow_stream(ctx, io_csv_start(csv, false, &err), query, &err);
+        cr_assert_not(io_csv_must_repeat(csv, &err));
+        ASSERT_OK(err);
+        cr_assert_eq(anycl_table_column(table, 1)->kind, ANYCL_COLUMN_TIMESTAMP);
+        anycl_query_run(shown, table, &err);
+        if (reads_text)
+            ASSERT_OK(err);
+        else
+            ASSERT_FAILED(err, ANYCL_ERROR_QUERY, "was left out");
+        io_csv_close(csv);
+        anycl_query_free(query);
+    }
+    anycl_query_free(shown);
+    anycl_close(ctx);
 }
 
 Test(chart_large, pictures_go_into_memory) {

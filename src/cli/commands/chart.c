@@ -36,7 +36,7 @@ static anycl_table *read_table(const char *path, const anycl_query *query, const
     do {
         anycl_table_free(table);
         /* A device takes long to start, so that is done while the file is being read. */
-        struct ArrowArrayStream *input = io_table_file_start(&file, true, err);
+        struct ArrowArrayStream *input = io_table_file_start(&file, false, err);
         if (!*ctx) *ctx = cli_open(call);
         table = anycl_table_from_arrow_stream(*ctx, input, query, err);
     } while (io_table_file_must_repeat(&file, err));

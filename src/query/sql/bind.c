@@ -63,13 +63,16 @@ static const sql_node *no_such_column(sql_binder *binder, const char *name) {
 
 static const sql_node *table_column(sql_binder *binder, size_t position) {
     const anycl_device_column *column = binder->typer.columns[position];
-    if (column->absent_reason)
+    bool meanings_follow = position + 1 < binder->column_count && binder->typer.columns[position + 1]->is_meaning;
+    /* A query may need only what the text stands for. Whether it does is known once it is planned. */
+    bool has_meanings = meanings_follow && !binder->typer.columns[position + 1]->absent_reason;
+    if (column->absent_reason && !has_meanings)
         return SQL_FAIL(&binder->typer, "the column \"%.200s\" %s", column->public.name, column->absent_reason);
     if (column->type == TYPE_NULL) return anycl_node_constant(&binder->typer, TYPE_NULL, ANYCL_NULL_DATUM);
     sql_node *node = anycl_node_column(&binder->typer, position, column->type);
     if (!node) return NULL;
     node->details = column->details;
-    node->meanings_follow = position + 1 < binder->column_count && binder->typer.columns[position + 1]->is_meaning;
+    node->meanings_follow = meanings_follow;
     return node;
 }
 

@@ -126,6 +126,11 @@ struct anycl_query {
     sql_parameter *parameters;
     size_t parameter_count;
     anycl_text explanation;
+
+    /* Only for a query that stands for several others, such as a chart's. It sets `reads` for each column that one of
+     * them reads, and returns false if it cannot tell. */
+    bool (*find_reads)(const void *others, const anycl_table *table, bool *reads);
+    const void *others;
 };
 
 /* Parses `query->sql` and fills in the rest of the query, which must be zero. */

@@ -140,9 +140,7 @@ static anycl_table *run_role(anycl_query *query, const anycl_table *table, const
     return result;
 }
 
-anycl_table *anycl_chart_evaluate(const anycl_table *table, const char *role, const char *text, const char *where,
-                                  anycl_error *err) {
-    if (err->code) return NULL;
+static anycl_query *role_query(const anycl_table *table, const char *text, const char *where, anycl_error *err) {
     bool is_text = false;
     anycl_query *query = select_role(table, text, NULL, NULL, err);
     anycl_data_type type = type_of_result(query, table, &is_text, err);
@@ -153,11 +151,15 @@ anycl_table *anycl_chart_evaluate(const anycl_table *table, const char *role, co
         anycl_query_free(query);
         query = select_role(table, text, needs_guard ? where : NULL, cast, err);
     }
-    return run_role(query, table, role, err);
+    return query;
 }
 
-anycl_table *anycl_chart_evaluate_filter(const anycl_table *table, const char *where, anycl_error *err) {
-    if (err->code) return NULL;
+anycl_table *anycl_chart_evaluate(const anycl_table *table, const char *role, const char *text, const char *where,
+                                  anycl_error *err) {
+    return err->code ? NULL : run_role(role_query(table, text, where, err), table, role, err);
+}
+
+static anycl_query *filter_query(const anycl_table *table, const char *where, anycl_error *err) {
     bool is_text = false;
     anycl_query *query = select_role(table, where, NULL, NULL, err);
     anycl_data_type type = type_of_result(query, table, &is_text, err);
@@ -167,7 +169,11 @@ anycl_table *anycl_chart_evaluate_filter(const anycl_table *table, const char *w
         anycl_query_free(query);
         query = select_role(table, where, NULL, "BOOLEAN", err);
     }
-    return run_role(query, table, "where", err);
+    return query;
+}
+
+anycl_table *anycl_chart_evaluate_filter(const anycl_table *table, const char *where, anycl_error *err) {
+    return err->code ? NULL : run_role(filter_query(table, where, err), table, "where", err);
 }
 
 static anycl_query *select_sorted(const anycl_table *table, const char *item, const char *sort, const char *where,
@@ -218,7 +224,6 @@ static void list_name(anycl_query *query, const char *name, size_t length, anycl
 
 /* Without a table it is not known whether the text is a name or an expression, so it counts as both. */
 static void list_names(anycl_query *query, const char *text, bool is_sort, anycl_error *err) {
-    if (!text) return;
     list_name(query, text, strlen(text), err);
     if (is_sort) list_name(query, text, length_before_direction(text), err);
     parsed_role parsed;
@@ -230,12 +235,46 @@ static void list_names(anycl_query *query, const char *text, bool is_sort, anycl
     anycl_arena_free(&parsed.query.arena);
 }
 
+/* Frees `query`. */
+static void add_reads(anycl_query *query, const anycl_table *table, bool *reads, anycl_error *err) {
+    sql_plan *plan = err->code ? NULL : anycl_plan_new(query, table->columns.items, table->columns.count, err);
+    for (size_t i = 0; plan && i < table->columns.count; i++) reads[i] |= plan->reads[i];
+    anycl_plan_free(plan);
+    anycl_query_free(query);
+}
+
+/* The texts of a chart's options, which its query keeps. */
+enum { EXPRESSION_ROLES = 5, WHERE = EXPRESSION_ROLES, SORT, ROLE_COUNT };
+
+/* A mistake is left for the chart itself to report. */
+static bool find_reads(const void *texts, const anycl_table *table, bool *reads) {
+    const char *const *roles = texts;
+    anycl_error err = {0};
+    for (size_t i = 0; i < EXPRESSION_ROLES; i++)
+        if (roles[i]) add_reads(role_query(table, roles[i], NULL, &err), table, reads, &err);
+    if (roles[WHERE]) add_reads(filter_query(table, roles[WHERE], &err), table, reads, &err);
+    if (roles[SORT]) add_reads(select_sorted(table, "1", roles[SORT], NULL, &err), table, reads, &err);
+    return !err.code;
+}
+
 anycl_query *anycl_chart_list_columns(const anycl_chart_options *options, anycl_error *err) {
     anycl_query *query = anycl_query_new("SELECT 1 FROM t", err);
     if (!query) return NULL;
-    const char *roles[] = {options->x, options->y, options->color, options->size, options->facet, options->where};
-    for (size_t i = 0; i < ANYCL_COUNT_OF(roles); i++) list_names(query, roles[i], false, err);
-    list_names(query, options->sort, true, err);
+    const char *roles[ROLE_COUNT] = {options->x,
+                                     options->y,
+                                     options->color,
+                                     options->size,
+                                     options->facet,
+                                     [WHERE] = options->where,
+                                     [SORT] = options->sort};
+    const char **kept = anycl_arena_take(&query->arena, ROLE_COUNT, sizeof *kept, err);
+    for (size_t i = 0; kept && i < ROLE_COUNT; i++) {
+        if (!roles[i]) continue;
+        kept[i] = anycl_arena_copy(&query->arena, roles[i], strlen(roles[i]), err);
+        list_names(query, roles[i], i == SORT, err);
+    }
+    query->find_reads = find_reads;
+    query->others = kept;
     if (query->names) qsort(query->names, query->name_count, sizeof *query->names, by_name);
     if (!err->code) return query;
     anycl_query_free(query);
