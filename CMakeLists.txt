@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 file(STRINGS include/anycl/base.h version_line REGEX "define ANYCL_VERSION")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/anycl/base.h)
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(anycl VERSION ${version} DESCRIPTION "The same OpenCL kernels on every device" LANGUAGES C)
 

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define ANYCL_VERSION "0.1.0"
+#define ANYCL_VERSION "0.2.0"
 
 #if defined(__GNUC__)
 #define ANYCL_API __attribute__((visibility("default")))
