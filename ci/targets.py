@@ -56,11 +56,13 @@ def compile_to_spirv(local_limit: int, has_addresses: bool, source: str) -> Outc
         ["spirv-val", "-"],
         run(["llvm-spirv-15", "--spirv-max-version=1.2", "-o", "-"], run([*target, "-c"], source.encode())),
     )
-    code = run([*target, "-S"], source.encode()).decode()
+    code = run([*target, "-S", "-fno-discard-value-names"], source.encode()).decode()
+    # Clang fills the rest of a partly initialised array in a loop of its own, which optimisation removes.
+    code = re.sub(r"^ *%arrayinit\.done.*$", "", code, flags=re.MULTILINE)
     outcome = Outcome(local_bytes=declared_local_bytes(source))
     if outcome.local_bytes > local_limit:
         outcome.faults.append(f"a kernel takes {outcome.local_bytes} bytes of local memory")
-    if not has_addresses and re.search(r"\b(ptrtoint|inttoptr)\b|\bicmp \w+ [^,]*(\*|ptr)", code):
+    if not has_addresses and re.search(r"\b(ptrtoint|inttoptr)\b|\bicmp \w+ (ptr |[^,]*\*)", code):
         outcome.faults.append("it uses the value of a pointer, which Vulkan does not have")
     return outcome
 
