@@ -17,8 +17,9 @@ ANYCL_KERNEL void sort_clear(global uint *words, ulong words_first) {
 
 /* With several copies of the counters, the lanes of a sub-group each have a bank of local memory to themselves. */
 enum { COPIES = ANYCL_LOCAL_MEM > 32 * DIGITS * 4 ? 32 / PASSES : 1 };
-/* Without room for even one copy, each key is counted in global memory. */
-enum { HAS_ROOM = ANYCL_LOCAL_MEM > PASSES *DIGITS * 4, COUNTERS = HAS_ROOM ? PASSES * DIGITS * COPIES : 1 };
+/* Without room for even one copy, each key is counted in global memory. A copy may take only half of the local memory,
+ * because Mesa's rusticl counts it twice. */
+enum { HAS_ROOM = ANYCL_LOCAL_MEM / 2 > 4 * DIGITS *PASSES, COUNTERS = HAS_ROOM ? PASSES * DIGITS * COPIES : 1 };
 
 ANYCL_INLINE void add_count(global survey *found, uint pass, uint digit, uint count) {
     uint before = atomic_add(found->counts + pass * DIGITS + digit, count);
