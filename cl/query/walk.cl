@@ -19,7 +19,7 @@ ANYCL_INLINE uint walk(const query_arguments *arguments, uint index, ulong rows,
         const ulong row = start + anycl_item() * QUERY_LANES;
         query_inputs inputs[QUERY_VECTORS];
 #pragma unroll
-        for (uint i = 0; i < QUERY_VECTORS; i++) inputs[i] = query_load(arguments, row + i * step, QUERY_LANES);
+        for (uint i = 0; i < QUERY_VECTORS; i++) query_load(&inputs[i], arguments, row + i * step, QUERY_LANES);
 #pragma unroll
         for (uint i = 0; i < QUERY_VECTORS; i++) {
             intv failed = visit(state, arguments, &inputs[i], row + i * step, QUERY_LANES);
@@ -30,7 +30,8 @@ ANYCL_INLINE uint walk(const query_arguments *arguments, uint index, ulong rows,
 #endif
     for (ulong row = start + anycl_item() * QUERY_LANES; row < end; row += step) {
         const uint count = (uint)min(end - row, (ulong)QUERY_LANES);
-        query_inputs inputs = query_load(arguments, row, count);
+        query_inputs inputs;
+        query_load(&inputs, arguments, row, count);
         if (any_lane(visit(state, arguments, &inputs, row, count))) failure = min(failure, (uint)row);
     }
     return failure;

@@ -4,6 +4,7 @@ import csv
 import io
 import subprocess
 
+import numpy as np
 import pytest
 
 ROWS = 60000
@@ -80,3 +81,16 @@ def test_text_that_a_filter_only_passes_on_stays_with_its_row(anycl):
     shown = anycl("query", sql, stdin=table, traits="max_alloc=1M").stdout
     kept = [i for i in range(len(names)) if (i % 1000 < 5 or i % 97 == 0) and i % 3 < 2][2:]
     assert shown.splitlines()[1:] == [f"{names[i]},{i},t{i % 3},{names[i]}" for i in kept]
+
+
+@pytest.mark.parametrize("narrow", ["int8", "int32"])
+def test_a_narrow_column_before_a_wide_one_is_read_right_in_whole_tiles(anycl, tmp_path, narrow):
+    """The struct that holds both has padding between them, and Mesa's compiler garbles copies of such a struct."""
+    (tmp_path / "t").mkdir()
+    a, b = (np.arange(50000) % 100).astype(narrow), np.arange(50000) << 32
+    np.save(tmp_path / "t/a.npy", a)
+    np.save(tmp_path / "t/b.npy", b)
+    shown = anycl("query", "SELECT a + b AS total FROM 't'").stdout
+    assert shown.split()[1:] == [str(total) for total in a + b]
+    shown = anycl("query", "SELECT a, max(b) FROM 't' GROUP BY a ORDER BY a").stdout
+    assert shown.split()[1:] == [f"{key},{most}" for key, most in zip(a[-100:], b[-100:], strict=True)]

@@ -16,7 +16,8 @@ ANYCL_INLINE uint count_run(const query_arguments *arguments, run own) {
     int_lanes counts = {NONE};
     for (ulong row = own.start; row < own.end; row += QUERY_LANES) {
         intv failed;
-        query_inputs inputs = query_load(arguments, row, rows_at(own, row));
+        query_inputs inputs;
+        query_load(&inputs, arguments, row, rows_at(own, row));
         counts.whole -= query_filter(arguments, &inputs, &failed) & first_lanes(rows_at(own, row));
     }
     uint total = 0;
@@ -47,7 +48,8 @@ ANYCL_INLINE uint write_run(const query_arguments *arguments, run own, uint posi
     for (ulong row = own.start; row < own.end && position < limit; row += QUERY_LANES) {
         const intv live = first_lanes(rows_at(own, row));
         intv filter_failed, failed;
-        query_inputs inputs = query_load(arguments, row, rows_at(own, row));
+        query_inputs inputs;
+        query_load(&inputs, arguments, row, rows_at(own, row));
         intv kept = query_filter(arguments, &inputs, &filter_failed) & live;
         if (!any_lane(kept | filter_failed)) continue;
         query_results results = query_evaluate(arguments, &inputs, kept, &failed);

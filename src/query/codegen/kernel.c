@@ -146,7 +146,7 @@ static void load(sql_kernel *kernel, const char *name, anycl_data_type type, con
     else
         add_packed_column(kernel, element, name, buffer);
     anycl_text_print(&kernel->inputs, "    %sv %s;\n", anycl_sql_kernel_compute_type(kernel, type), name);
-    anycl_text_print(&kernel->loads, "    inputs.%s = load_%s(arguments->%s, row, count)%s;\n", name, stored, name,
+    anycl_text_print(&kernel->loads, "    inputs->%s = load_%s(arguments->%s, row, count)%s;\n", name, stored, name,
                      type == TYPE_BOOLEAN ? " != 0" : "");
     kernel->row_bytes += buffer->element_size;
     uintptr_t base = buffer->storage->zero_copy ? (uintptr_t)buffer->storage->wrapped : 0;
@@ -229,10 +229,12 @@ static void write_source(const sql_kernel *kernel, uint32_t vectors, anycl_text 
     append_part(source, kernel->inputs.length ? "typedef struct {\n" : "typedef struct {\n    int unused;\n",
                 &kernel->inputs, "} query_inputs;\n\n");
     append_part(source, "typedef struct {\n", &kernel->results, "} query_results;\n\n");
+    /* Returning the struct would copy it, and Mesa's compiler garbles the copy where there is padding between columns.
+     */
     append_part(source,
-                "ANYCL_INLINE query_inputs query_load(const query_arguments *arguments, ulong row, uint count) {\n"
-                "    query_inputs inputs;\n",
-                &kernel->loads, "    return inputs;\n}\n\n");
+                "ANYCL_INLINE void query_load(query_inputs *inputs, const query_arguments *arguments, ulong row,\n"
+                "                             uint count) {\n",
+                &kernel->loads, "}\n\n");
     append_part(source, "", &kernel->functions, "");
 }
 
