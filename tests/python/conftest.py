@@ -72,6 +72,27 @@ def needs_fp64(device):
 
 
 @pytest.fixture
+def unlike_rusticl(device):
+    """Call with something that the test needs and that Mesa 22's rusticl lacks, to skip the test there."""
+
+    def need(what):
+        if device["platform"] == "rusticl":
+            pytest.skip(f"needs {what}")
+
+    return need
+
+
+@pytest.fixture
+def needs_timestamps(unlike_rusticl):
+    unlike_rusticl("the device's timestamps")
+
+
+@pytest.fixture
+def needs_long_loops(unlike_rusticl):
+    unlike_rusticl("loops of over 65,535 iterations")
+
+
+@pytest.fixture
 def subject():
     """Turns "basic add 3" into the command that runs that scenario of tests/exec/basic.c."""
 

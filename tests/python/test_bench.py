@@ -50,12 +50,6 @@ def everything(build_dir, device, tmp_path_factory):
 
 
 @pytest.fixture
-def needs_timestamps(device):
-    if device["platform"] == "rusticl":
-        pytest.skip("needs the device's timestamps")
-
-
-@pytest.fixture
 def bench(anycl, device, tmp_path):
     def run(*arguments, traits=""):
         result = anycl("bench", "-d", device["index"], *arguments, *FILES, env=with_traits(traits))

@@ -54,7 +54,7 @@ def results_alone(name, *launcher):
 
 @pytest.mark.parametrize("options", OPTIONS)
 @pytest.mark.parametrize("name", PROGRAMS)
-def test_a_real_program_gives_its_own_output_and_no_finding(under, anycl, name, options):
+def test_a_real_program_gives_its_own_output_and_no_finding(under, anycl, name, options, unlike_rusticl):
     if name in ("ffmpeg", "clpeak") and not shutil.which(name):
         pytest.skip(f"needs {name}")
     complaint = TOO_SMALL.get((name, options))
@@ -66,6 +66,7 @@ def test_a_real_program_gives_its_own_output_and_no_finding(under, anycl, name, 
     assert results(result.stdout) == results_alone(name)
     assert "unknown device" not in result.stderr and "could not get under" not in result.stderr
     if "--capture" in options:
+        unlike_rusticl("true limits for a kernel's group and local memory")
         anycl("replay", "captured", timeout=1200)
 
 

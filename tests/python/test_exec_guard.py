@@ -22,7 +22,9 @@ def driver(request, tmp_path):
 
 
 @pytest.mark.parametrize("scenario", ["plain", "sub-buffer", "siblings", "host-pointer", "threads", "queries", "image"])
-def test_a_sound_program_gives_what_it_gives_alone(under, subject, scenario):
+def test_a_sound_program_gives_what_it_gives_alone(under, subject, scenario, unlike_rusticl):
+    if scenario == "image":
+        unlike_rusticl("images over sub-buffers")
     alone = subprocess.run(subject(f"guard {scenario} 0"), capture_output=True, text=True, check=True)
     result = under("--guard", run=f"guard {scenario} 0")
     assert result.stdout == alone.stdout
@@ -49,6 +51,7 @@ def test_a_write_outside_the_programs_own_memory_is_found(under):
     assert "kernel poke wrote out of bounds, past the end of" in errors
 
 
-def test_a_launch_behind_a_user_event_is_watched_without_waiting_for_it(under):
+def test_a_launch_behind_a_user_event_is_watched_without_waiting_for_it(under, unlike_rusticl):
+    unlike_rusticl("out-of-order queues")
     assert under("--guard", run="guard gated 0").stdout == "ended\n"
     assert "kernel poke wrote out of bounds, past" in under("--guard", run="guard gated 1024", status=1).stderr

@@ -45,7 +45,9 @@ def test_nvidias_loader_by_its_path_lists_the_same_platforms(under, nvidia_loade
 
 
 @pytest.mark.parametrize("scenario", ["timed transfers", "timed careless", "timed threads 100"])
-def test_nvidias_loader_gives_the_same_profile_as_one_with_layers(under, with_nvidias, tmp_path, scenario):
+def test_nvidias_loader_gives_the_same_profile_as_one_with_layers(
+    under, with_nvidias, tmp_path, scenario, needs_timestamps
+):
     def counts(env):
         under("--profile-json", "profile.json", run=scenario, env=env)
         summary = json.loads((tmp_path / "profile.json").read_text())

@@ -58,7 +58,7 @@ def test_the_json_has_every_key_of_the_other_commands(profile, anycl, tmp_path):
     assert set(summary["operations"][0]) == set(own["operations"][0])
 
 
-def test_the_program_cannot_see_that_its_queues_are_profiled(under, subject):
+def test_the_program_cannot_see_that_its_queues_are_profiled(under, subject, needs_timestamps):
     alone = subprocess.run(subject("timed queues"), capture_output=True, text=True, check=True).stdout
     assert alone.count("timestamps -7") == 3
     assert under("--profile", run="timed queues").stdout == alone
@@ -81,7 +81,7 @@ def test_a_context_that_only_its_queue_kept_alive_is_still_known(profile, needs_
 
 
 @pytest.mark.parametrize("number", [signal.SIGSEGV, signal.SIGKILL])
-def test_a_crash_leaves_the_profile_so_far(profile, number):
+def test_a_crash_leaves_the_profile_so_far(profile, number, needs_timestamps):
     result, summary, rows = profile(f"timed interrupted {number:d}", status=-number)
     assert (summary["launches"], rows["quick"]["count"]) == (3, 2)
     assert "no time for 1 of the commands" in result.stderr
@@ -91,14 +91,14 @@ def test_a_command_that_waits_for_the_program_does_not_hold_it_up(profile):
     assert profile("timed interrupted 0")[2]["quick"]["count"] == 3
 
 
-def test_threads_and_child_processes_add_up(profile, subject):
+def test_threads_and_child_processes_add_up(profile, subject, needs_timestamps):
     one = shlex.join(subject("timed threads 500"))
     _, summary, rows = profile(["sh", "-c", f"{one} & {one}; wait"])
     assert (summary["processes"], summary["launches"], rows["quick"]["count"]) == (2, 4000, 4000)
     assert summary["leaks"] == NO_LEAKS and len(summary["devices"]) == 1
 
 
-def test_the_trace_has_each_launch_in_order_on_its_own_queue(profile, tmp_path):
+def test_the_trace_has_each_launch_in_order_on_its_own_queue(profile, tmp_path, needs_timestamps):
     _, summary, rows = profile("timed kernels", "--trace", "trace.json")
     spans = [e for e in json.loads((tmp_path / "trace.json").read_text())["traceEvents"] if e.get("cat") == "compute"]
     assert [span["name"] for span in sorted(spans, key=lambda span: span["ts"])] == ["slow"] * 3 + ["quick"] * 5

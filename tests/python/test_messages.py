@@ -62,8 +62,10 @@ def test_compare_escapes_what_it_quotes_of_stored_results(anycl, tmp_path):
         [*RUN, "--arg", "x=a.npy", "--arg", "y=pipe", "--save", "x=out.npy"],
     ],
 )
-def test_an_input_that_is_cut_short_while_in_use_is_named(anycl, tmp_path, arguments, lost_bytes):
+def test_an_input_that_is_cut_short_while_in_use_is_named(anycl, tmp_path, arguments, lost_bytes, unlike_rusticl):
     """The tool opens the pipe after a.npy, and waits on it while that is cut. A cut inside the last page reads as 0."""
+    if lost_bytes > 4096:
+        unlike_rusticl("a driver whose threads let SIGBUS be handled")
     count = 100_000
     np.save(tmp_path / "a.npy", np.arange(count))
     (tmp_path / "k.cl").write_text("kernel void k(global long *x, global long *y) {}")

@@ -57,7 +57,9 @@ ANSWERS = {
 
 
 @pytest.mark.parametrize(("content", "sql", "rows"), ANSWERS.values(), ids=ANSWERS)
-def test_the_answer_is_right(query, content, sql, rows):
+def test_the_answer_is_right(query, content, sql, rows, request):
+    if "0.06" in sql:
+        request.getfixturevalue("needs_fp64")
     assert query(content, sql).stdout.splitlines()[1:] == rows.split()
 
 

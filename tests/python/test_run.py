@@ -1,6 +1,7 @@
 """anycl run: arguments, pipelines, comparisons, and kernels that misbehave."""
 
 import json
+import re
 import shutil
 import struct
 from collections import deque
@@ -84,9 +85,8 @@ def test_generated_values(run):
     assert numbers(run("--kernel copy --global 2 --arg in=7,8 --arg out=poison:3 --save out")) == [7, 8, -1515870811]
 
 
-def test_structs_vectors_defines_and_includes(run, tmp_path, device):
-    if device["platform"] == "rusticl":
-        pytest.skip("needs structs by value that end in padding")
+def test_structs_vectors_defines_and_includes(run, tmp_path, unlike_rusticl):
+    unlike_rusticl("structs by value that end in padding")
     (tmp_path / "inc").mkdir()
     (tmp_path / "inc/body.h").write_text("typedef struct { float mass; int id; short tag; } body;\n")
     source = """#include <body.h>
@@ -348,3 +348,12 @@ def test_mistakes_are_named(run, tmp_path, arguments, status, message):
 def test_a_build_error_has_its_line_and_is_valid_junit(run, tmp_path):
     assert "k.cl:2:" in run("--list --junit r.xml", "\n#error <b>&\x01\n", status=1).stderr
     assert "<b>&" in ElementTree.parse(tmp_path / "r.xml").find("*/*/failure").text
+
+
+@pytest.mark.parametrize("times", ["zero", "missing"])
+def test_time_is_the_hosts_where_the_driver_has_no_clock(anycl, build_dir, tmp_path, times, needs_pocl):
+    (tmp_path / "k.cl").write_text("kernel void k(global int *x) { x[0] = 1; }")
+    env = {"OCL_ICD_VENDORS": f"{build_dir}/test-driver/", "OCL_ICD_FILENAMES": "", "ANYCL_DEVICE": ""}
+    env["ANYCL_TEST_POSE"] = f"cpu,times={times}"
+    shown = anycl("run", "k.cl", "--global", 1, "--arg", "x=zeros:1", "--time", env=env).stderr
+    assert float(re.search(r"k: (\S+) ms", shown)[1]) > 0

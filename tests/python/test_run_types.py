@@ -245,12 +245,13 @@ def test_a_pointer_to_arrays_takes_rows_of_numbers(run, load):
     assert load("m").dtype == np.float32 and load("m").tolist() == [[0, 1, 2], [-1, 4, 5]]
 
 
-def test_null_and_parameters_by_position(run):
+def test_null_and_parameters_by_position(run, unlike_rusticl):
     biased = "--kernel biased --global 2 --arg y=zeros:2 --save y"
     assert run(f"{biased} --arg bias=null").stdout.split() == ["-1", "-1"]
     assert run(f"{biased} --arg 1=3,4").stdout.split() == ["3", "4"]
     assert "the same parameter" in run(f"{biased} --arg 1=3,4 --arg bias=null", status=1).stderr
     assert "has no argument '2'" in run(f"{biased} --arg bias=null --arg 2=1", status=1).stderr
+    unlike_rusticl("the types of unnamed parameters")
     source = "kernel void k(global int *o, int, float) { o[0] = 1; }"
     require(run("--list", source, status=None).returncode == 0, "a compiler that allows unnamed parameters")
     unnamed = "--global 1 --arg o=zeros:1 --save o"

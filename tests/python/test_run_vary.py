@@ -184,7 +184,7 @@ def test_a_fault_of_the_command_ends_it_as_it_would_a_plain_run(anycl, options):
     assert (tuned.stdout, tuned.stderr) == ("", plain.stderr)
 
 
-def test_a_variant_that_misbehaves_is_recorded_and_never_wins(tune, device, tmp_path):
+def test_a_variant_that_misbehaves_is_recorded_and_never_wins(tune, device, tmp_path, needs_long_loops):
     if device["class"] != "cpu":
         pytest.skip("would hang a GPU")
     options = ["--expect", "y=sums.npy", "--timeout", 4, "--jobs", 1, "--save", "y=y.npy"]
@@ -224,7 +224,7 @@ def test_junit_records_a_missing_device_and_cannot_replace_the_json(anycl, tmp_p
     assert ElementTree.parse(tmp_path / "j.xml").find(".//failure") is not None
 
 
-def test_the_fastest_wins_and_a_clearly_slow_one_is_timed_once(tune):
+def test_the_fastest_wins_and_a_clearly_slow_one_is_timed_once(tune, needs_long_loops):
     done = tune(*SPINNING, "--vary", "N=4000000,1,2,3,4,5,50000000")
     runs = {steps: times["runtimes"] for steps, times in by_value(done, "N", "times").items()}
     assert len(runs[50000000]) == 1
@@ -238,7 +238,8 @@ def test_the_fastest_wins_and_a_clearly_slow_one_is_timed_once(tune):
     assert "tried 1 of 7" in done.stderr
 
 
-def test_the_manuals_example_runs(build_dir, tmp_path, monkeypatch):
+def test_the_manuals_example_runs(build_dir, tmp_path, monkeypatch, unlike_rusticl):
+    unlike_rusticl("groups of over 32")
     page = (Path(__file__).resolve().parents[2] / "docs/tuning.md").read_text()
     monkeypatch.chdir(tmp_path)
     script = re.search(r"^```sh\n(.*?)^```", page, re.M | re.S)[1]
@@ -267,7 +268,7 @@ def test_a_search_of_a_huge_space_keeps_to_the_restrictions_and_the_seed(tune):
     assert first == search(1) != search(2)
 
 
-def test_the_budget_ends_a_search_and_a_variant_that_hangs(tune, device):
+def test_the_budget_ends_a_search_and_a_variant_that_hangs(tune, device, needs_long_loops):
     if device["class"] != "cpu":
         pytest.skip("would hang a GPU")
     done = tune(*ADD, "-DFAULT=4", *HUGE, "--budget", 2, status=1, timeout=40)  # it would time out after 60 s

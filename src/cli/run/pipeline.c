@@ -191,12 +191,16 @@ static double take_compute_ms(anycl_context *ctx, anycl_error *err) {
 }
 
 bool run_pipeline_sample(run_pipeline *pipeline, double *launch_ms, anycl_error *err) {
+    /* Impossible timestamps give no time, and Mesa 22 says that everything takes a nanosecond. */
+    const double least_credible_ms = 1e-5;
     upload(pipeline, true, err);
     start_round(pipeline, 0, err);
     take_compute_ms(pipeline->ctx, err);
     for (size_t i = 0; i < pipeline->bindings->request->launch_count; i++) {
+        double start_ms = anycl_now_ms();
         launch(pipeline, i, err);
         launch_ms[i] = take_compute_ms(pipeline->ctx, err);
+        if (launch_ms[i] < least_credible_ms) launch_ms[i] = anycl_now_ms() - start_ms;
     }
     return !err->code;
 }

@@ -100,7 +100,7 @@ def test_use_after_a_fork_raises():
     ],
     ids=["kernel", "query"],
 )
-def test_ctrl_c_ends_a_wait_during_which_other_threads_run(script):
+def test_ctrl_c_ends_a_wait_during_which_other_threads_run(script, needs_long_loops):
     with subprocess.Popen(command(script), stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as child:
         try:
             assert child.stdout.readline() == "waiting\n"
