@@ -8,10 +8,8 @@
  * A state is one 32-bit word, so it needs no fence. Every launch rewrites all the states, and flips their turn bit. So
  * what the launch before has left counts as not yet published, and the states are cleared only once.
  *
- * Defines: LOOKBACK_BATCH (states read at once), and PRETENDS_LATE, with which tests make two tiles in three seem late.
- */
-
-enum { PATIENCE = PRETENDS_LATE ? 1 : 256 }; /* readings in vain before a tile counts as late */
+ * Defines: LOOKBACK_BATCH (states read at once), PATIENCE (readings in vain before a tile counts as late), and
+ * PRETENDS_LATE, with which tests make two tiles in three seem late. */
 
 #define TURN_BIT (1u << 31)
 enum { PREFIX_BIT = 1 << 30, COUNT_BITS = PREFIX_BIT - 1 };

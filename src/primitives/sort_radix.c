@@ -59,14 +59,23 @@ uint64_t anycl_sort_radix_tile(const anycl_sort_job *job) {
     return (uint64_t)tile.group * tile.items;
 }
 
+/* Where a driver limits a work-item's iterations, waiting for a late tile would use them up and cut the pass short. So
+ * there a group counts that tile itself at once. Tests that pretend that tiles are late shorten the wait too. */
+static void define_look_back(anycl_text *preamble, const anycl_context *ctx) {
+    enum { USUAL_PATIENCE = 256 };
+    uint32_t lateness = anycl_tuned(ctx, ANYCL_TUNE_LOOKBACK_LATE);
+    uint32_t patience = ctx->device->loop_limit ? 1 : (uint32_t)anycl_max(1, USUAL_PATIENCE / lateness);
+    anycl_text_print(preamble, "#define LOOKBACK_BATCH %u\n#define PATIENCE %u\n#define PRETENDS_LATE %d\n",
+                     anycl_tuned(ctx, ANYCL_TUNE_SORT_LOOKBACK), patience, lateness > 1);
+}
+
 static anycl_module *get_module(const anycl_sort_job *job, tiling tile, anycl_error *err) {
     anycl_context *ctx = job->ctx;
     anycl_text preamble = {0};
     anycl_define_sort(&preamble, job);
-    anycl_text_print(&preamble,
-                     "#define ITEMS %u\n#define LEAVES_TIES %d\n#define LOOKBACK_BATCH %u\n#define PRETENDS_LATE %d\n",
-                     tile.items, job->input.keys->element_size == 8, anycl_tuned(ctx, ANYCL_TUNE_SORT_LOOKBACK),
-                     anycl_tuned(ctx, ANYCL_TUNE_LOOKBACK_LATE) > 1);
+    anycl_text_print(&preamble, "#define ITEMS %u\n#define LEAVES_TIES %d\n", tile.items,
+                     job->input.keys->element_size == 8);
+    define_look_back(&preamble, ctx);
     char limit[ANYCL_OPTIONS_LENGTH];
     uint32_t registers =
         anycl_tuned(ctx, job->output.values ? ANYCL_TUNE_SORT_PAIRS_REGISTERS : ANYCL_TUNE_SORT_REGISTERS);

@@ -2,6 +2,7 @@
  * enough of them for the short cut of cl/sort/ties.cl. */
 #include "base/random.h"
 #include "primitives/reference.h"
+#include "runtime/contexts/context.h"
 #include "support/support.h"
 #include <stdlib.h>
 
@@ -93,4 +94,19 @@ static void check_patterns(const char *traits) {
 Test(radix_sort_large, is_right_whichever_passes_it_leaves_out) { check_patterns(SMALL_TILES); }
 Test(radix_sort_large, is_right_with_late_tiles_and_little_local_memory) {
     check_patterns(SMALL_TILES ",lookback.late=100,local_mem=8K");
+}
+
+/* In groups of two, a work-item looks after 128 digits, and could wait for each of them. */
+Test(radix_sort_large, late_tiles_do_not_use_up_the_iterations_that_a_driver_allows) {
+    enum { COUNT = 500 };
+    anycl_context *ctx = test_open("shape=gpu,max_group=2,sort.comparisons=1,lookback.late=2");
+    if (!ctx->device->loop_limit) {
+        anycl_close(ctx);
+        cr_skip_test("needs a driver that limits loops");
+    }
+    int64_t keys[COUNT];
+    uint32_t indices[COUNT];
+    anycl_random_bytes(&(uint64_t){1}, keys, sizeof keys);
+    check_sorts(ctx, keys, indices, COUNT);
+    anycl_close(ctx);
 }
