@@ -41,7 +41,7 @@ def test_each_transfer_is_booked_to_its_phase_with_its_bytes(profile):
     assert (summary["launches"], summary["leaks"], summary["failed_calls"]) == (0, NO_LEAKS, [])
 
 
-def test_a_kernels_time_is_the_drivers_even_on_a_queue_without_profiling(profile):
+def test_a_kernels_time_is_the_drivers_even_on_a_queue_without_profiling(profile, needs_timestamps):
     result, summary, rows = profile("timed kernels")
     assert type(summary["launches"]) is int and summary["launches"] == 8
     assert (rows["slow"]["count"], rows["quick"]["count"], rows["from source"]["count"]) == (3, 5, 2)
@@ -87,7 +87,7 @@ def test_a_crash_leaves_the_profile_so_far(profile, number, needs_timestamps):
     assert "no time for 1 of the commands" in result.stderr
 
 
-def test_a_command_that_waits_for_the_program_does_not_hold_it_up(profile):
+def test_a_command_that_waits_for_the_program_does_not_hold_it_up(profile, needs_timestamps):
     assert profile("timed interrupted 0")[2]["quick"]["count"] == 3
 
 
@@ -107,7 +107,7 @@ def test_the_trace_has_each_launch_in_order_on_its_own_queue(profile, tmp_path, 
     assert all(0 < span["ts"] < summary["wall_ms"] * 1e3 for span in spans)
 
 
-def test_the_totals_go_on_when_the_trace_is_full(profile):
+def test_the_totals_go_on_when_the_trace_is_full(profile, needs_timestamps):
     result, _, rows = profile("timed threads 17000", "--trace", "trace.json")
     assert rows["quick"]["count"] == 68000
     assert "the trace shows only the first 65536 operations" in result.stderr

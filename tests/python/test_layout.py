@@ -21,7 +21,7 @@ def positions(anycl, tmp_path):
 
     def lay_out(edges):
         (tmp_path / "edges.txt").write_text("".join(f"{a} {b}\n" for a, b in edges))
-        anycl("layout", "edges.txt", "--output", "xy.npy")
+        anycl("layout", "edges.txt", "--output", "xy.npy", timeout=600)  # a large graph takes minutes on llvmpipe
         names = dict.fromkeys(name for edge in edges for name in edge)
         return dict(zip(names, np.load(tmp_path / "xy.npy").astype(float), strict=True))
 
