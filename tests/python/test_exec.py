@@ -85,10 +85,13 @@ def test_a_program_that_cannot_start_gives_a_shells_status(under, program, statu
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGUSR1])
 def test_a_signal_to_the_tool_reaches_the_program(build_dir, tmp_path, number):
-    script = f"import signal, sys; signal.signal({number:d}, lambda *_: sys.exit(42)); print(flush=True); input()"
+    # Python would not run a handler for a signal that came just before a blocking call, so the script waits for it.
+    script = (
+        f"import signal, sys; signal.pthread_sigmask(signal.SIG_BLOCK, [{number:d}]); print(flush=True);"
+        f"sys.exit(42 if signal.sigtimedwait([{number:d}], 50) else 1)"
+    )
     with subprocess.Popen(
         [build_dir / "anycl", "exec", "--", sys.executable, "-c", script],
-        stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         env={**os.environ, "TMPDIR": str(tmp_path)},
