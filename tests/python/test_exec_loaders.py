@@ -44,6 +44,11 @@ def test_nvidias_loader_by_its_path_lists_the_same_platforms(under, nvidia_loade
     assert result.stdout == subprocess.check_output(command, text=True) != "0\n"
 
 
+def test_nvidias_loader_with_no_driver_is_told_to_install_one(under, with_nvidias, tmp_path):
+    env = {**with_nvidias, "OCL_ICD_VENDORS": f"{tmp_path}/", "OCL_ICD_FILENAMES": ""}
+    assert "no OpenCL driver is listed" in under(run="idle lists_platforms", env=env, status=9).stderr
+
+
 @pytest.mark.parametrize("scenario", ["timed transfers", "timed careless", "timed threads 100"])
 def test_nvidias_loader_gives_the_same_profile_as_one_with_layers(
     under, with_nvidias, tmp_path, scenario, needs_timestamps

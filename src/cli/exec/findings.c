@@ -50,17 +50,25 @@ static void note_driver(const char *library, void *found) {
     *(bool *)found = true;
 }
 
-/* A loader that finds no driver does not start its layers. */
 static bool any_driver_is_listed(void) {
     bool found = false;
     layer_each_driver(note_driver, &found);
     return found;
 }
 
+/* A loader that finds no driver does not start its layers. Under one that has no layers, anycl starts all the same and
+ * sees the search for platforms fail. */
+static bool found_no_platform(const exec_run *run) {
+    size_t cursor = 0;
+    for (const journal_entry *call; (call = journal_next(run->journal, JOURNAL_FAILED_CALL, &cursor));)
+        if (strstr(journal_title(run->journal, call), "CL_PLATFORM_NOT_FOUND_KHR")) return true;
+    return !exec_counter(run, "processes");
+}
+
 /* The last step that the program took towards a launch, as src/layer/progress.c counts them. */
 static const char *last_step(const exec_run *run) {
     if (*run->unseen.driver) return "none that anycl could see, at least: it could not get under the program";
-    if (!exec_counter(run, "processes") && !any_driver_is_listed())
+    if (found_no_platform(run) && !any_driver_is_listed())
         return "no OpenCL driver is listed in /etc/OpenCL/vendors, or in the folder that OCL_ICD_VENDORS names\n"
                "pocl runs OpenCL on any CPU: on Debian and Ubuntu, install pocl-opencl-icd";
     if (!exec_counter(run, "processes"))
