@@ -55,9 +55,9 @@ RECORD = ["sizes.cl", "--arg", "out=zeros:4", "--arg", "scratch=local:1"]
 SPIN = """
 #include "steps.h"
 kernel void spin(global const uint *in, global uint *out) {
-    volatile uint sum = 0;
-    for (uint i = 0; i < STEPS; i++) sum += i;
-    *out = *in + (sum & 0);
+    uint mixed = *in;
+    for (uint i = 0; i < STEPS; i++) mixed = mixed * mixed + i;
+    *out = *in + (mixed & *in >> 16); /* The input is small, but the compiler cannot know that and drop the loop. */
 }
 """
 SPINNING = ["spin.cl", "--global", 1, "--arg", "in=in.txt", "--arg", "out=zeros:1"]
